@@ -17,9 +17,13 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_bytes())
 
 def score(model: str, clues: Clues) -> np.ndarray:
     weights = WEIGHTS[model]
+    if odd := clues.keys() ^ weights.keys() - {"bias"}:
+        raise KeyError(
+            f"the {model} weights and their features differ in {', '.join(sorted(odd))}; fit them again"
+        )
     total = np.full(len(next(iter(clues.values()))), weights.get("bias", 0.0))
     for name, values in clues.items():
-        total += weights.get(name, 0.0) * values
+        total += weights[name] * values
     return total
 
 
