@@ -18,9 +18,9 @@ import numpy as np
 from benchmarks.filtering import Task, indexed, published_task
 from trecqa.collection import Collection
 from trecqa.filtering.calibration import fit_weights
-from trecqa.filtering.default import EVIDENCE, WEIGHTS, DefaultFilter
 from trecqa.filtering.experiment import prepare
 from trecqa.filtering.game import DefaultSettings
+from trecqa.filtering.methods.default import EVIDENCE, WEIGHTS, DefaultFilter
 from trecqa.filtering.stream import follow
 from trecqa.trec.filter_measures import Outcome
 from trecqa.trec.qrels import read_qrels

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from trecqa import files
 from trecqa.errors import InputError
-from trecqa.files import decode, read_text, text_blocks, whole_file
+from trecqa.files import decode, read_text, text_blocks
+from trecqa.outputs import whole_file
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\r\ufeff")))

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
     from trecqa.filtering.experiment import FilterRun
     from trecqa.filtering.method import Mode
+    from trecqa.ingest.health import Status
+    from trecqa.ingest.indexing import Indexed
+    from trecqa.ingest.vocabularies import Listed
     from trecqa.qa.answers import Answers
     from trecqa.readers.document import Columns
     from trecqa.search.engine import Engine
@@ -28,9 +31,6 @@ if TYPE_CHECKING:
     from trecqa.topics.standing import Topics
     from trecqa.trec.qrels import Qrels
     from trecqa.trec.topics import Topic
-    from trecqa.upkeep.health import Status
-    from trecqa.upkeep.indexing import Indexed
-    from trecqa.upkeep.vocabularies import Listed
 
 PathLike = str | os.PathLike[str]
 MAX_EAGER_WORDS = 500_000  # `index` leaves more than this, about a minute's work, to `tag`
@@ -73,7 +73,7 @@ class Collection:
 
         A path keeps its `include`, `exclude` and `columns` until they are given again.
         """
-        from trecqa.upkeep import indexing
+        from trecqa.ingest import indexing
 
         given = {
             "include": include,
@@ -96,7 +96,7 @@ class Collection:
 
         `entities` chooses what finds names from now on: `model`, `rules` or `both`.
         """
-        from trecqa.upkeep import tagging, vocabularies
+        from trecqa.ingest import tagging, vocabularies
 
         if entities:
             vocabularies.choose_recognisers(self.store, entities)
@@ -104,18 +104,18 @@ class Collection:
 
     def remove(self, *paths: PathLike) -> int:
         """Drop the documents under these paths, and stop following them. Gives how many went."""
-        from trecqa.upkeep import indexing
+        from trecqa.ingest import indexing
 
         return indexing.remove(self.store, [absolute(path) for path in paths])
 
     def status(self) -> Status:
-        from trecqa.upkeep import health
+        from trecqa.ingest import health
 
         return health.status(self.store)
 
     def check(self, rebuild: bool = False) -> list[str]:
         """What is wrong with the database or the index, after rebuilding the index if asked."""
-        from trecqa.upkeep import health
+        from trecqa.ingest import health
 
         if rebuild:
             health.rebuild(self.store)
@@ -123,7 +123,7 @@ class Collection:
 
     def compact(self) -> None:
         """Give back the space of removed documents, and erase their text from the disk."""
-        from trecqa.upkeep import health
+        from trecqa.ingest import health
 
         health.compact(self.store)
 
@@ -160,17 +160,17 @@ class Collection:
     # Vocabularies
 
     def add_vocabulary(self, path: PathLike, name: str | None = None) -> Listed:
-        from trecqa.upkeep import vocabularies
+        from trecqa.ingest import vocabularies
 
         return vocabularies.add(self.store, Path(absolute(path)), name)
 
     def remove_vocabulary(self, name: str) -> None:
-        from trecqa.upkeep import vocabularies
+        from trecqa.ingest import vocabularies
 
         vocabularies.remove(self.store, name)
 
     def vocabularies(self) -> list[Listed]:
-        from trecqa.upkeep import vocabularies
+        from trecqa.ingest import vocabularies
 
         with self.store.reading() as db:
             return vocabularies.listed(db)

@@ -1,13 +1,11 @@
-"""Reading a user's text file, and writing one whole or not at all."""
+"""Reading a user's text file."""
 
 import gzip
-import os
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from trecqa.errors import InputError
 
@@ -66,21 +64,3 @@ def read_text(path: Path) -> str:
         return decode(gzip.decompress(data) if path.suffix.lower() == ".gz" else data)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[TextIO]:
-    """Write to a file that replaces `path` only once it is complete."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise InputError(f"cannot write {path}: it is a folder, a pipe or a device; name a file")
-    path = Path(os.path.realpath(path)) if os.path.islink(path) else path  # through a link, not over it
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()

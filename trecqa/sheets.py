@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-from trecqa.files import whole_file
+from trecqa.outputs import whole_file
 
 # What OWASP lists as the start of a formula, also after the spaces that some spreadsheets skip.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from trecqa.collection import Collection
-from trecqa.filtering import methods
 from trecqa.filtering.experiment import run_filter
 from trecqa.filtering.method import Training
+from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import Reader, Text
 from trecqa.filtering.stream import follow
 from trecqa.trec.topics import Topic
@@ -17,7 +17,7 @@ class Small:
     """A method on a few loose texts. A document of the stream is its text, or (text, the topics it belongs to, day)."""
 
     def __init__(self, method, examples, mode="adaptive", words=None, others=(), **settings):
-        self.settings = methods.settings_of(method, settings)
+        self.settings = registry.settings_of(method, settings)
         self.topics = list(examples)
         texts = [*dict.fromkeys(text for group in examples.values() for text in group), *others]
         rest = 0 if mode == "adaptive" else -1
@@ -27,7 +27,7 @@ class Small:
             self.reader.loose([Text(text, text) for text in texts]),
             [Text(topic, (words or {}).get(topic, "")) for topic in self.topics],
         )
-        self.method = methods.start(Training(mode, self.topics, own, documents, labels), self.settings)
+        self.method = registry.start(Training(mode, self.topics, own, documents, labels), self.settings)
         self.mode, self.seen = mode, 0
 
     def block(self, *texts, days=None):

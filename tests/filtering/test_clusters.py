@@ -2,7 +2,7 @@
 
 import pytest
 
-from trecqa.filtering.methods import settings_of
+from trecqa.filtering.methods.registry import settings_of
 
 TOPIC = "heron marsh nest wing"
 

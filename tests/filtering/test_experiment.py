@@ -2,7 +2,7 @@ import pytest
 
 from trecqa.errors import InputError
 from trecqa.filtering import reading
-from trecqa.filtering.methods import METHODS
+from trecqa.filtering.methods.registry import METHODS
 from trecqa.filtering.record import read_record
 from trecqa.trec.qrels import write_qrels
 from trecqa.trec.runs import read_run, read_settings

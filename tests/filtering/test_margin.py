@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from trecqa.errors import InputError
-from trecqa.filtering.margin import disjoint
+from trecqa.filtering.methods.margin import disjoint
 
 EXAMPLES = {
     "birds": ["heron marsh nest wing", "egret flock beak feather"],

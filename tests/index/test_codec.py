@@ -13,7 +13,7 @@ from whoosh.index import open_dir
 
 from trecqa import Collection
 from trecqa.index import commits
-from trecqa.index.schema import document_schema
+from trecqa.index.whoosh.schema import document_schema
 
 WORDS = ["otter", "otters", "heron", "hero", "herd", "pike", "bike", "river", "rivers", "rival", "eel", "7"]
 STEM = {"otters": "otter", "rivers": "river"}

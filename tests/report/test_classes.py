@@ -6,9 +6,9 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
 from trecqa.errors import InputError
+from trecqa.filtering.cleaning import near_duplicates
 from trecqa.filtering.vectors import unit
 from trecqa.report.classes import TrainingSet, classes_report
-from trecqa.report.cleaning import near_duplicates
 from trecqa.trec.qrels import read_qrels, write_qrels
 
 

@@ -173,7 +173,7 @@ def export(
     json: JsonOption = False,
 ) -> None:
     """Write the judgements as TREC qrels."""
-    from trecqa.store.parcels import escape
+    from trecqa.ingest.parsing import escape
     from trecqa.trec.qrels import write_qrels
 
     with open_collection(index) as collection:

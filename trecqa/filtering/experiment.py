@@ -9,8 +9,8 @@ import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
-from trecqa.filtering import methods
 from trecqa.filtering.method import Mode, Settings, Training
+from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import Reader, Text
 from trecqa.filtering.stream import Delivery, Period, follow, route
 from trecqa.snapshot import Snapshot
@@ -56,10 +56,10 @@ def run_filter(
         raise InputError(
             "adaptive mode learns from judgements of what it delivers; give them with --feedback"
         )
-    chosen = methods.settings_of(method, settings or {})
+    chosen = registry.settings_of(method, settings or {})
     _check_apart(stream, train)
     reader, training = prepare(train, topics, examples, mode, chosen, device)
-    learner, ids = methods.start(training, chosen), list(training.topics)
+    learner, ids = registry.start(training, chosen), list(training.topics)
 
     order = stream.stream_order()
     if mode != "adaptive":

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from trecqa.files import read_text, whole_file
+from trecqa.files import read_text
 from trecqa.filtering.method import Reason
 from trecqa.filtering.stream import Delivery, Period
+from trecqa.outputs import whole_file
 from trecqa.trec.tables import bad_line
 
 

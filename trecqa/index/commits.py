@@ -18,7 +18,7 @@ from trecqa.index.levels import Index
 from trecqa.index.segment import Entry, Segment
 from trecqa.store import documents
 from trecqa.store.database import Store, set_setting, setting
-from trecqa.store.parcels import spans_of
+from trecqa.text.sentences import spans_of
 from trecqa.text.tags import UNTAGGED, Tags
 from trecqa.text.tokens import Tokens, join, tokenize
 
@@ -177,7 +177,7 @@ def _sweep(store: Store) -> None:
             file.unlink()
     described = folder / "commit"
     if not described.exists() or described.read_text(errors="replace") != str(commit):
-        from trecqa.index.contents import write_contents
+        from trecqa.index.whoosh.contents import write_contents
 
         write_contents(folder)
         described.write_text(str(commit))

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trecqa.errors import InputError
+from trecqa.filtering import cleaning
 from trecqa.filtering.method import Representation
 from trecqa.filtering.reading import Reader
 from trecqa.filtering.vectors import TfIdf, unit
-from trecqa.report import cleaning
 from trecqa.report.page import Report, Section
 from trecqa.report.plots import COLOURS, GREY, Plot, axes, axis, labelled, short, trace
 from trecqa.snapshot import Snapshot

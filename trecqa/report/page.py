@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from trecqa.errors import InputError, TrecqaError
-from trecqa.files import whole_file
+from trecqa.outputs import whole_file
 from trecqa.report.plots import Plot
 from trecqa.sheets import write_csv
 

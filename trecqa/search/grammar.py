@@ -6,7 +6,7 @@ from typing import Any
 
 from whoosh import qparser, query
 
-from trecqa.index.schema import query_schema
+from trecqa.index.whoosh.schema import query_schema
 from trecqa.text.terms import STOP_WORDS
 
 

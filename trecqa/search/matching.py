@@ -115,7 +115,7 @@ class Matcher:
         return Match(mask, mask, Counter(terms), worded=True)
 
     def _expand(self, node: Any) -> list[str]:
-        from trecqa.index.codec import word_reader
+        from trecqa.index.whoosh.codec import word_reader
 
         if getattr(node, "maxdist", 0) > MAX_EDITS:
             raise InputError(f"`{node.text}~{node.maxdist}` allows too many edits; the limit is {MAX_EDITS}")

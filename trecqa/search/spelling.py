@@ -28,7 +28,7 @@ def suggestion(index: Index, text: str) -> str | None:
 def _nearest(index: Index, word: str) -> str | None:
     from whoosh.support.levenshtein import damerau_levenshtein
 
-    from trecqa.index.codec import word_reader
+    from trecqa.index.whoosh.codec import word_reader
 
     # Whoosh's own ranking of suggestions ignores their distance, and counts deleted documents.
     most = 1 if len(word) < 5 else 2

@@ -1,1 +1,1 @@
-"""The SQLite file, and keeping it up with the user's folders."""
+"""The SQLite file: its schema, its migrations and its queries."""

@@ -28,6 +28,11 @@ def sentence_bounds(text: str, headings: Iterable[Span] = ()) -> list[Span]:
     return bounds
 
 
+def spans_of(title: str, text: str, bounds: Iterable[Span]) -> list[str]:
+    """What the index holds of a document."""
+    return [title, *[text[start:end] for start, end in bounds]]
+
+
 def _pieces(text: str, start: int, end: int, limit: int) -> Iterator[Span]:
     """Cut a stretch into trimmed pieces within the limit, each at the strongest break in its second half."""
     while start < end:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from trecqa import progress
-from trecqa.filtering import methods
 from trecqa.filtering.method import Method, Training
+from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import BLOCK, Reader, Text
 from trecqa.filtering.vectors import Block
 from trecqa.readers.document import Document
@@ -29,7 +29,7 @@ class Classes:
         self, folder: Path, examples: Mapping[str, Sequence[Copy]], exclusive: bool, device: str
     ) -> None:
         self._names, self._exclusive = list(examples), exclusive
-        self._settings = methods.settings_of("default", {})
+        self._settings = registry.settings_of("default", {})
         self._reader = Reader(self._settings.representation(), device)
         # In order of their digests, so that nothing depends on how the file was sorted.
         copies = dict(sorted({copy.digest: copy for some in examples.values() for copy in some}.items()))
@@ -81,7 +81,7 @@ class Classes:
 
     def _trained(self, rows: np.ndarray) -> Method:
         labels = np.where(self._truth[:, rows], 1, -1).astype(np.int8)
-        return methods.start(
+        return registry.start(
             Training("batch", self._names, self._words, self._part(rows), labels), self._settings
         )
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
-from trecqa.filtering import methods
 from trecqa.filtering.method import Method, Settings, Training
+from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import BLOCK, Analysed, Reader, Text
 from trecqa.filtering.space import BACKGROUND_DOCUMENTS
 from trecqa.filtering.stream import Delivery, follow
@@ -50,8 +50,8 @@ class Judgement:
 
 def settings_of(topic: Topic) -> Settings:
     if topic.method == "default":
-        return methods.settings_of("default", {"miss": topic.miss or 0, "curiosity": CURIOSITY})
-    settings = methods.settings_of(topic.method, {})
+        return registry.settings_of("default", {"miss": topic.miss or 0, "curiosity": CURIOSITY})
+    settings = registry.settings_of(topic.method, {})
     if topic.miss is not None:
         raise InputError(f"only the default method weighs the cost of a miss, and {topic.method} does not")
     return settings
@@ -75,7 +75,7 @@ class Learner:
             judgements = self._judgements(place, "topic = ? AND position IS NOT NULL", topic.id, MAX_REPLAYED)
             replayed += judgements
             examples += self._examples(place, min((j.position or 0 for j in judgements), default=0))
-        self._method = methods.start(self._training(examples, ordinary), self._settings)
+        self._method = registry.start(self._training(examples, ordinary), self._settings)
         self._resume()
         self._replay(replayed)
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from trecqa.errors import InputError
-from trecqa.files import read_text, whole_file
+from trecqa.files import read_text
+from trecqa.outputs import whole_file
 from trecqa.trec.tables import bad_line, parse_table
 from trecqa.trec.topics import plain_number
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.files import read_text, whole_file
+from trecqa.files import read_text
+from trecqa.outputs import whole_file
 from trecqa.trec.tables import bad_line, parse_table
 
 Run = dict[str, dict[str, float]]  # topic, docno, score

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Response
 
+from trecqa.ingest.health import Status
 from trecqa.qa.answers import Answers
 from trecqa.search.results import Hit, Results, SentenceHit
 from trecqa.store.documents import Citation
-from trecqa.upkeep.health import Status
 from trecqa.web.parameters import (
     Ask,
     InQuery,

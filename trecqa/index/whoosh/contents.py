@@ -11,7 +11,7 @@ from whoosh.codec import base
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC
 
-from trecqa.index.schema import document_schema, sentence_schema
+from trecqa.index.whoosh.schema import document_schema, sentence_schema
 
 
 class LatestCommit(base.Segment):
@@ -23,7 +23,7 @@ class LatestCommit(base.Segment):
 
     @cached_property
     def _codec(self) -> Any:
-        from trecqa.index.codec import FolderCodec
+        from trecqa.index.whoosh.codec import FolderCodec
 
         return FolderCodec(self.level)
 

@@ -221,7 +221,7 @@ def test_results_do_not_depend_on_the_steps_of_the_build(tmp_path, examples, mon
 
 
 def test_a_file_larger_than_a_batch(build, monkeypatch):
-    monkeypatch.setattr("trecqa.store.parcels._PARCEL_CHARACTERS", 1000)
+    monkeypatch.setattr("trecqa.ingest.parsing._BATCH_CHARACTERS", 1000)
     monkeypatch.setattr("trecqa.index.commits.MAX_SEGMENT", 700)
     collection = build({"a.jsonl": lines(*((str(n), f"otter number{n} " * 9) for n in range(100)))})
     with collection.snapshot() as snapshot:

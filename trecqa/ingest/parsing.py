@@ -12,10 +12,10 @@ from urllib.parse import quote
 
 from trecqa.errors import InputError
 from trecqa.readers.document import Columns, Document, Unsupported
-from trecqa.text.sentences import Span, sentence_bounds
+from trecqa.text.sentences import Span, sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
-_PARCEL_CHARACTERS = 6_000_000  # larger parcels analyse each distinct word fewer times, but take more memory
+_BATCH_CHARACTERS = 6_000_000  # larger batches analyse each distinct word fewer times, but take more memory
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _MAX_ID = 500  # characters
 
@@ -50,14 +50,14 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class ParsedBatch:
     parts: list[Part]
     tokens: Tokens  # of each record in turn: its title, then each sentence
 
 
 def read_files(
     paths: Sequence[str], columns: Columns, announce: Callable[[str], object] = str
-) -> Iterator[Parcel]:
+) -> Iterator[ParsedBatch]:
     from trecqa.readers.formats import read
 
     skipped: dict[str, list[str]] = {}
@@ -66,14 +66,14 @@ def read_files(
         announce(path)
         yield from read(Path(path), columns, lambda error: skipped.setdefault(path, []).append(str(error)))
 
-    for parcel in pack((path, documents(path)) for path in paths):
-        for part in parcel.parts:
+    for batch in pack((path, documents(path)) for path in paths):
+        for part in batch.parts:
             if part.finished:
                 part.skipped = skipped.pop(part.source, [])
-        yield parcel
+        yield batch
 
 
-def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[Parcel]:
+def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[ParsedBatch]:
     parts: list[Part] = []
     texts: list[str] = []
     size = 0
@@ -82,8 +82,8 @@ def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[Parcel]:
         earlier_texts = len(texts)
         try:
             for place, document in enumerate(documents):
-                if size > _PARCEL_CHARACTERS:
-                    yield Parcel(parts, tokenize(texts))
+                if size > _BATCH_CHARACTERS:
+                    yield ParsedBatch(parts, tokenize(texts))
                     parts, texts, size, earlier_texts = [Part(source)], [], 0, 0
                 bounds = sentence_bounds(document.text, document.headings)
                 parts[-1].records.append(_record(source, place, document, bounds))
@@ -94,12 +94,7 @@ def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[Parcel]:
             reason = getattr(error, "strerror", None) or str(error) or "reading it takes too much memory"
             parts[-1] = Part(source, failure=reason, unsupported=isinstance(error, Unsupported))
             del texts[earlier_texts:]
-    yield Parcel(parts, tokenize(texts))
-
-
-def spans_of(title: str, text: str, bounds: Iterable[Span]) -> list[str]:
-    """What the index holds of a document."""
-    return [title, *[text[start:end] for start, end in bounds]]
+    yield ParsedBatch(parts, tokenize(texts))
 
 
 def escape(name: str) -> str:

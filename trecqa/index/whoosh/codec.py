@@ -11,11 +11,11 @@ from whoosh.matching import ListMatcher
 from whoosh.query.spans import Span
 from whoosh.reading import SegmentReader, TermInfo, TermNotFound
 
-from trecqa.index.contents import LatestCommit
 from trecqa.index.field import Field, find
 from trecqa.index.levels import Index, Level
-from trecqa.index.schema import document_schema
 from trecqa.index.segment import Segment
+from trecqa.index.whoosh.contents import LatestCommit
+from trecqa.index.whoosh.schema import document_schema
 from trecqa.text.tokens import TERM, vocabulary
 
 _FIELDS = {"documents": ("text", "title", "words"), "sentences": ("entities", "raw", "tagged", "words")}

@@ -7,9 +7,9 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.index import arrayfile, commits, segment
+from trecqa.ingest import roots
 from trecqa.store.database import Store, setting
 from trecqa.store.embeddings import forget_embeddings
-from trecqa.upkeep import roots
 
 # Each query counts what should not exist.
 _RULES = {

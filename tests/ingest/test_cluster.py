@@ -3,8 +3,8 @@ import signal
 
 from distributed import Client, LocalCluster
 
+from trecqa.ingest import tagging
 from trecqa.parallel import cluster
-from trecqa.upkeep import tagging
 
 FILES = {f"{n}.txt": f"Mara Voss fed otter number{n} in Graz. It swam." for n in range(60)}
 

@@ -7,9 +7,9 @@ from itertools import count
 
 from sqlite_utils import Database
 
-from trecqa.store.parcels import Record, escape
+from trecqa.ingest.parsing import Record, escape
+from trecqa.ingest.walk import Stamp
 from trecqa.store.paths import inside, is_url
-from trecqa.store.walk import Stamp
 
 # The sources at or under a path. Every path in a folder sorts between `folder/` and `folder0`.
 UNDER = "(path = :path OR (path > :first AND path < :last))"
@@ -42,7 +42,7 @@ class Clash:
 
 
 @dataclass
-class Ledger:
+class Reconciler:
     """One run of `index`. Its methods work inside the caller's transactions."""
 
     run: int

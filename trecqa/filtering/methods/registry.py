@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from trecqa.errors import InputError
-from trecqa.filtering.associative import AssociativeFilter, AssociativeSettings
-from trecqa.filtering.classifier import DefaultClassifier
-from trecqa.filtering.clusters import PRESETS, ClusterFilter, ClusterSettings
-from trecqa.filtering.default import DefaultFilter
 from trecqa.filtering.game import DefaultSettings
-from trecqa.filtering.margin import MarginFilter, MarginSettings
 from trecqa.filtering.method import Method, Settings, Training
+from trecqa.filtering.methods.associative import AssociativeFilter, AssociativeSettings
+from trecqa.filtering.methods.classifier import DefaultClassifier
+from trecqa.filtering.methods.clusters import PRESETS, ClusterFilter, ClusterSettings
+from trecqa.filtering.methods.default import DefaultFilter
+from trecqa.filtering.methods.margin import MarginFilter, MarginSettings
 from trecqa.settings import override
 
 METHODS: dict[str, Settings] = {

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from trecqa.errors import InputError
+from trecqa.ingest.parsing import ParsedBatch, Part, read_files
 from trecqa.parallel import WORKER_ENVIRONMENT, cores, serve_parent
 from trecqa.readers.document import Columns
-from trecqa.store.parcels import Parcel, Part, read_files
 from trecqa.text.tokens import tokenize
 
 MAX_SECONDS = 120  # without a sign of life from a parser; TRECQA_PARSE_SECONDS changes it
@@ -20,8 +20,8 @@ _GROUP_BYTES = 2_000_000
 _SMALL_JOB = 1_000_000  # bytes of plain text that take less time to read than a process takes to start
 
 
-def read_all(sizes: Mapping[str, int], columns: Columns) -> Generator[Parcel, None, None]:
-    """The parcels of these files, in their order."""
+def read_all(sizes: Mapping[str, int], columns: Columns) -> Generator[ParsedBatch, None, None]:
+    """The batches of these files, in their order."""
     from trecqa.readers.formats import is_plain
 
     total = sum(sizes.values())
@@ -34,14 +34,14 @@ def read_all(sizes: Mapping[str, int], columns: Columns) -> Generator[Parcel, No
         for worker in workers:
             worker.give(groups.popleft())
         while workers:
-            parcel = workers[0].receive()
+            batch = workers[0].receive()
             if not workers[0].unread:
                 if groups:
                     workers[0].give(groups.popleft())
                     workers.rotate(-1)
                 else:
                     workers.popleft().stop()
-            yield parcel
+            yield batch
     finally:
         for worker in workers:
             worker.stop()
@@ -78,12 +78,12 @@ class _Worker:
         with contextlib.suppress(OSError):  # `receive` deals with a process that has died
             self.pipe.send(paths)
 
-    def receive(self) -> Parcel:
+    def receive(self) -> ParsedBatch:
         seconds = _patience()
         try:
             while self.pipe.poll(seconds):
                 message = self.pipe.recv()
-                if isinstance(message, Parcel):
+                if isinstance(message, ParsedBatch):
                     ended = {part.source for part in message.parts if part.finished or part.failure}
                     self.unread = [path for path in self.unread if path not in ended]
                     return message
@@ -97,7 +97,7 @@ class _Worker:
         if others := [path for path in self.unread if path != culprit]:
             self.give(others)
         self.unread = others
-        return Parcel([Part(culprit, failure=reason)], tokenize([]))
+        return ParsedBatch([Part(culprit, failure=reason)], tokenize([]))
 
     def stop(self) -> None:
         self.process.terminate()
@@ -128,5 +128,5 @@ def _serve(pipe: Any, columns: Columns, parent: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a parser's complaints could hold a document's text
     with contextlib.suppress(EOFError, OSError):
         while True:
-            for parcel in read_files(pipe.recv(), columns, announce=pipe.send):
-                pipe.send(parcel)
+            for batch in read_files(pipe.recv(), columns, announce=pipe.send):
+                pipe.send(batch)

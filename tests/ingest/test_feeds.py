@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from trecqa import Collection
-from trecqa.upkeep import feeds
+from trecqa.ingest import feeds
 
 
 def rss(*items):

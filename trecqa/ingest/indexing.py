@@ -12,17 +12,16 @@ from sqlite_utils import Database
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.index import commits
+from trecqa.ingest import reconcile, roots
+from trecqa.ingest.committing import Committer
+from trecqa.ingest.parser_pool import read_all
+from trecqa.ingest.parsing import pack
+from trecqa.ingest.reconcile import UNDER, Clash, Reconciler, stamps_under, under
+from trecqa.ingest.roots import Options
+from trecqa.ingest.survey import Change, Failure, Survey
 from trecqa.readers.document import Columns
-from trecqa.store import ledger
-from trecqa.store.crew import read_all
 from trecqa.store.database import Store, set_setting, setting
-from trecqa.store.ledger import UNDER, Clash, Ledger, stamps_under, under
-from trecqa.store.parcels import pack
 from trecqa.store.paths import Globs, is_url
-from trecqa.upkeep import roots
-from trecqa.upkeep.batch import Batch
-from trecqa.upkeep.roots import Options
-from trecqa.upkeep.survey import Change, Failure, Survey
 
 _FEEDS_AT_ONCE = 16
 
@@ -51,15 +50,15 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
         commits.repair(store)
         with store.writing() as db:
             chosen, before = roots.follow(db, paths, changes), _count(db)
-            run = Ledger((setting(db, "run") or 0) + 1)
+            run = Reconciler((setting(db, "run") or 0) + 1)
             set_setting(db, "run", run.run)
         survey = Survey(store)
         for root, options in chosen.items():
             if not is_url(root):
                 survey.visit(root, options)
-        _read_files(Batch(survey, run))
+        _read_files(Committer(survey, run))
         if urls := list(filter(is_url, chosen)):
-            _read_feeds(Batch(survey, run), urls)
+            _read_feeds(Committer(survey, run), urls)
         with store.writing() as db:
             # A record that moved and changed came as a new document, and has just taken its old docno.
             updated = run.updated + len(run.clashed & _drop(store, db, survey.vanished))
@@ -97,24 +96,24 @@ def untagged_words(db: Database) -> int:
     return int(db.execute("SELECT total(words) FROM untagged").fetchone()[0])
 
 
-def _read_files(batch: Batch) -> None:
-    changes = batch.survey.changes
+def _read_files(committer: Committer) -> None:
+    changes = committer.survey.changes
     by_columns: dict[Columns, dict[str, int]] = {}
     for path, change in changes.items():
         by_columns.setdefault(change.options.columns, {})[path] = change.stamp[0]
     with progress.task("Reading", sum(change.stamp[0] for change in changes.values()), "B") as advance:
         for columns, sizes in by_columns.items():
-            with closing(read_all(sizes, columns)) as parcels:
-                for parcel in parcels:
-                    batch.add(parcel)
-                    advance(sum(sizes[part.source] for part in parcel.parts if part.finished or part.failure))
-        batch.commit()
+            with closing(read_all(sizes, columns)) as batches:
+                for batch in batches:
+                    committer.add(batch)
+                    advance(sum(sizes[part.source] for part in batch.parts if part.finished or part.failure))
+        committer.commit()
 
 
-def _read_feeds(batch: Batch, urls: Sequence[str]) -> None:
-    from trecqa.upkeep.feeds import fetch
+def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
+    from trecqa.ingest.feeds import fetch
 
-    survey, fetched = batch.survey, {}
+    survey, fetched = committer.survey, {}
     with survey.store.reading() as db:
         conditions = {url: json.loads(setting(db, url) or "{}") for url in urls if stamps_under(db, url)}
     with ThreadPoolExecutor(_FEEDS_AT_ONCE) as threads:
@@ -125,9 +124,9 @@ def _read_feeds(batch: Batch, urls: Sequence[str]) -> None:
                 survey.fail(url, str(error))
                 continue
             survey.changes[url], fetched[url] = Change((0, 0, 0), Options(), Globs([]), True), feed.conditions
-            for parcel in pack([(url, feed.documents)]):
-                batch.add(parcel)
-    batch.commit()
+            for batch in pack([(url, feed.documents)]):
+                committer.add(batch)
+    committer.commit()
     with survey.store.writing() as db:
         for url in urls:
             if url in fetched:
@@ -139,8 +138,8 @@ def _read_feeds(batch: Batch, urls: Sequence[str]) -> None:
 def _drop(store: Store, db: Database, sources: Sequence[str]) -> set[int]:
     """Forget these sources. Gives the documents that got a docno back which had been taken."""
     for source in sources:
-        ledger.forget(db, source)
-    renamed = ledger.settle(db)
+        reconcile.forget(db, source)
+    renamed = reconcile.settle(db)
     for row in commits.rows(db):
         if any(row.first <= document <= row.last for document in renamed):
             commits.rebuild(store, db, row)

@@ -22,10 +22,10 @@ VICTIM = """
 import os, signal, sqlite3, sys
 from trecqa import Collection
 from trecqa.index import commits
-from trecqa.store import parcels
-from trecqa.upkeep import tagging
+from trecqa.ingest import parsing
+from trecqa.ingest import tagging
 
-parcels._PARCEL_CHARACTERS, commits.MAX_SEGMENT, tagging._BATCH_CHARACTERS = 600, 400, 60
+parsing._BATCH_CHARACTERS, commits.MAX_SEGMENT, tagging._BATCH_CHARACTERS = 600, 400, 60
 steps = 0
 
 def step(*_):
@@ -273,6 +273,6 @@ def test_tags_of_two_pipelines_are_never_mixed(build, tmp_path):
 def test_tagging_on_several_processes_gives_the_same_tags(build, monkeypatch):
     files = {f"{n}.txt": f"Mara Voss fed otter number{n} in Graz. It swam." for n in range(20)}
     expected = contents(build(files, "one", tag=True))
-    monkeypatch.setattr("trecqa.upkeep.tagging._FEW_WORDS", 0)
-    monkeypatch.setattr("trecqa.upkeep.tagging._BATCH_CHARACTERS", 100)
+    monkeypatch.setattr("trecqa.ingest.tagging._FEW_WORDS", 0)
+    monkeypatch.setattr("trecqa.ingest.tagging._BATCH_CHARACTERS", 100)
     assert contents(build({}, "several", tag=True)) == expected

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from trecqa.ingest.reconcile import UNDER, under
 from trecqa.readers.document import Columns
-from trecqa.store.ledger import UNDER, under
 from trecqa.store.paths import Globs, anchored, is_url
 
 

@@ -11,12 +11,12 @@ from sqlite_utils import Database
 from trecqa import progress
 from trecqa.errors import BusyError, CollectionError, ModelError
 from trecqa.index import commits
+from trecqa.ingest.indexing import untagged_words
+from trecqa.ingest.vocabularies import completed_rows
 from trecqa.models import tagger
 from trecqa.parallel import cores, in_order, processes
 from trecqa.store import documents
 from trecqa.store.database import Store, set_setting, setting
-from trecqa.upkeep.indexing import untagged_words
-from trecqa.upkeep.vocabularies import completed_rows
 
 _BATCH_CHARACTERS = 60_000  # about a second's work
 _FEW_WORDS = 15_000  # take less time to tag than a second process takes to import spaCy

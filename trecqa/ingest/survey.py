@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trecqa.ingest import roots
+from trecqa.ingest.reconcile import stamps_under
+from trecqa.ingest.roots import Options
+from trecqa.ingest.walk import Stamp, Walk
 from trecqa.readers.formats import is_unsupported
 from trecqa.store.database import Store
-from trecqa.store.ledger import stamps_under
 from trecqa.store.paths import Globs, is_text, within
-from trecqa.store.walk import Stamp, Walk
-from trecqa.upkeep import roots
-from trecqa.upkeep.roots import Options
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What Whoosh needs to read the arrays: a codec, a schema and tables of contents."""

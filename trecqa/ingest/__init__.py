@@ -1,0 +1,1 @@
+"""Everything that changes a collection: walking, parsing, reconciling, committing, tagging and checking."""

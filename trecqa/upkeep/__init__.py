@@ -1,1 +1,0 @@
-"""Everything that changes a collection: indexing, tagging, checking."""
