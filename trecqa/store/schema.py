@@ -1,4 +1,4 @@
-"""The tables. A change to them is a new migration; the number of migrations is the format version."""
+"""The tables. A change to them is a new migration, and the migrations of one release make a format."""
 
 from sqlite_utils import Database, Migrations
 
@@ -197,4 +197,10 @@ def create_collection(db: Database) -> None:
     )
 
 
-FORMAT_VERSION = 1
+@migrations()
+def read_files_again(db: Database) -> None:
+    """Format 2 has other readers. Size and mtime stay, since they tell whether a file itself has changed."""
+    db.execute("UPDATE sources SET ctime = NULL WHERE path NOT LIKE 'http://%' AND path NOT LIKE 'https://%'")
+
+
+FORMAT_VERSION = 2
