@@ -6,12 +6,12 @@ import stat
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from trecqa.store.paths import Globs, within
+from trecqa.store.paths import DATABASE, OWN_NAMES, Globs, is_collection_file, within
 
 Stamp = tuple[int, int, int]  # a file's size, and when its content and its inode last changed
 
 _JUNK_FOLDERS = {"__pycache__", "node_modules", "CVS", "__MACOSX"}
-_MARKERS = {"pyvenv.cfg", "conda-meta", "trecqa.db"}  # of environments and collections
+_MARKERS = {"pyvenv.cfg", "conda-meta", DATABASE}  # of environments and collections
 
 
 @dataclass
@@ -34,7 +34,9 @@ class Walk:
         except OSError as error:
             self.failures[root] = error.strerror or "cannot be opened"
             return
-        if stat.S_ISDIR(status.st_mode):
+        if is_collection_file(root):
+            self.failures[root] = "it is part of a collection"
+        elif stat.S_ISDIR(status.st_mode):
             self._folder(root)
         elif stat.S_ISREG(status.st_mode):
             self.files[root] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
@@ -52,18 +54,17 @@ class Walk:
                 self.failures[folder] = error.strerror or "cannot be listed"
                 continue
             if folder == top or _MARKERS.isdisjoint(entries):
-                beside_collection = "trecqa.db" in entries
+                ours = OWN_NAMES if DATABASE in entries else ()
                 for name in sorted(entries):
-                    ours = beside_collection and name.startswith(
-                        ("trecqa.db", "writer.", "whoosh", "embeddings.db")
-                    )
-                    if not (ours or name.startswith((".", "~$"))):
+                    if not (name in ours or name.startswith((".", "~$"))):
                         self._entry(entries[name], waiting)
 
     def _entry(self, entry: os.DirEntry[str], waiting: list[str]) -> None:
         path = entry.path
         if path in self.skip or self.exclude.match(path):
             self.met_files = True
+            return
+        if entry.is_symlink() and is_collection_file(path):
             return
         try:
             status = entry.stat()

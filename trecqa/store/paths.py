@@ -1,4 +1,4 @@
-"""Sources' paths and URLs, and the globs that choose among them."""
+"""Sources' paths and URLs, the globs that choose among them, and the names of a collection's own files."""
 
 import fnmatch
 import os
@@ -10,6 +10,26 @@ from typing import TypeVar, cast
 from trecqa.errors import InputError
 
 Item = TypeVar("Item")
+
+DATABASE = "trecqa.db"
+DRAFT = "trecqa.part"  # the database, until it has its tables
+EMBEDDINGS = "embeddings.db"
+INDEX_FOLDER = "whoosh"
+TOKEN = "token"
+WRITER_LOCK, WRITER_PID, WRITER_WAITING = "writer.lock", "writer.pid", "writer.waiting"
+SQLITE_FILES = [
+    name + side for name in (DATABASE, DRAFT, EMBEDDINGS) for side in ("", "-wal", "-shm", "-journal")
+]
+OWN_NAMES = frozenset([*SQLITE_FILES, INDEX_FOLDER, TOKEN, WRITER_LOCK, WRITER_PID, WRITER_WAITING])
+
+
+def is_collection_file(path: str) -> bool:
+    """Whether this path, which need not exist, belongs to some collection, itself or through a link."""
+    return any(
+        part.name.lower() in OWN_NAMES and os.path.lexists(part.with_name(DATABASE))
+        for spelt in (PurePath(os.path.abspath(path)), PurePath(os.path.realpath(path)))
+        for part in (spelt, *spelt.parents)
+    )
 
 
 def is_url(source: str) -> bool:

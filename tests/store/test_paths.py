@@ -1,0 +1,18 @@
+from trecqa.store.paths import is_collection_file
+
+
+def test_a_collections_files_are_known_also_before_they_exist(build, tmp_path):
+    folder = build({"a.txt": "otter"}).path
+    (tmp_path / "link").symlink_to(folder / "trecqa.db")
+    own = ["trecqa.db", "trecqa.db-journal", "embeddings.db-wal", "writer.pid", "token", "whoosh/new/a.csv"]
+    assert all(is_collection_file(str(path)) for path in [*map(folder.joinpath, own), tmp_path / "link"])
+    others = [folder, folder / "run.txt", folder / "writer.md", tmp_path / "token", tmp_path / "whoosh/a"]
+    assert not any(is_collection_file(str(path)) for path in others)
+
+
+def test_the_token_is_never_indexed(build, tmp_path):
+    collection = build({"token": "otter", "writer.md": "otter", "sub/token": "otter"}, name="docs")
+    (tmp_path / "docs/alias.txt").symlink_to("token")
+    [failure] = collection.index(tmp_path / "docs", tmp_path / "docs/token", defer_tags=True).failed
+    assert failure.reason == "it is part of a collection"
+    assert [hit.docno for hit in collection.search("otter").hits] == ["docs/writer.md", "sub/token"]
