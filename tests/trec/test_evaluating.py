@@ -61,3 +61,11 @@ def test_delivering_nothing_scores_a_third(trecqa):
 def test_bad_input_gets_one_line(trecqa, arguments, message):
     (line,) = trecqa("eval", *arguments, status=1).stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("kind", ["search", "filter"])
+@pytest.mark.parametrize("grade", [-1, -2])
+def test_a_topic_with_only_negative_grades_is_scored(trecqa, tmp_path, kind, grade):
+    (tmp_path / "qrels").write_text(f"1 0 a 1\n2 0 b {grade}\n")
+    topics = trecqa("eval", kind, "whole", "qrels", "--json")["topics"]
+    assert (topics["1"]["AP"], topics["2"]["AP"]) == (1, 0)

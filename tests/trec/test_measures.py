@@ -46,12 +46,27 @@ def test_search_scores_a_missing_topic_as_empty():
     assert score_search(run, qrels, skip_missing=True).mean["AP"] == approx(5 / 9)
 
 
-def test_ties_at_32_bits_go_to_the_later_docno():
-    scores = score_search({"1": {"a": 1 + 1e-9, "b": 1.0}}, {"1": {"a": 1}}, measures=["RR", "RR@10"])
-    assert scores.mean == {"RR": 0.5, "RR@10": 0.5}
+@pytest.mark.parametrize(("score", "expected"), [(0.999999991, 1), (0.999999981, 0.5)])
+def test_scores_are_compared_as_doubles_and_ties_go_to_the_later_docno(score, expected):
+    scores = score_search({"1": {"a": score, "b": 0.999999981}}, {"1": {"a": 1}}, measures=["RR", "RR@10"])
+    assert scores.mean == {"RR": expected, "RR@10": expected}
 
 
-@pytest.mark.parametrize("name", ["Best", "P", "P@0", "P@x", "AP(rel=0)", "AP(", "alpha_nDCG@5", ""])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Best",
+        "P",
+        "P@0",
+        "P@x",
+        "AP(rel=0)",
+        "AP(",
+        "alpha_nDCG@5",
+        "",
+        "Bpref(rel=2000000000)",
+        "nDCG(gains={1:2000000000})",
+    ],
+)
 def test_an_unusable_measure_is_refused(name):
     with pytest.raises(InputError):
         score_search({"1": {"a": 1.0}}, {"1": {"a": 1}}, measures=[name])

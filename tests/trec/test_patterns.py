@@ -11,8 +11,15 @@ from trecqa.trec.runs import NIL, Response
     [("by MARA  voss.", True), ("Vossberg", False), ("in 1902", True), ("in 19025", False), ("", False)],
 )
 def test_a_pattern_matches_whole_words_in_any_case(saved, text, correct):
-    answers = read_patterns(saved("1 Mara\\s+Voss|Voss\n1\t19\\d{1,2}\n"))["1"]
+    answers = read_patterns(saved("1 (Mara\\s+)?Voss\n1\t19\\d{1,2}\n"))["1"]
     assert is_correct(Response("d", 0, text), answers) is correct
+
+
+@pytest.mark.parametrize(
+    ("text", "correct"), [("cattle", True), ("bulldog", True), ("bobcat", False), ("dogma", False)]
+)
+def test_alternatives_are_not_grouped_as_nists_are_not(saved, text, correct):
+    assert is_correct(Response("d", 0, text), read_patterns(saved("1 cat|dog"))["1"]) is correct
 
 
 def test_the_limit_counts_bytes(saved):
@@ -32,6 +39,8 @@ def test_nil_is_right_only_where_there_is_no_answer(saved):
     [
         ("2 (Voss", "not a regular expression"),
         ("2 a)(b", "not a regular expression"),
+        ("2 *a", "not a regular expression"),
+        ("2 (?x)(a{9999}) {9999}", "this pattern repeats something over 10,000 times"),
         ("2", "expected a question's id and a pattern"),
         ("2 (a{9999}){9999}", "this pattern repeats something over 10,000 times"),
     ],

@@ -2,9 +2,9 @@ import pytest
 
 from trecqa.errors import InputError
 from trecqa.trec.qrels import read_qrels
-from trecqa.trec.topics import Question, Topic, read_questions, read_topics
+from trecqa.trec.topics import NumberedQuestion, Topic, read_questions, read_topics
 
-QUESTIONS = [Question("7", "Who built the café, and when?"), Question("12", 'What is "Ayr"?')]
+QUESTIONS = [NumberedQuestion("7", "Who built the café, and when?"), NumberedQuestion("12", 'What is "Ayr"?')]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_every_format_gives_the_same_questions(saved, text, encoding):
     ],
 )
 def test_questions_without_ids_are_numbered(saved, text):
-    expected = [Question("1", "Who, if anyone, won?"), Question("2", "1984 is by whom?")]
+    expected = [NumberedQuestion("1", "Who, if anyone, won?"), NumberedQuestion("2", "1984 is by whom?")]
     assert read_questions(saved(text)) == expected
 
 
@@ -121,3 +121,17 @@ def test_published_topics_match_their_qrels(data, topics, qrels, count):
     ids = {topic.id for topic in read_topics(data / topics) if topic.text()}
     assert len(ids) == count
     assert ids >= set(read_qrels(data / qrels))
+
+
+def test_stray_quotes_join_no_rows_of_a_tsv(saved):
+    texts = [question.text for question in read_questions(saved('1\t"Who said\n2\tWhy?\n3\tA disc of 12"\n'))]
+    assert texts == ['"Who said', "Why?", 'A disc of 12"']
+    assert len(read_questions(saved("".join(f'{n}\t5" disc\t"open\n' for n in range(50_000))))) == 50_000
+
+
+def test_a_question_may_begin_with_a_hashtag(saved):
+    assert read_questions(saved("#metoo began when?\nWho won?\n"))[0].text == "#metoo began when?"
+
+
+def test_an_endless_character_number_stays_text(saved):
+    assert read_topics(saved(f"<top><num>1<title>&#{'9' * 5000};"))[0].title.startswith("&#999")

@@ -1,6 +1,5 @@
 """Answer patterns: the regular expressions that stand in for NIST's assessors."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,8 +40,9 @@ def read_patterns(path: Path) -> dict[str, list[Pattern]]:
         if _repeats(text) > MAX_REPEATS:
             raise bad_line(path, line, f"this pattern repeats something over {MAX_REPEATS:,} times")
         try:
-            regex.compile(text)  # alone, since the brackets around it would balance `a)(b`
-            compiled = regex.compile(rf"(?:\W|^)(?:{text})(?:\W|$)", regex.IGNORECASE)
+            regex.compile(text)  # alone, since a leading `*` or a last `\` would act on what surrounds it
+            # NIST's script puts no group around the pattern: `cat|dog` also matches `cattle` and `bulldog`.
+            compiled = regex.compile(rf"(?:\W|^){text}(?:\W|$)", regex.IGNORECASE)
         except (regex.error, RecursionError, ValueError) as error:
             raise bad_line(path, line, f"not a regular expression: {error}") from error
         patterns.setdefault(topic, []).append(Pattern(text, compiled, path, line))
@@ -53,9 +53,12 @@ def read_patterns(path: Path) -> dict[str, list[Pattern]]:
 
 def _repeats(pattern: str) -> int:
     """A bound on the repeats that a pattern demands: those of groups may nest, and so multiply."""
-    counts = [(group, int(count)) for group, count in regex.findall(r"(\)?)\{(\d{1,12})", pattern)]
-    of_groups = math.prod(max(count, 1) for group, count in counts if group)
-    return of_groups * max((count for group, count in counts if not group), default=1)
+    counts = [(group, int(count)) for group, count in regex.findall(r"(\)\s*+)?\{(\d{1,12})", pattern)]
+    repeats = max((count for group, count in counts if not group), default=1) or 1
+    for group, count in counts:
+        if group and repeats <= MAX_REPEATS:
+            repeats *= max(count, 1)
+    return repeats
 
 
 def holds_answer(text: str, patterns: Sequence[Pattern]) -> bool:

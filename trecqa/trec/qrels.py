@@ -6,7 +6,7 @@ from pathlib import Path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.outputs import whole_file
-from trecqa.trec.tables import bad_line, parse_table
+from trecqa.trec.tables import bad_line, first_cell, parse_table
 from trecqa.trec.topics import plain_number
 
 Qrels = dict[str, dict[str, int]]
@@ -35,7 +35,7 @@ def read_qrels(path: Path) -> Qrels:
 def write_qrels(path: Path, qrels: Mapping[str, Mapping[str, int]]) -> None:
     with whole_file(path) as file:
         for topic, grades in qrels.items():
-            file.writelines(f"{topic} 0 {docno} {grade}\n" for docno, grade in grades.items())
+            file.writelines(f"{first_cell(topic)} 0 {docno} {grade}\n" for docno, grade in grades.items())
 
 
 def _is_smart(cells: list[str]) -> bool:

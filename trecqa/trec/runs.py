@@ -12,12 +12,15 @@ import numpy as np
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.outputs import whole_file
-from trecqa.trec.tables import bad_line, parse_table
+from trecqa.trec.tables import bad_line, first_cell, parse_table
 
 Run = dict[str, dict[str, float]]  # topic, docno, score
 
 NIL = "NIL"
 RUN_LAYOUT = ("topic", "", "docno", "rank", "score", "")
+QA_LAYOUT = (*RUN_LAYOUT, "text")
+_COMMENT_AFTER_TAG = re.compile(r"^([ \t]*+(?:\S++[ \t]++){6})#.*", re.MULTILINE)
+_SIDE_SUFFIXES = (".json", ".jsonl")  # of the files beside a run
 _TOP_DOCS = re.compile(
     r"^Qid:[ \t]*(\S+)[ \t]+Rank:[ \t]*(\d{1,9})|<DOCNO>\s*([^\s<]+)", re.IGNORECASE | re.MULTILINE
 )
@@ -39,7 +42,7 @@ def write_run(path: Path, rankings: Iterable[tuple[str, Sequence[tuple[str, floa
         for topic, ranking in rankings:
             scored = zip(ranking, _falling([score for _, score in ranking]), strict=True)
             lines = [
-                f"{topic} Q0 {docno} {rank} {score:.9g} {tag}\n"
+                f"{first_cell(topic)} Q0 {docno} {rank} {score:.9g} {tag}\n"
                 for rank, ((docno, _), score) in enumerate(scored, 1)
             ]
             file.write("".join(lines))
@@ -52,7 +55,7 @@ def write_qa_run(path: Path, responses: Iterable[tuple[str, Sequence[Response]]]
         for question, ranking in responses:
             scored = zip(ranking, _falling([response.score for response in ranking]), strict=True)
             for rank, (response, score) in enumerate(scored, 1):
-                start = f"{question} Q0 {response.docno} {rank} {score:.9g} {tag}"
+                start = f"{first_cell(question)} Q0 {response.docno} {rank} {score:.9g} {tag}"
                 file.write(" ".join([start, *response.text.split()]) + "\n")
 
 
@@ -64,8 +67,8 @@ def _check_tag(tag: str) -> None:
 def _falling(scores: Sequence[float]) -> list[float]:
     """The scores as 32-bit floats, each lowered just enough to lie under the one before.
 
-    trec_eval ignores ranks, compares scores at that precision and breaks ties by docno. Nine digits spell
-    such a float exactly.
+    trec_eval ignores ranks and breaks ties by docno, and before version 10 it compares scores at that
+    precision. Nine digits spell such a float exactly, so the order also holds among doubles.
     """
     # Floats of one sign are ordered as their bits are, so one step down is one integer less.
     bits = np.clip(np.nan_to_num(scores, nan=-1e30), -1e30, 1e30).astype(np.float32).view(np.int32)
@@ -79,7 +82,11 @@ def read_run(path: Path) -> Run:
 
 
 def _parse_run(path: Path, text: str) -> Run:
-    table = parse_table(path, text, [RUN_LAYOUT], headed=[("topic", "docno", "score")])
+    text = _COMMENT_AFTER_TAG.sub(r"\1", text) if "#" in text else text
+    table = parse_table(path, text, [RUN_LAYOUT, QA_LAYOUT], headed=[("topic", "docno", "score")])
+    if table.layout == QA_LAYOUT and not table.has_header:
+        line = next(line for line, cells in table.rows() if cells[-1])
+        raise bad_line(path, line, "text follows the tag, as in a QA run; `trecqa eval qa` scores those")
     run: Run = {}
     for line, (topic, docno, score) in table.columns("topic", "docno", "score"):
         if docno in (scores := run.setdefault(topic, {})):
@@ -89,15 +96,13 @@ def _parse_run(path: Path, text: str) -> Run:
 
 
 def ranked(scores: Mapping[str, float]) -> list[str]:
-    """One topic's docnos in trec_eval's order: by 32-bit score, then by docno, both descending."""
-    with np.errstate(over="ignore"):
-        rounded = np.array(list(scores.values()), np.float32).tolist()
-    return [docno for _, docno in sorted(zip(rounded, scores, strict=True), reverse=True)]
+    """One topic's docnos in trec_eval's order: by score, then by docno, both descending."""
+    return [docno for _, docno in sorted(zip(scores.values(), scores, strict=True), reverse=True)]
 
 
 def read_qa_run(path: Path) -> dict[str, list[Response]]:
     """Each question's responses, in the order of their ranks."""
-    table = parse_table(path, read_text(path), [(*RUN_LAYOUT, "text")])
+    table = parse_table(path, read_text(path), [QA_LAYOUT])
     run: dict[str, dict[float, Response]] = {}
     for line, (topic, docno, cell, score, text) in table.columns("topic", "docno", "rank", "score", "text"):
         if (rank := table.number(line, "rank", cell)) in (responses := run.setdefault(topic, {})):
@@ -109,7 +114,9 @@ def read_qa_run(path: Path) -> dict[str, list[Response]]:
 def read_ranked_lists(path: Path) -> dict[str, list[str]]:
     """Each topic's docnos, best first, from a run or NIST's top_docs: one file or a folder of them."""
     lists: dict[str, list[str]] = {}
-    files = [file for file in sorted(path.glob("[!.]*")) if file.is_file() and file.suffix != ".json"]
+    files = [
+        file for file in sorted(path.glob("[!.]*")) if file.is_file() and file.suffix not in _SIDE_SUFFIXES
+    ]
     for file in files if path.is_dir() else [path]:
         text = read_text(file)
         found = _top_docs(file, text) or {t: ranked(scores) for t, scores in _parse_run(file, text).items()}

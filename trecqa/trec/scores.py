@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from typing import TypeVar
 
 from trecqa.errors import InputError
+from trecqa.trec.tables import first_cell
 from trecqa.trec.topics import plain_number
 
 Results = TypeVar("Results")
@@ -22,11 +23,15 @@ class Scores:
 
 def align(run: Mapping[str, Results], judged: Collection[str]) -> dict[str, Results]:
     """The run, with its topics spelt as the judgements spell them: `051` is `51` and `r101` is `R101`."""
-    spellings = {plain_number(topic.lower()): topic for topic in judged if topic not in run}
+    spellings = {_key(topic): topic for topic in judged if topic not in run}
     return {
-        topic if topic in judged else spellings.pop(plain_number(topic.lower()), topic): results
+        topic if topic in judged else spellings.pop(_key(topic), topic): results
         for topic, results in run.items()
     }
+
+
+def _key(topic: str) -> str:
+    return plain_number(first_cell(topic).lower())
 
 
 def summarise(topics: dict[str, dict[str, float]], run: Collection[str], skip_missing: bool) -> Scores:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from trecqa.errors import InputError
-from trecqa.trec.qrels import Qrels
+from trecqa.trec.qrels import MAX_GRADE, Qrels
 from trecqa.trec.runs import ranked
 from trecqa.trec.scores import Scores, align, summarise
 
 MEASURES = ("AP", "nDCG@10", "P@10", "R@1000", "RR")
+_UNRETRIEVED = "no docno has a space"
 
 
 def score_search(
@@ -29,7 +30,12 @@ def score_search(
         for topic, scores in run.items()
         if scores and topic in qrels
     }
-    metrics = ir_measures.iter_calc(set(parsed.values()), qrels, untied)
+    # trec_eval crashes on a topic whose grades are all negative. One more non-relevant document changes no score.
+    graded = {
+        topic: grades if max(grades.values(), default=-1) >= 0 else grades | {_UNRETRIEVED: 0}
+        for topic, grades in qrels.items()
+    }
+    metrics = ir_measures.iter_calc(set(parsed.values()), graded, untied)
     values = {(metric.query_id, metric.measure): float(metric.value) for metric in metrics}
     topics = {topic: {name: values[topic, measure] for name, measure in parsed.items()} for topic in qrels}
     return summarise(topics, run, skip_missing)
@@ -45,9 +51,13 @@ def _measure(name: str) -> Any:
         measure.validate_params()
     except (ValueError, NameError, AssertionError, TypeError) as error:
         raise InputError(f"{name!r} is not a measure; write it like {', '.join(MEASURES)}") from error
-    # trec_eval aborts the process on a cutoff of zero.
-    if not all(0 < measure.params.get(setting, 1) < 2**31 for setting in ("cutoff", "rel")):
-        raise InputError(f"the cutoff and the relevance level of {name} must be 1 or more")
+    # trec_eval aborts the process on a cutoff of zero, and counts every grade up to a level or a gain.
+    if not 0 < measure.params.get("cutoff", 1) < 2**31:
+        raise InputError(f"the cutoff of {name} must be 1 or more")
+    if not 0 < measure.params.get("rel", 1) <= MAX_GRADE:
+        raise InputError(f"the relevance level of {name} must be from 1 to {MAX_GRADE}")
+    if not all(gain in range(MAX_GRADE + 1) for gain in measure.params.get("gains", {}).values()):
+        raise InputError(f"the gains of {name} must be whole numbers from 0 to {MAX_GRADE}")
     if not any(
         by.supports(measure) for by in (ir_measures.pytrec_eval, ir_measures.judged, ir_measures.msmarco)
     ):

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, product
 from operator import itemgetter
@@ -37,6 +38,11 @@ def bad_line(path: Path, line: int, cause: str) -> InputError:
     return InputError(f"{path}, line {line}: {cause}")
 
 
+def first_cell(topic: str) -> str:
+    """A topic's id as it may begin a line, where `#` would make a comment."""
+    return f"%23{topic[1:]}" if topic.startswith("#") else topic
+
+
 def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell).lower()
 
@@ -47,7 +53,7 @@ def lines_of(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Table:
+class RecordFile:
     path: Path
     lines: list[str]  # blank where there is no record
     separator: str
@@ -78,14 +84,21 @@ class Table:
         raise bad_line(self.path, line, f"the {name} must be a number, not {cell[:40]!r}")
 
 
-def parse_table(path: Path, text: str, layouts: Sequence[Layout], headed: Sequence[Layout] = ()) -> Table:
+def parse_table(
+    path: Path, text: str, layouts: Sequence[Layout], headed: Sequence[Layout] = (), hashtags: bool = False
+) -> RecordFile:
     """The records of a file in one of `layouts`, without its title and header.
 
     Under a header the columns may come in any order, among others, and may also be one of `headed`.
+    As in trec_eval, any line that begins with `#` is a comment; with `hashtags`, only if a space follows.
     """
     lines = lines_of(text)
-    head = lines[: max(islice((n for n, line in enumerate(lines, 1) if line), HEAD), default=0)]
-    if header := _find_header(head, [*layouts, *headed]):
+    marked = _head(lines)  # a header may be written `#topic docno`
+    if not hashtags and "#" in text:
+        lines = ["" if line.lstrip().startswith("#") else line for line in lines]
+    head = _head(lines)
+    named = [*layouts, *headed]
+    if header := _find_header(head, named) or _commented_header(marked, head, named):
         start, separator, layout = header
     else:
         separator, layout = max(
@@ -94,7 +107,11 @@ def parse_table(path: Path, text: str, layouts: Sequence[Layout], headed: Sequen
         )
         start = _title_length(head, separator, layout)
     lines[:start] = [""] * start
-    return Table(path, lines, separator, layout, has_header=bool(header))
+    return RecordFile(path, lines, separator, layout, has_header=bool(header))
+
+
+def _head(lines: list[str]) -> list[str]:
+    return lines[: max(islice((n for n, line in enumerate(lines, 1) if line), HEAD), default=0)]
 
 
 def _split(lines: list[str], separator: str, layout: Layout = ()) -> Rows:
@@ -117,10 +134,13 @@ def _cells(lines: list[str], separator: str, width: int) -> Rows:
     if separator == " ":
         return ((number, line.split(None, width - 1)) for number, line in enumerate(lines, 1))
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, strict=True)
-    try:
-        return iter([(reader.line_num, cells) for cells in reader])
-    except csv.Error:  # the quotation marks belong to the text
-        return ((number, line.split(separator)) for number, line in enumerate(lines, 1) if line)
+    with suppress(csv.Error):
+        rows = [(reader.line_num, cells) for cells in reader]
+        # In a TSV, a cell with both a line break and a tab is several rows between two stray quotes.
+        if separator != "\t" or not any("\n" in cell and "\t" in cell for _, row in rows for cell in row):
+            return iter(rows)
+    # The quotation marks belong to the text.
+    return ((number, line.split(separator)) for number, line in enumerate(lines, 1) if line)
 
 
 def _has_ids(cells: list[str], layout: Layout) -> bool:
@@ -146,6 +166,17 @@ def _find_header(head: list[str], layouts: Sequence[Layout]) -> tuple[int, str, 
             by_chance = separator == " " and len(cells) != len(layout)
             if set(needed) <= set(found) and not by_chance and not _has_digit(cells[0]):
                 return number, separator, found
+    return None
+
+
+def _commented_header(
+    marked: list[str], head: list[str], layouts: Sequence[Layout]
+) -> tuple[int, str, Layout] | None:
+    """A header behind a `#` counts only if it stands above all the records, and the first of them fits it."""
+    if header := _find_header(marked, layouts):
+        start, separator, layout = header
+        if any(n > start and _fits(cells, layout) for n, cells in islice(_split(head, separator, layout), 1)):
+            return header
     return None
 
 

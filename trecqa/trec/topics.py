@@ -38,7 +38,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Question:
+class NumberedQuestion:
     id: str
     text: str
 
@@ -56,9 +56,9 @@ def read_topics(path: Path) -> list[Topic]:
     return list(topics.values())
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path) -> list[NumberedQuestion]:
     """The questions of a file, empty ones included."""
-    return [Question(topic.id, topic.text()) for topic in read_topics(path)]
+    return [NumberedQuestion(topic.id, topic.text()) for topic in read_topics(path)]
 
 
 def plain_number(topic: str) -> str:
@@ -99,7 +99,12 @@ def _tagged(path: Path, text: str) -> Records:
         attribute = re.search(r"""\b(?:number|id)=["']?([^\s"']+)""", top[2] or "", re.IGNORECASE)
         if not (topic := named.get("num", attribute[1] if attribute else "").strip()):
             raise bad_line(path, line, "this topic has no <num>")
-        yield line, [plain_number(topic), *map(html.unescape, _parts(named))]
+        yield line, [plain_number(topic), *map(_unescaped, _parts(named))]
+
+
+def _unescaped(text: str) -> str:
+    """`html.unescape` fails on a character's number of thousands of digits."""
+    return html.unescape(re.sub(r"&(?=#\d{100})", "&amp;", text))
 
 
 def _smart(text: str) -> Records:
@@ -139,7 +144,7 @@ def _parts(named: dict[str, str]) -> list[str]:
 
 def _rows(path: Path, text: str) -> Records:
     """A table of ids and texts; failing that, one text a line, numbered from 1."""
-    table = parse_table(path, text, [("topic", "title")], headed=_HEADED)
+    table = parse_table(path, text, [("topic", "title")], headed=_HEADED, hashtags=True)
     lines = [(number, line) for number, line in enumerate(lines_of(text), 1) if line]
     if table.has_header:
         for place, (number, (topic, *parts)) in enumerate(table.columns("topic", *FIELDS), 1):
