@@ -20,7 +20,7 @@ from xml.etree import ElementTree
 import feedparser
 import mammoth
 import pypdfium2
-from markdown_it import MarkdownIt
+import pyromark
 from python_calamine import CalamineWorkbook
 from selectolax.lexbor import LexborHTMLParser
 
@@ -78,8 +78,8 @@ FORMATS = (
         "Markdown",
         "a.md",
         _each("## Part NUMBER\n\nWORDS\n\n- a *short* [point](http://example.org)\n\n"),
-        "markdown-it-py",
-        lambda path: MarkdownIt().parse(path.read_text()),
+        "pyromark",
+        lambda path: pyromark.html(path.read_text()),
     ),
     Format("TREC SGML", "a.sgml", _TREC),
     Format(

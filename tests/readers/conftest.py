@@ -29,3 +29,22 @@ def sentences():
         " ".join(document.text[start:end].split())
         for start, end in sentence_bounds(document.text, document.headings)
     ]
+
+
+@pytest.fixture(scope="session")
+def outline(documents):
+    """Save a file and give its blocks, each as `kind level#anchor: text`, having checked that they cover it."""
+
+    def outline(name, content):
+        (document,) = documents(name, content)
+        lines, at = [], 0
+        for kind, start, end, level, anchor in document.blocks:
+            text = document.text[start:end]
+            assert at <= start < end and not document.text[at:start].strip()
+            assert text == (text.rstrip() if kind == "code" else text.strip())
+            lines.append(f"{kind}{f' {level}' if level else ''}{anchor and '#'}{anchor}: {text}")
+            at = end
+        assert not lines or not document.text[at:].strip()
+        return lines
+
+    return outline

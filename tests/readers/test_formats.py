@@ -18,6 +18,7 @@ from trecqa.errors import InputError
 from trecqa.readers import source
 from trecqa.readers.document import Document, Unsupported, storable
 from trecqa.readers.formats import is_plain, is_unsupported, read
+from trecqa.text.blocks import Block
 
 SAMPLES = {
     "a.txt": "Café one.\nTwo.\n",
@@ -157,8 +158,17 @@ def test_the_limit_on_what_is_held_at_once(documents, monkeypatch, name, start, 
 
 
 def test_offsets_follow_the_characters_that_are_removed():
-    cleaned = storable(Document("\0a\ud800\nb\0c", title="\0t", pages=(0, 4), headings=((1, 2), (4, 7))))
-    assert cleaned == Document("a\nbc", title="t", pages=(0, 2), headings=((0, 1), (2, 4)))
+    cleaned = storable(
+        Document(
+            "\0a\ud800\nb\0c",
+            title="\0t",
+            pages=(0, 4),
+            blocks=(Block("heading", 1, 2), Block("heading", 4, 7)),
+        )
+    )
+    assert cleaned == Document(
+        "a\nbc", title="t", pages=(0, 2), blocks=(Block("heading", 0, 1), Block("heading", 2, 4))
+    )
 
 
 def test_libraries_are_imported_only_when_needed():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from trecqa.errors import InputError
+from trecqa.text.blocks import Block
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,12 @@ class Document:
     date: str | None = None  # ISO 8601: a day, or a day and a time
     line: int | None = None  # where a record begins; 1 for a whole file whose text keeps the file's lines
     pages: tuple[int, ...] = ()  # the offset in `text` at which each page begins
-    headings: tuple[tuple[int, int], ...] = ()  # the start and end in `text` of each heading
+    blocks: tuple[Block, ...] = ()  # in order; if there are any, they hold all of the text but white space
     fields: Mapping[str, str] = field(default_factory=dict)  # stored but not searched, such as `mesh`
+
+    @property
+    def headings(self) -> tuple[tuple[int, int], ...]:
+        return tuple((block.start, block.end) for block in self.blocks if block.kind == "heading")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +67,7 @@ def storable(document: Document) -> Document:
         member=_kept(document.member),
         fields={name: _kept(value) for name, value in document.fields.items()},
         pages=tuple(_moved(text, document.pages)),
-        headings=tuple(
-            zip(*(_moved(text, edges) for edges in zip(*document.headings, strict=True)), strict=True)
-        ),
+        blocks=tuple(_moved_blocks(text, document.blocks)),
     )
 
 
@@ -81,6 +84,15 @@ def _kept(text: str) -> str:
 
 def _moved(text: str, offsets: Sequence[int]) -> Iterator[int]:
     return accumulate(len(_kept(text[start:end])) for start, end in pairwise((0, *offsets)))
+
+
+def _moved_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
+    starts = _moved(text, [block.start for block in blocks])
+    for block, start in zip(blocks, starts, strict=True):
+        kept = _kept(text[block.start : block.end]).rstrip()
+        indent = 0 if block.kind == "code" else len(kept) - len(kept.lstrip())
+        if kept:
+            yield block._replace(start=start + indent, end=start + len(kept), anchor=_kept(block.anchor))
 
 
 def one_line(text: str) -> str:

@@ -1,34 +1,63 @@
-"""Putting marked-up text together as prose."""
+"""Putting a document's text together from its blocks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from trecqa.readers.document import Document, one_line
+from trecqa.text.blocks import Block, Kind
 
-_MAX_NAME = 60  # characters; a longer column heading is not worth repeating in each row
+ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning", "danger", "attention"))
+BULLETS = "•◦▪▫■□●○‣⁃∙·"
+
+_ORDINAL = re.compile(r"st|nd|rd|th|er|re|ème|tm|sm", re.IGNORECASE)  # trade marks go the same way
+_EXPONENT = re.compile(r"[-−–+]?\w")
+_SUM = re.compile(r"\w ?[-−+/] ?\w")
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Draft(NamedTuple):
+    """A block that has no place in a text yet."""
+
+    kind: Kind
     text: str
-    heading: bool = False
+    level: int = 0
+    anchor: str = ""
+    line: int = 0  # of the file, from 0
 
 
-def assemble(blocks: Sequence[Block], separator: str) -> Document:
-    """One text that knows where its headings are. The first heading is its title."""
-    headings, at = [], 0
-    for block in blocks:
-        if block.heading and block.text:
-            headings.append((at, at + len(block.text)))
-        at += len(block.text) + len(separator)
-    text = separator.join(block.text for block in blocks)
-    return Document(text, one_line(text[slice(*headings[0])]) if headings else "", headings=tuple(headings))
+def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
+    """The first heading is the title. Given the file's last line, each block is put on its own line."""
+    pieces: list[str] = []
+    blocks = []
+    at = line = 0
+    for draft in drafts:
+        if last_line is None:
+            gap = "\n\n" if at else ""
+        else:
+            gap = "\n" * (draft.line - line) or (" " if at else "")
+            line = max(line, draft.line) + draft.text.count("\n")
+        start = at + len(gap)
+        at = start + len(draft.text)
+        pieces += gap, draft.text
+        blocks.append(Block(draft.kind, start, at, draft.level, draft.anchor))
+    text = "".join(pieces) + "\n" * ((last_line or 0) - line)
+    title = next((one_line(text[each.start : each.end]) for each in blocks if each.kind == "heading"), "")
+    return Document(text, title, blocks=tuple(blocks))
 
 
-def table_row(cells: Sequence[str], header: Sequence[str]) -> str:
-    """A row as a sentence that stands alone: `Name: Ana Ruiz; Role: Chair`."""
-    names = header if len(header) == len(cells) else [""] * len(cells)
-    pairs = zip(names, cells, strict=True)
-    return "; ".join(
-        f"{name}: {cell}" if 0 < len(name) <= _MAX_NAME else cell for name, cell in pairs if cell
-    )
+def is_admonition(title: str) -> bool:
+    return title.rstrip(":!").lower() in ADMONITIONS
+
+
+def raised(before: str, text: str) -> str:
+    """A superscript as it is typed, so that it joins no number or word: `10^6`, but `1st` and `CD4+`."""
+    core = text.strip()
+    if not before[-1:].strip() or not _EXPONENT.match(core) or _ORDINAL.fullmatch(core):
+        return text
+    exponent = f"({core})" if before[-1].isalnum() and _SUM.search(core) else core
+    return f"^{exponent}{text[len(text.rstrip()) :]}"
+
+
+def lowered(before: str, text: str) -> str:
+    """A subscript joins its word, as in `H2O`, but not its number."""
+    return f"_{text}" if before[-1:].isdigit() and text[:1].isdigit() else text

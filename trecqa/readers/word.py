@@ -19,5 +19,4 @@ def read_docx(source: Source) -> Iterator[Document]:
         external_file_access=False,
         convert_image=lambda _: [],
     ).value
-    # Each footnote ends in an arrow that links back to its mark.
-    yield replace(fragment_prose(html.replace(">↑</a>", "></a>")), whole_file=True)
+    yield replace(fragment_prose(html), whole_file=True)

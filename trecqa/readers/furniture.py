@@ -1,0 +1,148 @@
+"""What a page shows that is not its text: scripts, menus, navigation, tables of contents and marks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea,
+    button:not(h2 *, h3 *, h4 *, h5 *, dt *), [hidden]:not([hidden=until-found])"""
+_MARKS = """a.headerlink, .viewcode-link, .linenos, .mw-editsection, a.footnote-reference, [role=doc-noteref],
+    [role=doc-backlink]:not(.toc-backref)"""
+_PERMALINKS = frozenset(("¶", "#", "§", "🔗", "↑", "↩", "↩︎", "\u200b"))
+_FURNITURE = """nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search],
+    [role=complementary], [role=dialog], [aria-hidden=true], [style*="display:none"], [style*="display: none"],
+    aside:not([role=note], [role=doc-footnote], [class*=note], [class*=admonition], [class*=callout], .topic),
+    .noprint, a[class*=skip]"""
+_FURNITURE_NAME = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|navbox|navheader|navfooter|navigation|menu|sidebar|footer|breadcrumbs?|cookies?"
+    r"|consent|share|social|advert|ads|promo|newsletter|related|comments|toc|skip)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [id])"
+_SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
+_WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
+_WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
+_MAX_NAVIGATION = 500  # characters: the titles of five pages
+
+
+def strip_marks(page: LexborHTMLParser) -> None:
+    """Leave out what is never text, the marks of permalinks and footnotes, and tables of contents."""
+    _remove(page.css(f"{_NEVER_TEXT}, {_MARKS}"))
+    links = page.css("a[href*='#']")
+    _remove([mark for link in links if (mark := _mark(link))])
+    for inner in page.css("sup > sup"):
+        inner.insert_before("^")
+    lists = {each.mem_id: each for link in links if (each := _around(link, ("ul", "ol"), 3))}
+    _remove([each for each in lists.values() if _is_contents(each)])
+
+
+def article(page: LexborHTMLParser) -> LexborNode | None:
+    """The page without its furniture. Only navigation is cut if it holds half of the text."""
+    strip_marks(page)
+    if (root := page.body) is None:
+        return None
+    _remove(_navigation(root))
+    half = _size(root) / 2
+    named = [node for node in root.css(_NAMEABLE) if _is_named_furniture(node)]
+    _remove([node for node in (*root.css(_FURNITURE), *named) if _size(node) < half])
+    for selector in ("main, [role=main]", "article"):
+        half = _size(root) / 2
+        root = next((node for node in root.css(selector) if _size(node) > half), root)
+    _remove(_menus(root))
+    return root
+
+
+def _mark(link: LexborNode) -> LexborNode | None:
+    text = link.text(strip=True)
+    if text in _PERMALINKS:
+        return link if link.css_first("code") is None else None
+    if link.parent and link.parent.tag == "sup":
+        return link.parent
+    raised = link.css_first("sup")
+    return link if raised and raised.text(strip=True) == text else None
+
+
+def _is_contents(items: LexborNode) -> bool:
+    """Whether a list has nothing but links and their numbers, and most of them lead within the page."""
+    links = items.css("a[href]")
+    within = sum((link.attrs.get("href") or "").startswith("#") for link in links)
+    if len(links) < 2 or 2 * within < len(links) or items.css_first("h1, h2, h3, h4, h5, h6"):
+        return False
+    return _letters(items) <= sum(map(_letters, links))
+
+
+def _navigation(root: LexborNode) -> list[LexborNode]:
+    """The tables and lines of Prev, Up, Home and Next."""
+    holders: dict[int, LexborNode] = {}
+    weights: Counter[int] = Counter()
+    for link in root.css("a[href]"):
+        declared = link.attrs.get("rel") in _WAYS or link.attrs.get("accesskey") in ("p", "n", "u")
+        if declared or link.text(strip=True).strip("<>«»←→[] ").lower() in _WAYS:
+            holder = _around(link, ("table",), 5) or _around(link, ("p", "div", "ul"), 3)
+            if holder:
+                holders[holder.mem_id] = holder
+                weights[holder.mem_id] += 1 + declared
+    return [holder for at, holder in holders.items() if weights[at] > 1 and _is_navigation(holder)]
+
+
+def _is_navigation(holder: LexborNode) -> bool:
+    if _size(holder) > _MAX_NAVIGATION or holder.css_first("h1, h2, h3"):
+        return False
+    if holder.tag == "table":  # which gives the neighbours' titles too
+        return len(holder.css("tr")) <= 3
+    linked = sum(len(_WAY.sub("", link.text())) for link in holder.css("a[href]"))
+    return len(_WAY.sub("", holder.text())) <= linked
+
+
+def _menus(root: LexborNode) -> list[LexborNode]:
+    """The lists and boxes that are nearly all links."""
+    holders: dict[int, LexborNode] = {}
+    links: Counter[int] = Counter()
+    linked: Counter[int] = Counter()
+    for link in root.css("a[href]:not(pre *, dt *, a.toc-backref)"):
+        size = _size(link)
+        for node in _ancestors(link, 6):
+            if node.tag in ("ul", "ol", "div", "header", "td"):
+                holders[at := node.mem_id] = node
+                links[at] += 1
+                linked[at] += size
+    half = _size(root) / 2
+    menus = [
+        node
+        for at, node in holders.items()
+        if links[at] >= (10 if node.tag == "td" else 2) and _size(node) < min(linked[at] / 0.8, half)
+    ]
+    # A cell is only emptied, so that those after it stay in their columns.
+    return [part for menu in menus for part in (menu.iter(include_text=True) if menu.tag == "td" else [menu])]
+
+
+def _is_named_furniture(node: LexborNode) -> bool:
+    # A section's id is made from its words, such as `related-work`.
+    classes = node.attrs.get("class") or ""
+    id = node.id if node.tag in ("div", "ul") and not _SECTION_CLASS.search(classes) else ""
+    return bool(_FURNITURE_NAME.search(f"{classes} {id or ''}"))
+
+
+def _around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
+    return next((each for each in _ancestors(node, within) if (each.tag or "") in tags), None)
+
+
+def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
+    while most and (parent := node.parent):
+        yield parent
+        node, most = parent, most - 1
+
+
+def _size(node: LexborNode) -> int:
+    return len(node.text(strip=True))
+
+
+def _letters(node: LexborNode) -> int:
+    return sum(map(str.isalpha, node.text()))
+
+
+def _remove(nodes: Iterable[LexborNode]) -> None:
+    for node in {node.mem_id: node for node in nodes}.values():
+        node.decompose(recursive=False)  # only unlinks it, so that those within it stay valid

@@ -1,0 +1,144 @@
+"""An HTML table as its caption, its column names, and rows that repeat those names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from trecqa.readers.prose import Draft
+
+_MAX_NAME = 100  # characters; a longer column name, or cell that spans rows, is not worth repeating
+_MAX_SPAN = 64  # columns; keeps the grid in proportion to the file
+_MAX_BARE_CELL = 600  # characters; a table with no header and a longer cell lays out a page
+
+Words = Callable[[LexborNode], tuple[str, int]]  # an element's text, and the line on which it begins
+
+
+class _Cell(NamedTuple):
+    place: int  # tells a cell that spans columns from neighbours with the same text
+    text: str
+    is_name: bool
+
+
+def holds_data(table: LexborNode) -> bool:
+    """Whether its rows are records. Other tables lay out a page, a mail or a numbered listing."""
+    rows = [_cells(row) for row in _rows(table)]
+    if not rows or table.attrs.get("role") in ("presentation", "none"):
+        return False
+    if len(rows) > 1 and any(_names_columns(row) for row in rows[:2]):
+        return not table.css_first("h1, h2")
+    cells = [cell for row in rows for cell in row]
+    return (
+        len(cells) > len(rows)
+        and not any(cell.css_first("table, h1, h2, h3, h4, pre") for cell in cells)
+        and (len(rows) > 3 or all(len(cell.text(strip=True)) <= _MAX_BARE_CELL for cell in cells))
+    )
+
+
+def table_drafts(table: LexborNode, words: Words) -> Iterator[Draft]:
+    for caption in _children(table, "caption"):
+        text, line = words(caption)
+        if text:
+            yield Draft("caption", text, line=line)
+    grid = list(_grid(table, words))
+    width = max((len(cells) for cells, _, _ in grid), default=0)
+    names: list[str] = []
+    for is_header, group in groupby(grid, lambda row: row[1] and (width == 1 or not _is_one(row[0]))):
+        rows = list(group)
+        if is_header and len(rows) < len(grid):
+            names = _column_names([cells for cells, _, _ in rows])
+            yield Draft("header", "; ".join(dict.fromkeys(filter(None, names))), line=rows[0][2])
+            continue
+        for cells, is_title, line in rows:
+            kind = "caption" if is_title and _is_one(cells) else "row"
+            yield Draft(kind, _row_text(cells, names), line=line)  # type: ignore[arg-type]
+
+
+def is_bold(node: LexborNode) -> bool:
+    """Whether all of its text is."""
+    bold = "".join(each.text(strip=True) for each in node.css("b, strong"))
+    return bool(bold) and len(bold) >= len(node.text(strip=True))
+
+
+def _children(node: LexborNode, *tags: str) -> list[LexborNode]:
+    return [child for child in node.iter() if child.tag in tags]
+
+
+def _rows(table: LexborNode) -> list[LexborNode]:
+    return [row for group in _children(table, "thead", "tbody", "tfoot") for row in _children(group, "tr")]
+
+
+def _cells(row: LexborNode) -> list[LexborNode]:
+    return _children(row, "td", "th")
+
+
+def _names_columns(cells: Sequence[LexborNode], by_style: bool = True) -> bool:
+    if cells and (row := cells[0].parent) and row.parent and row.parent.tag == "thead":
+        return True
+    # The corner above the rows' own names is often an empty `td`.
+    cells = cells[1:] if len(cells) > 2 and not cells[0].text(strip=True) else cells
+    return bool(cells) and all(cell.tag == "th" or (by_style and is_bold(cell)) for cell in cells)
+
+
+def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, int]]:
+    """Each row that has text: a cell for each column, whether it names the columns, and its line."""
+    above: dict[int, tuple[_Cell, int]] = {}  # by column, a cell that spans rows and the last of them
+    place, at_top = 0, True
+    rows = _rows(table)
+    for number, row in enumerate(rows):
+        taken = {column: cell for column, (cell, last) in above.items() if last >= number}
+        column, lines, nodes = 0, [], _cells(row)
+        for node in nodes:
+            text, line = words(node)
+            lines += [line] if text else []
+            place += 1
+            cell, down = _Cell(place, text, node.tag == "th"), _span(node, "rowspan")
+            while column in taken:
+                column += 1
+            for _ in range(min(_span(node, "colspan"), max(1, _MAX_SPAN - column))):
+                taken[column] = cell
+                if down > 1 and column < _MAX_SPAN:
+                    above[column] = (
+                        cell if len(text) <= _MAX_NAME else _Cell(place, "", False),
+                        number + down - 1,
+                    )
+                column += 1
+        if lines:
+            cells = [taken.get(at, _Cell(0, "", False)) for at in range(max(taken) + 1)]
+            stands_out = at_top and not all(map(is_bold, rows[number + 1 : number + 3]))
+            yield cells, _names_columns(nodes, by_style=stands_out), lines[0]
+            at_top = at_top and _is_one(cells)
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    value = (cell.attrs.get(name) or "").strip()
+    return max(1, int(value[:6])) if value.isdecimal() else 1
+
+
+def _is_one(cells: Sequence[_Cell]) -> bool:
+    return cells[0].place == cells[-1].place
+
+
+def _column_names(rows: Sequence[Sequence[_Cell]]) -> list[str]:
+    names: list[dict[str, None]] = [{} for _ in range(max(map(len, rows)))]
+    for row in rows:
+        for name, cell in zip(names, row, strict=False):
+            name[cell.text] = None
+    return [" ".join(filter(None, name)) for name in names]
+
+
+def _row_text(cells: Sequence[_Cell], names: Sequence[str]) -> str:
+    """A row as a sentence that stands alone: `Name: Ana Ruiz; Role: Chair`."""
+    if _is_one(cells):
+        return cells[0].text
+    parts = []
+    for cell, columns in groupby(range(len(cells)), cells.__getitem__):
+        name = ", ".join(
+            dict.fromkeys(names[at].rstrip(": ") for at in columns if at < len(names) and names[at])
+        )
+        if cell.text:
+            parts.append(f"{name}: {cell.text}" if 0 < len(name) <= _MAX_NAME else cell.text)
+    if not names and len(parts) > 1 and (cells[0].is_name or parts[0].endswith(":")):
+        return f"{parts[0].rstrip(': ')}: {'; '.join(parts[1:])}"
+    return "; ".join(parts)

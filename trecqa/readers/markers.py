@@ -1,0 +1,37 @@
+"""The markers of a list's items, as a browser shows them."""
+
+from collections.abc import Iterator
+from itertools import repeat
+
+from selectolax.lexbor import LexborNode
+
+_ROMAN = {"xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+
+
+def list_markers(node: LexborNode) -> Iterator[str]:
+    if node.tag == "ol":
+        items = [child for child in node.iter() if child.tag == "li"]
+        step = -1 if "reversed" in node.attrs else 1
+        number = _number(node, "start", 1 if step > 0 else len(items))
+        for item in items:
+            number = _number(item, "value", number)
+            yield f"{_spelt(number, node.attrs.get('type') or '1')}. "
+            number += step
+    yield from repeat("- ")
+
+
+def _number(node: LexborNode, name: str, default: int) -> int:
+    value = (node.attrs.get(name) or "").strip()
+    return int(value[:9]) if value.isdecimal() else default
+
+
+def _spelt(number: int, style: str) -> str:
+    if style in ("a", "A") and 0 < number <= 26:
+        return chr(ord(style) + number - 1)
+    if style in ("i", "I") and 0 < number < 50:
+        letters = ""
+        for letter, value in _ROMAN.items():
+            times, number = divmod(number, value)
+            letters += letter * times
+        return letters if style == "i" else letters.upper()
+    return str(number)

@@ -1,0 +1,267 @@
+"""The blocks of an HTML tree. Markdown, Word, mail and feeds all come this way."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from trecqa.readers.document import Document, one_line
+from trecqa.readers.grids import holds_data, is_bold, table_drafts
+from trecqa.readers.markers import list_markers
+from trecqa.readers.prose import ADMONITIONS, BULLETS, Draft, assemble, is_admonition, lowered, raised
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(_HEADINGS).union(
+    """address article aside blockquote body caption center dd details dir div dl dt fieldset figcaption figure
+    footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
+)
+_ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
+_TERM_STYLES = frozenset(("b", "strong", "code", "tt", "em", "i"))
+_MAX_HEADING = 300  # characters; more is a paragraph in a heading's type, or a tag that was never closed
+_MAX_TERM = 80  # characters, of a term that only its look sets apart
+_TABLE_TITLE = re.compile(r"Table [A-Z]?[\d.-]*\d[.:]? *[-–—]? *[A-Z\"“`]")
+_MARKER = re.compile(rf"([{BULLETS}o])|\d{{1,3}}[.)]")
+_MARGIN = re.compile(r"margin-left: *(\d{1,4})")
+
+
+class _Context(NamedTuple):
+    """What the elements around a node make of it."""
+
+    level: int = 0
+    markers: Iterator[str] | None = None  # of the list
+    code: bool = False
+    flat: bool = False  # all within is one block
+    admonition: bool = False
+
+
+def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
+    """Given a `last_line`, each comment in the tree is the number of the line on which what follows it stands."""
+    return assemble(_Walker(last_line is not None).drafts(root) if root else (), last_line)
+
+
+class _Walker:
+    def __init__(self, by_line: bool, line: int = 0, in_cell: bool = False) -> None:
+        self._by_line, self._line, self._in_cell = by_line, line, in_cell
+        self._drafts: list[Draft] = []
+        self._words: list[str] = []
+        self._context = _Context()
+        self._opened: Draft | None = None  # what the next text is; its own text is an item's marker
+        self._anchor = ""  # the last id since any text
+        self._above = ""  # what that was when the heading or term opened
+        self._breaks = 0  # in this block
+        self._term_margin: int | None = None
+
+    def drafts(self, root: LexborNode) -> list[Draft]:
+        # A stack, since tags that were never closed nest thousands deep. A tuple marks the end of a block.
+        pending: list[LexborNode | tuple[_Context, Draft | None]] = [(self._context, None), root]
+        words = self._words
+        while pending:
+            node = pending.pop()
+            if isinstance(node, tuple):
+                self._leave(*node)
+            elif (tag := node.tag) == "-text":
+                self._text(node.text_content or "")
+            elif tag == "-comment":
+                self._advance(node)
+            elif tag == "br":
+                self._break(node)
+            elif tag in ("sup", "sub"):
+                self._text((raised if tag == "sup" else lowered)(words[-1] if words else "", node.text()))
+            else:
+                if tag in _BLOCKS:
+                    self._end_block()
+                self._note_anchor(node)
+                if tag == "table" and self._is_data(node):
+                    self._table(node)
+                    continue
+                if tag in _BLOCKS:
+                    pending.append(self._enter(node, tag))
+                pending += reversed(list(node.iter(include_text=True)))
+        return self._drafts
+
+    def _text(self, text: str) -> None:
+        if self._context.code:
+            self._line += text.count("\n")
+        else:
+            text = text.replace("\n", " ")
+        if text:
+            self._words.append(text)
+            if self._anchor and not text.isspace():
+                self._anchor = ""
+
+    def _advance(self, comment: LexborNode) -> None:
+        if self._by_line and (number := comment.comment_content or "").isdecimal():
+            self._words.append("\n" * (int(number) - self._line) or " ")
+            self._line = max(self._line, int(number))
+
+    def _note_anchor(self, node: LexborNode) -> None:
+        anchor = node.id or (node.attrs.get("name") if node.tag == "a" else None)
+        if not anchor or "indexterm" in _classes(node):  # DocBook numbers these anew in each release
+            return
+        self._anchor = anchor
+        if self._opened and not self._opened.anchor:
+            self._opened = self._opened._replace(anchor=anchor)
+
+    def _enter(self, node: LexborNode, tag: str) -> tuple[_Context, Draft | None]:
+        """Returns the context to go back to, and what this element opened."""
+        outer = context = self._context
+        opened = None
+        if context.flat:
+            return outer, None
+        if tag in _HEADINGS:
+            if len(node.text(strip=True)) <= _MAX_HEADING:
+                context = context._replace(flat=True)
+                opened = None if context.admonition else Draft("heading", "", _HEADINGS[tag])
+        elif tag == "dt":
+            context, opened = (
+                context._replace(flat=not node.css_first("dl, ul, ol, p + p")),
+                Draft("term", "", context.level),
+            )
+        elif tag == "li":
+            marker = next(context.markers) if context.markers else "- "
+            opened = Draft("item", "" if self._in_cell else marker, context.level)
+            context = context._replace(level=context.level + 1, markers=None)
+        elif tag in ("ul", "ol"):
+            # A list straight within a list belongs to the item before it.
+            level = context.level + (context.markers is not None)
+            context = context._replace(level=level, markers=list_markers(node))
+        elif tag == "dd":
+            context = context._replace(level=context.level + 1)
+        elif tag == "pre":
+            context = context._replace(code=True, flat=True)
+        elif tag == "p":
+            context, opened = self._by_margin(node)
+        elif _ADMONITION_CLASSES.intersection(_classes(node)) and not node.css_first("h1, h2"):
+            context = context._replace(admonition=True)
+        if opened:
+            self._opened = opened._replace(anchor=node.id or "")
+            self._above = self._anchor
+        self._context = context
+        return outer, opened
+
+    def _leave(self, outer: _Context, opened: Draft | None) -> None:
+        if outer.flat:
+            return self._end_block()
+        self._flush()
+        self._context = outer
+        if opened and self._opened and self._opened.kind == opened.kind:  # it had no text
+            self._opened = None
+
+    def _end_block(self) -> None:
+        if not self._context.flat:
+            self._flush()
+        elif self._words and not self._words[-1].endswith("\n"):
+            self._words.append("\n" if self._context.code and not self._by_line else " ")
+
+    def _by_margin(self, paragraph: LexborNode) -> tuple[_Context, Draft | None]:
+        """groff writes a manual's option as a paragraph, and its definition as paragraphs further in."""
+        context, margin = self._context, _margin(paragraph)
+        if self._term_margin is not None and margin > self._term_margin:
+            return context._replace(level=context.level + 1), None
+        self._term_margin = None
+        if margin and _margin(_sibling(paragraph, "next")) > margin and _is_term(one_line(paragraph.text())):
+            self._term_margin = margin
+            return context, Draft("term", "", context.level)
+        return context, None
+
+    def _break(self, br: LexborNode) -> None:
+        """A paragraph's first line is a term if it is short, and all in bold, italics or code."""
+        self._breaks += 1
+        context = self._context
+        if self._breaks == 1 and not (context.flat or self._opened or self._in_cell) and _follows_term(br):
+            text = one_line("".join(self._words))
+            if _is_term(text):
+                self._opened, self._above = Draft("term", "", context.level, self._anchor), ""
+                self._flush()
+                self._context, self._breaks = context._replace(level=context.level + 1), 1
+                return
+        self._words.append(" " if self._by_line or (context.flat and not context.code) else "\n")
+
+    def _flush(self) -> None:
+        self._breaks = 0
+        if not self._words:
+            return
+        whole = "".join(self._words)
+        self._words.clear()
+        if not (rest := whole.lstrip()):
+            return
+        line, opened, self._opened = self._line - rest.count("\n"), self._opened, None
+        if self._context.code:
+            lines = whole[whole.rfind("\n", 0, -len(rest)) + 1 :].rstrip().split("\n")
+            text = "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")
+            self._drafts.append(Draft("code", text, self._context.level, line=line))
+            return
+        text = "\n".join(map(one_line, rest.rstrip().split("\n")))
+        if not opened or (opened.kind == "heading" and opened.level > 1 and is_admonition(text)):
+            self._drafts.append(Draft("paragraph", text, self._context.level, line=line))
+        elif opened.kind == "item":
+            self._drafts.append(Draft("item", opened.text + text, opened.level, line=line))
+        elif opened.kind == "term" and (marker := _MARKER.fullmatch(text)):  # a manual page's list
+            self._opened = Draft("item", "- " if marker[1] else f"{text} ", opened.level)
+        else:
+            self._drafts.append(Draft(opened.kind, text, opened.level, opened.anchor or self._above, line))
+            self._anchor = ""
+
+    def _is_data(self, table: LexborNode) -> bool:
+        if self._in_cell or self._context.flat:
+            return False
+        frames_admonition = self._context.admonition and len(table.css("td")) <= 2
+        return not frames_admonition and holds_data(table)
+
+    def _table(self, table: LexborNode) -> None:
+        drafts = [each._replace(level=self._context.level) for each in table_drafts(table, self._cell)]
+        last = self._drafts[-1] if self._drafts else None
+        if drafts and last and last.kind == "paragraph" and _is_title(last.text, table):
+            self._drafts[-1] = last._replace(kind="caption", level=self._context.level)
+        self._drafts += drafts
+        self._opened, self._anchor = None, ""
+
+    def _cell(self, cell: LexborNode) -> tuple[str, int]:
+        drafts = _Walker(self._by_line, self._line, in_cell=True).drafts(cell)
+        texts = [one_line(draft.text) for draft in drafts]
+        parted = [text if text[-1] in ".,;:!?" else f"{text}," for text in texts[:-1]]
+        self._line = drafts[-1].line if drafts else self._line
+        return " ".join(parted + texts[-1:]), drafts[0].line if drafts else self._line
+
+
+def _classes(node: LexborNode) -> list[str]:
+    return (node.attrs.get("class") or "").lower().split()
+
+
+def _sibling(node: LexborNode, way: str) -> LexborNode | None:
+    while (node := getattr(node, way)) and not node.is_element_node:
+        pass
+    return node
+
+
+def _margin(node: LexborNode | None) -> int:
+    margin = node and _MARGIN.search(node.attrs.get("style") or "")
+    return int(margin[1]) if margin else 0
+
+
+def _is_term(text: str) -> bool:
+    return 0 < len(text) <= _MAX_TERM and text[-1] not in ".,;!" and not is_admonition(text)
+
+
+def _follows_term(br: LexborNode) -> bool:
+    if not br.parent or br.parent.tag != "p":
+        return False
+    node = br.prev
+    while node and (
+        node.tag in _TERM_STYLES or node.is_comment_node or not node.text(strip=True).strip(",*")
+    ):
+        node = node.prev
+    return node is None
+
+
+def _is_title(text: str, table: LexborNode) -> bool:
+    """Whether this text, which is the last before the table, is its title."""
+    if len(text) > _MAX_HEADING:
+        return False
+    before = _sibling(table, "prev") or (table.parent and _sibling(table.parent, "prev"))
+    if before and one_line(before.text()) == text:
+        named = before.tag == "figcaption" or {"title", "caption"}.intersection(_classes(before))
+        if named or is_bold(before):
+            return True
+    return bool(_TABLE_TITLE.match(text))
