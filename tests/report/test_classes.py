@@ -7,8 +7,9 @@ from scipy.spatial.distance import pdist, squareform
 
 from trecqa.errors import InputError
 from trecqa.filtering.cleaning import near_duplicates
+from trecqa.filtering.training_set import TrainingSet
 from trecqa.filtering.vectors import unit
-from trecqa.report.classes import TrainingSet, classes_report
+from trecqa.report.classes import SECTIONS, classes_report
 from trecqa.trec.qrels import read_qrels, write_qrels
 
 
@@ -26,6 +27,7 @@ def test_a_sound_training_set_is_left_as_it_is_and_its_classes_lie_apart(examine
     report, cleaned = examine(*stories)
     assert report["summary"].rows == [[36, 3, 0, 0, 0, 0, 0]]
     assert cleaned == stories[1]
+    assert tuple(section.name for section in report.sections) == SECTIONS
     classes = np.array([row[2] for row in report["projection"].rows])
     distances = squareform(pdist([row[3:] for row in report["projection"].rows]))
     assert (classes[distances.argsort(axis=1)[:, 1]] == classes).all()
@@ -116,7 +118,7 @@ def test_the_command_writes_cleaned_qrels_and_never_over_its_input(trecqa, recor
     qrels["birds"]["bread5"] = qrels["bread"].pop("bread5")
     write_qrels(tmp_path / "given", qrels)
     command = "report", "classes", "--examples", "given", "-i", records(texts).path, "-o", "page.html"
-    assert "would be overwritten" in trecqa(*command, "--clean", "./given", status=1).stderr
+    assert "would replace the input given" in trecqa(*command, "--clean", "./given", status=1).stderr
     assert trecqa(*command, "--clean", "clean", "--json")["summary"][0]["changes"] == 1
     assert read_qrels(tmp_path / "clean")["bread"]["bread5"] == 1
     assert read_qrels(tmp_path / "given") == qrels

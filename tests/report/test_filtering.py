@@ -3,7 +3,7 @@ import pytest
 from trecqa.errors import InputError
 from trecqa.filtering.record import recording
 from trecqa.filtering.stream import Period
-from trecqa.report.filtering import filter_report
+from trecqa.report.filtering import SECTIONS, filter_report
 from trecqa.trec.runs import write_settings
 
 MESH = """<DescriptorRecordSet>
@@ -33,7 +33,9 @@ def run(write):
 
 
 def names(report):
-    return {section.name for section in report.sections}
+    found = {section.name for section in report.sections}
+    assert found <= set(SECTIONS)
+    return found
 
 
 def test_topics_stand_against_the_median_of_the_runs_given(run, qrels):
@@ -41,6 +43,7 @@ def test_topics_stand_against_the_median_of_the_runs_given(run, qrels):
     report = filter_report(runs, qrels, measure="T9U")
     assert report["by-topic"].rows == [["B", 2, 2, 0, 2], ["A", 4, 1, -1, 1]]
     assert [row[-4:] for row in report["summary"].rows] == [[1, 0, 1, 0], [0, 0, 0, 0], [0, 2, 0, 2]]
+    assert "leads" in names(report)
     assert report["leads"].rows[:2] == [["good", "A", 3], ["good", "B", 0]]
     assert report["relevant"].rows[:2] == [["good", "A", 2, 4], ["good", "B", 1, 2]]
     assert ["fair", "A", 0.5, 0.5] in report["precision-recall"].rows
@@ -91,6 +94,7 @@ def test_a_topics_mesh_terms_and_entities_come_from_the_training_collection(run,
     train.add_vocabulary(write("mesh.xml", MESH))
     report = filter_report([path], qrels)
     assert (report["deepest"].rows, report["shallowest"].rows) == ([["a", "A", 4, 1]], [["a", "A", 2, 1]])
+    assert "entities" in names(report)
     assert [row[2] for row in report["entities"].rows] == [3, 0]
 
 
@@ -128,5 +132,5 @@ def test_a_real_run_gives_its_figures(trecqa, write, stories, tmp_path):
     )
     mean = trecqa("eval", "filter", "a.run", "stream.qrels", "--json")["mean"]
     assert made["summary"][0]["T11SU"] == mean["T11SU"] > 0.5
-    assert {"primary", "secondary", "thresholds"} <= set(made["sections"])
+    assert {"primary", "secondary", "thresholds"} <= set(made["sections"]) <= set(SECTIONS)
     assert (tmp_path / "csv/utility.csv").read_text().split()[-1] == f"a.run,27,{round(mean['T9U'], 6)}"

@@ -4,7 +4,8 @@ import csv
 
 import pytest
 
-from trecqa.report.classes import TrainingSet, classes_report
+from trecqa.filtering.training_set import TrainingSet
+from trecqa.report.classes import classes_report
 from trecqa.report.filtering import filter_report
 from trecqa.report.qa import qa_report
 

@@ -2,7 +2,7 @@ import pytest
 
 from trecqa.errors import InputError
 from trecqa.qa.runs import answer_file
-from trecqa.report.qa import qa_report
+from trecqa.report.qa import SECTIONS, qa_report
 from trecqa.trec.patterns import read_patterns
 from trecqa.trec.qa_measures import score_qa
 from trecqa.trec.runs import read_qa_run, write_settings
@@ -58,6 +58,7 @@ def test_each_miss_is_traced_to_its_stage_with_the_sentence(task):
     assert [row[2] for row in report["losses"].rows] == [1, 1, 1, 1]
     assert ["a.run", "person", 2, 0.5] in report["focus"].rows
     assert report.notes == []
+    assert tuple(section.name for section in report.sections) == SECTIONS
 
 
 def test_a_run_within_lists_retrieved_only_from_them(task, write):
@@ -98,7 +99,10 @@ def test_an_input_that_moved_is_a_note_unless_the_user_named_it(task, tmp_path):
 
 def test_the_wrong_collection_is_noticed(task, examples):
     run, patterns, _ = task
-    assert "cites 2 documents that" in qa_report([run], patterns, index=examples.path).notes[-1]
+    with pytest.raises(InputError, match="holds none of its documents, such as mill"):
+        qa_report([run], patterns, index=examples.path)
+    write_settings(run, {"index": examples.path})
+    assert "not in the collection" not in outcomes(qa_report([run], patterns))
 
 
 def test_a_real_run_needs_only_its_patterns_and_scores_as_eval_does(examples, tmp_path, pytestconfig):

@@ -1,6 +1,6 @@
 """`trecqa eval`: score runs against patterns or qrels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,9 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from trecqa.cli.options import JsonOption
-from trecqa.cli.output import counted, first_few, note, say, say_json, say_table
+from trecqa.cli.output import counted, note, say, say_json, say_table
 from trecqa.errors import InputError
 from trecqa.trec.filter_measures import score_filter
+from trecqa.trec.mismatches import check_judgements, check_qa_run, check_run, coverage
+from trecqa.trec.patterns import read_patterns
+from trecqa.trec.qa_measures import read_judgements, score_qa
 from trecqa.trec.qrels import read_qrels
 from trecqa.trec.runs import read_qa_run, read_run
 from trecqa.trec.scores import Scores, paired_test
@@ -43,21 +46,19 @@ def eval_qa(
     as_json: JsonOption = False,
 ) -> None:
     """Score QA runs: mean reciprocal rank, and the share of questions answered in the first five."""
-    from trecqa.trec.patterns import read_patterns
-    from trecqa.trec.qa_measures import read_judgements, score_qa
+    answers, supporting = read_patterns(patterns), read_judgements(judgements) if judgements else None
 
-    supporting = read_judgements(judgements) if judgements else None
-    score = partial(score_qa, patterns=read_patterns(patterns), limit=limit, judgements=supporting)
-
-    def read(path: Path) -> Any:
+    def read(path: Path) -> tuple[Any, list[str]]:
         run = read_qa_run(path)
-        if over := sum(
-            len(response.text.encode()) > limit for ranking in run.values() for response in ranking
-        ):
-            note(f"{path} has {counted(over, 'response')} over {limit} bytes, scored as wrong")
-        return run
+        notes = check_qa_run(path, run, patterns, answers)
+        if judgements and supporting:
+            notes += check_judgements(path, run, judgements, supporting)
+        if over := sum(len(response.text.encode()) > limit for own in run.values() for response in own):
+            notes.append(f"{path} has {counted(over, 'response')} over {limit} bytes, scored as wrong")
+        return run, notes
 
-    _evaluate(runs, read, score, skip_missing, by_topic, as_json)
+    score = partial(score_qa, patterns=answers, limit=limit, judgements=supporting)
+    _evaluate(runs, read, answers, score, skip_missing, by_topic, as_json)
 
 
 def eval_search(
@@ -74,8 +75,13 @@ def eval_search(
     as_json: JsonOption = False,
 ) -> None:
     """Score ad hoc runs as trec_eval does: AP, nDCG@10, P@10, R@1000 and RR."""
-    score = partial(score_search, qrels=read_qrels(qrels), measures=[*MEASURES, *(measure or [])])
-    _evaluate(runs, read_run, score, skip_missing, by_topic, as_json)
+    grades = read_qrels(qrels)
+
+    def read(path: Path) -> tuple[Any, list[str]]:
+        return (run := read_run(path)), check_run(path, run, qrels, grades)
+
+    score = partial(score_search, qrels=grades, measures=[*MEASURES, *(measure or [])])
+    _evaluate(runs, read, grades, score, skip_missing, by_topic, as_json)
 
 
 def eval_filter(
@@ -89,46 +95,51 @@ def eval_filter(
     as_json: JsonOption = False,
 ) -> None:
     """Score filtering and routing runs: the TREC utilities, precision, recall, F and routing AP."""
+    from trecqa.filtering.course import check_filter_run
+
     if beta is not None and not 0 <= beta <= 1000:
         raise typer.BadParameter("give a number from 0 to 1000", param_hint="--beta")
-    score = partial(score_filter, qrels=read_qrels(qrels), beta=beta)
-    _evaluate(runs, read_run, score, skip_missing, by_topic, as_json)
+    grades = read_qrels(qrels)
+
+    def read(path: Path) -> tuple[Any, list[str]]:
+        return (run := read_run(path)), check_filter_run(path, run, qrels, grades)[0]
+
+    score = partial(score_filter, qrels=grades, beta=beta)
+    _evaluate(runs, read, grades, score, skip_missing, by_topic, as_json)
 
 
 def _evaluate(
     paths: list[Path],
-    read: Callable[[Path], Any],
+    read: Callable[[Path], tuple[Any, list[str]]],
+    judged: Collection[str],
     score: Callable[..., Scores],
     skip_missing: bool,
     by_topic: bool,
     as_json: bool,
 ) -> None:
-    scores = []
+    """`read` gives a run, and the notes on how it may not fit the other inputs."""
+    fate = "left out" if skip_missing else "scored as empty; --skip-missing leaves them out"
+    scores, notes, covered = [], [], []
     for path in paths:
-        run = read(path)
+        run, doubts = read(path)
         try:
             scores.append(score(run, skip_missing=skip_missing))
         except InputError as error:
             raise InputError(f"cannot score {path}: {error}") from error
-        _note_coverage(path, scores[-1], skip_missing)
+        notes += doubts
+        covered += coverage(path, run, judged, fate)
+    notes += covered
+    for text in notes:
+        note(text)
     tests = [{}, *(paired_test(scores[0], other) for other in scores[1:])]
     if not as_json:
         _print(paths, scores, tests, by_topic)
     elif len(paths) == 1:
-        say_json({"run": str(paths[0]), **asdict(scores[0])})
+        say_json({"run": str(paths[0]), **asdict(scores[0]), "notes": notes})
     else:
         results = zip(paths, scores, tests, strict=True)
-        say_json({"runs": [{"run": str(path), **asdict(result), "p": p} for path, result, p in results]})
-
-
-def _note_coverage(path: Path, scores: Scores, skip_missing: bool) -> None:
-    if scores.missing:
-        judged = counted(len({*scores.topics, *scores.missing}), "judged topic")
-        fate = "left out" if skip_missing else "scored as empty; --skip-missing leaves them out"
-        note(f"{path} lacks {len(scores.missing):,} of {judged} ({first_few(scores.missing, 3)}): {fate}")
-    if scores.unjudged:
-        unjudged = counted(len(scores.unjudged), "unjudged topic")
-        note(f"{path} has {unjudged} ({first_few(scores.unjudged, 3)}): left out")
+        runs = [{"run": str(path), **asdict(result), "p": p} for path, result, p in results]
+        say_json({"runs": runs, "notes": notes})
 
 
 def _print(paths: list[Path], scores: list[Scores], tests: list[dict[str, float]], by_topic: bool) -> None:

@@ -1,12 +1,14 @@
 """`trecqa report`: one HTML page about some runs or a training set."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from trecqa.cli.options import IndexOption, JsonOption, OutputOption, open_collection, spare_inputs
+from trecqa.cli.options import IndexOption, JsonOption, OutputOption, open_collection
 from trecqa.cli.output import note, say, say_json
+from trecqa.outputs import Guard
 
 if TYPE_CHECKING:
     from trecqa.report.page import Report
@@ -32,9 +34,10 @@ def report_qa(
     json: JsonOption = False,
 ) -> None:
     """Draw QA runs: MRR by focus, ranks, every window, and where each miss was lost."""
-    from trecqa.report.qa import qa_report
+    from trecqa.report.inputs import guard_of
+    from trecqa.report.qa import SECTIONS, qa_report
 
-    spare_inputs(output, *runs, patterns, questions)
+    _check(guard_of(runs, patterns, questions, _folder(index)), SECTIONS, csv, output)
     report = qa_report(runs, patterns, index=_folder(index), questions=questions, limit=limit)
     _write(report, output, csv, json)
 
@@ -62,9 +65,10 @@ def report_filter(
     json: JsonOption = False,
 ) -> None:
     """Draw filtering runs: the Iowa paper's figures, thresholds over time, and precision against recall."""
-    from trecqa.report.filtering import filter_report
+    from trecqa.report.filtering import SECTIONS, filter_report
+    from trecqa.report.inputs import guard_of
 
-    spare_inputs(output, *runs, qrels, topics)
+    _check(guard_of(runs, qrels, topics, _folder(train), _folder(index)), SECTIONS, csv, output)
     report = filter_report(
         runs, qrels, measure=measure, topics=topics, train=_folder(train), stream=_folder(index)
     )
@@ -88,11 +92,11 @@ def report_classes(
 
     These are empty texts, near duplicates with different labels, overlapping classes and probable wrong labels.
     """
-    from trecqa.report.classes import TrainingSet, classes_report
+    from trecqa.filtering.training_set import TrainingSet
+    from trecqa.report.classes import SECTIONS, classes_report
     from trecqa.trec.qrels import read_qrels, write_qrels
 
-    spare_inputs(output, examples)
-    spare_inputs(clean, examples, output)
+    _check(Guard(examples, _folder(index)), SECTIONS, csv, output, clean)
     qrels = read_qrels(examples)
     with open_collection(index) as collection, collection.snapshot() as snapshot:
         training = TrainingSet(snapshot, qrels, overlap)
@@ -105,6 +109,14 @@ def _folder(index: str | None) -> Path | None:
     from trecqa.store.database import locate
 
     return locate(index) if index else None
+
+
+def _check(guard: Guard, sections: Sequence[str], csv: Path | None, *outputs: Path | None) -> None:
+    from trecqa.report.page import csv_paths
+
+    files = list(filter(None, outputs))
+    guard.check(*files)  # their folders are not made
+    guard.check(*files, *(csv_paths(csv, sections) if csv else []), new_folder=csv)
 
 
 def _write(report: "Report", output: Path, csv: Path | None, json: bool) -> None:

@@ -9,12 +9,8 @@ from pathlib import Path
 from trecqa.files import read_text
 from trecqa.filtering.method import Reason
 from trecqa.filtering.stream import Delivery, Period
-from trecqa.outputs import whole_file
+from trecqa.outputs import record_path, whole_file
 from trecqa.trec.tables import bad_line
-
-
-def record_path(run_path: Path) -> Path:
-    return run_path.with_name(f"{run_path.name}.snapshots.jsonl")
 
 
 @contextmanager

@@ -9,11 +9,12 @@ import numpy as np
 from trecqa.report.page import Section
 from trecqa.report.plots import Plot, axes, axis, colour, dots, labelled, short, trace
 from trecqa.trec.qrels import Qrels
-from trecqa.trec.runs import Run, ranked
+from trecqa.trec.runs import Run
 from trecqa.trec.scores import Scores
+from trecqa.trec.search_measures import interpolated_precision
 
 _MOST_LABELS = 60  # topics whose ids fit under a plot
-_RECALLS = np.arange(11) / 10
+_RECALLS = [tenth / 10 for tenth in range(11)]
 _SHARES = {"range": [-0.03, 1.03]}
 
 
@@ -160,23 +161,18 @@ class Figures:
     def curves(self) -> Section:
         curves = {
             own.name: np.mean(
-                [_interpolated(own.run.get(t, {}), g) for t, g in self.qrels.items()], axis=0
+                [interpolated_precision(own.run.get(t, {}), g, _RECALLS) for t, g in self.qrels.items()],
+                axis=0,
             ).tolist()
             for own in self.runs
         }
-        traces = [
-            trace(name, colour(i), _RECALLS.tolist(), own) for i, (name, own) in enumerate(curves.items())
-        ]
+        traces = [trace(name, colour(i), _RECALLS, own) for i, (name, own) in enumerate(curves.items())]
         return Section(
             "curves",
             "Precision down the ranking",
             "With each topic's documents in order of score: the best precision at each recall or beyond, averaged.",
             ["run", "recall", "precision"],
-            [
-                [name, *point]
-                for name, own in curves.items()
-                for point in zip(_RECALLS.tolist(), own, strict=True)
-            ],
+            [[name, *point] for name, own in curves.items() for point in zip(_RECALLS, own, strict=True)],
             Plot(traces, axes(axis("recall", **_SHARES), axis("precision", **_SHARES))),
         )
 
@@ -198,9 +194,3 @@ class Figures:
 
     def _hover(self, run: str, topic: str) -> str:
         return f"{topic} {short(self.titles.get(topic, ''))}\n{run}: {self.measure} {self.values[run][topic]:.3f}"
-
-
-def _interpolated(scores: Mapping[str, float], grades: Mapping[str, int]) -> list[float]:
-    right = np.cumsum([grades.get(docno, 0) > 0 for docno in ranked(scores)])
-    precision, relevant = right / np.arange(1, len(right) + 1), sum(grade > 0 for grade in grades.values())
-    return [precision[right / max(relevant, 1) >= recall].max(initial=0) for recall in _RECALLS]

@@ -1,69 +1,16 @@
 """The figures of a filtering report that follow the stream, a snapshot at a time."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
 
-from trecqa.filtering.stream import Period
+from trecqa.filtering.course import Course
 from trecqa.report.page import Section
 from trecqa.report.plots import Plot, axes, axis, colour, trace
-from trecqa.trec.qrels import Qrels
-from trecqa.trec.runs import Run
-from trecqa.trec.scores import align
 
 _SEEN = "documents seen"
 _DASHES = ("solid", "dash", "dot")
-
-
-@dataclass(frozen=True)
-class Course:
-    """A run along its stream. Counts are periods by two: pairs of topic and document that are relevant, and not."""
-
-    name: str
-    place: int  # among all the report's runs, for its colour
-    run: Run
-    periods: Sequence[Period]
-    recorded: bool  # if not, the periods only give the stream's order
-    qrels: Qrels
-
-    @cached_property
-    def seen(self) -> list[int]:
-        return [period.seen for period in self.periods]
-
-    @cached_property
-    def _period_of(self) -> dict[str, int]:
-        return {docno: place for place, period in enumerate(self.periods) for docno in period.docnos}
-
-    def _count(self, chosen: Iterable[Mapping[str, Iterable[str]]]) -> np.ndarray:
-        cells = Counter(
-            (self._period_of[docno], int(self.qrels[topic].get(docno, 0) <= 0))
-            for by_topic in chosen
-            for topic, docnos in by_topic.items()
-            if topic in self.qrels
-            for docno in docnos
-            if docno in self._period_of
-        )
-        return np.array([[cells[place, 0], cells[place, 1]] for place in range(len(self.periods))])
-
-    def gains(self) -> np.ndarray:
-        """By period: the utility earned, as a mean over the topics."""
-        return self._count([self.run]) @ [2, -1] / len(self.qrels)
-
-    def arrived(self) -> np.ndarray:
-        """For the judged topics that the run followed, which are those that have thresholds."""
-        topics = self.qrels.keys() & align(
-            next(iter(self.periods[0].thresholds.values()), self.qrels), self.qrels
-        )
-        relevant = self._count([{topic: self.qrels[topic] for topic in topics}])[:, 0]
-        sizes = np.array([len(period.docnos) for period in self.periods])
-        return np.column_stack([relevant, sizes * len(topics) - relevant])
-
-    def passed(self, stage: str) -> np.ndarray:
-        return self._count(align(period.passed.get(stage, {}), self.qrels) for period in self.periods)
 
 
 def sections(courses: Sequence[Course]) -> list[Section]:

@@ -2,24 +2,21 @@
 
 import io
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from trecqa.errors import InputError, TrecqaError
-from trecqa.outputs import whole_file
+from trecqa.errors import InputError
+from trecqa.outputs import Guard, whole_file
 from trecqa.report.plots import Plot
 from trecqa.sheets import write_csv
 
 MAX_SHOWN = 500  # rows of a table; its CSV has them all
-
-Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -39,12 +36,14 @@ class Section:
 class Report:
     title: str
     sections: Sequence[Section]
-    notes: Sequence[str] = ()  # what was left out, and why
+    notes: Sequence[str] = ()  # inputs that may not fit, then what was left out
+    guard: Guard = field(default_factory=Guard)  # of its inputs
 
     def __getitem__(self, name: str) -> Section:
         return {section.name: section for section in self.sections}[name]
 
     def write(self, path: Path) -> None:
+        self.guard.check(path)
         pages = Environment(
             loader=PackageLoader("trecqa.report"),
             autoescape=True,
@@ -57,38 +56,24 @@ class Report:
         digests = [b64encode(sha256(script.encode()).digest()).decode() for script in scripts]
         page = pages.get_template("page.html")
         with whole_file(path) as file:
-            file.write(_encodable(page.render(report=self, scripts=scripts, digests=digests, most=MAX_SHOWN)))
+            file.write(encodable(page.render(report=self, scripts=scripts, digests=digests, most=MAX_SHOWN)))
 
     def write_numbers(self, folder: Path) -> None:
+        paths = csv_paths(folder, [section.name for section in self.sections])
+        self.guard.check(*paths, new_folder=folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-        for section in self.sections:
-            write_csv(folder / f"{section.name}.csv", section.header, _rounded(section))
+        for path, section in zip(paths, self.sections, strict=True):
+            write_csv(path, section.header, _rounded(section))
 
 
-def run_names(paths: Sequence[Path]) -> dict[str, Path]:
-    """Each run under its file's name, or under its path where two share a name."""
-    counts = Counter(path.name for path in set(paths))
-    return {_encodable(path.name if counts[path.name] == 1 else str(path)): path for path in paths}
+def csv_paths(folder: Path, sections: Iterable[str]) -> list[Path]:
+    return [folder / f"{name}.csv" for name in sections]
 
 
-def given_or_saved(
-    read: Callable[[Path], Found], given: Path | None, saved: Iterable[object], notes: list[str]
-) -> Found | None:
-    """An input that the user gave must be readable. One that a run's settings name may have moved since."""
-    if given:
-        return read(given)
-    for path in dict.fromkeys(Path(str(name)) for name in saved if name):
-        try:
-            return read(path)
-        except TrecqaError as error:
-            notes.append(f"An input named in a run's settings is not used: {error}")
-    return None
-
-
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
     """A file's name may hold bytes that are no characters."""
     return text.encode(errors="replace").decode()
 

@@ -4,52 +4,32 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from trecqa.collection import Collection
 from trecqa.errors import InputError
+from trecqa.qa import losses
 from trecqa.qa.focus import focus_of
+from trecqa.qa.losses import ANSWERED, Attempt, Loss
 from trecqa.qa.question import MAX_LENGTH
-from trecqa.report import losses
-from trecqa.report.losses import Loss
-from trecqa.report.page import Report, Section, given_or_saved, run_names
+from trecqa.report.inputs import given_or_saved, guard_of, run_names, snapshot_of
+from trecqa.report.page import Report, Section
 from trecqa.report.plots import Plot, axes, axis, bars, colour, labelled, short
 from trecqa.snapshot import Snapshot
-from trecqa.trec.patterns import Pattern, is_correct, read_patterns
+from trecqa.trec.mismatches import check_held, check_qa_run, check_topics, cited, coverage
+from trecqa.trec.patterns import Pattern, read_patterns
 from trecqa.trec.qa_measures import DEPTH
 from trecqa.trec.runs import Response, read_qa_run, read_settings
 from trecqa.trec.scores import align
 from trecqa.trec.topics import read_questions
 
-ANSWERED = "answered"
+SECTIONS = ("summary", "focus", "ranks", "losses", "questions")
 _LONGEST_EVIDENCE = 1000  # characters
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """One run's responses to one question."""
-
-    responses: Sequence[Response]  # those that count
-    right: Sequence[bool]
-    loss: Loss | None = None
-
-    @property
-    def rank(self) -> int | None:
-        return self.right.index(True) + 1 if any(self.right) else None
-
-    @property
-    def reciprocal_rank(self) -> float:
-        return 1 / self.rank if self.rank else 0.0
-
-    @property
-    def outcome(self) -> str:
-        return self.loss.stage if self.loss else ANSWERED
-
-
-@dataclass(frozen=True)
-class Judged:
+class QuestionResult:
     id: str
     text: str
     focus: str
@@ -68,88 +48,65 @@ def qa_report(
     """The collection and the questions are by default those that the runs' settings name."""
     answers, paths = read_patterns(patterns), run_names(runs)
     settings = {name: read_settings(path) for name, path in paths.items()}
+    given = {name: align(read_qa_run(path), answers) for name, path in paths.items()}
+    doubts = [n for name, path in paths.items() for n in check_qa_run(path, given[name], patterns, answers)]
     notes: list[str] = []
-    asked = given_or_saved(read_questions, questions, (s.get("questions") for s in settings.values()), notes)
-    texts = align({question.id: question.text for question in asked or ()}, answers)
-    if not asked:
+
+    def texts_in(path: Path) -> dict[str, str]:
+        found = align({question.id: question.text for question in read_questions(path)}, answers)
+        check_topics(path, found, patterns, answers)
+        return found
+
+    saved = (own.get("questions") for own in settings.values())
+    if not (texts := given_or_saved(texts_in, questions, saved, notes) or {}):
         notes.append("The questions and their focus types are left out; give their file with --questions.")
-    attempts = {}
-    with ExitStack() as stack:
-
-        @cache
-        def opened(folder: Path) -> Snapshot:
-            return stack.enter_context(stack.enter_context(Collection(folder)).snapshot())
-
-        for name, path in paths.items():
-            run, own = align(read_qa_run(path), answers), settings[name]
-            if lacking := len(answers.keys() - run.keys()):
-                notes.append(
-                    f"{name} lacks {lacking:,} of the {len(answers):,} judged questions; they score 0."
-                )
-            snapshot = given_or_saved(
-                opened, index, (s.get("index") for s in [own, *settings.values()]), notes
-            )
+    by_run = {}
+    for name, path in paths.items():
+        run, own = given[name], settings[name]
+        with ExitStack() as stack:
+            saved = (each.get("index") for each in [own, *settings.values()])
+            snapshot = given_or_saved(partial(_collection, stack, path, run, doubts), index, saved, notes)
             retrieval = None
             if not snapshot:
                 notes.append("Most misses cannot be traced without the collection; give it with -i.")
-            elif asked and "questions" in own:
+            elif texts and "questions" in own:
                 try:
                     retrieval = losses.Retrieval(snapshot, own, answers)
                 except InputError as error:
                     notes.append(f"The retrieval of {name} cannot be repeated: {error}")
-            if snapshot and (note := _strangers(name, run, snapshot)):
-                notes.append(note)
-            attempts[name] = _attempts(run, answers, limit, texts, snapshot, retrieval)
+            traced = losses.trace(run, answers, limit, texts, snapshot, retrieval)
+        by_run[name] = list(map(_shortened, traced.values()))
+    notes += [
+        n for name, path in paths.items() for n in coverage(path, given[name], answers, "scored as empty")
+    ]
     judged = [
-        Judged(id, text, _focus(text), own, {name: attempts[name][id] for name in paths})
-        for id, own in answers.items()
+        QuestionResult(id, text, _focus(text), own, {name: by_run[name][place] for name in paths})
+        for place, (id, own) in enumerate(answers.items())
         for text in [texts.get(id, "")]
     ]
-    by_run = {name: list(own.values()) for name, own in attempts.items()}
-    sections = [_summary(by_run, limit), *([_by_focus(judged, list(paths))] if asked else [])]
+    sections = [_summary(by_run, limit), *([_by_focus(judged, list(paths))] if texts else [])]
     sections += [_ranks(by_run), _losses(by_run), _questions(judged)]
-    return Report("Question answering", sections, list(dict.fromkeys(notes)))
+    guard = guard_of(runs, patterns, questions, index)
+    return Report("Question answering", sections, list(dict.fromkeys(doubts + notes)), guard)
+
+
+def _collection(
+    stack: ExitStack, path: Path, run: Mapping[str, Sequence[Response]], doubts: list[str], folder: Path
+) -> Snapshot:
+    snapshot = stack.enter_context(snapshot_of(folder))
+    doubts += check_held(
+        path, cited(run), f"the collection {folder}", lambda docno: snapshot.number(docno) is not None
+    )
+    return snapshot
+
+
+def _shortened(attempt: Attempt) -> Attempt:
+    loss = attempt.loss
+    return replace(attempt, loss=loss and replace(loss, sentence=short(loss.sentence, _LONGEST_EVIDENCE)))
 
 
 def _focus(text: str) -> str:
     return focus_of(text[:MAX_LENGTH]).name if text.strip() else ""
-
-
-def _strangers(name: str, run: Mapping[str, Sequence[Response]], snapshot: Snapshot) -> str:
-    cited = {response.docno for responses in run.values() for response in responses if response.text}
-    lacking = sum(snapshot.number(docno) is None for docno in cited)
-    warning = f"{name} cites {lacking:,} documents that {snapshot.folder} lacks, so its misses may be traced wrongly."
-    return warning if lacking else ""
-
-
-def _attempts(
-    run: Mapping[str, Sequence[Response]],
-    patterns: Mapping[str, Sequence[Pattern]],
-    limit: int,
-    texts: Mapping[str, str],
-    snapshot: Snapshot | None,
-    retrieval: losses.Retrieval | None,
-) -> dict[str, Attempt]:
-    attempts, untraced = {}, {}
-    for id, own in patterns.items():
-        responses, loss = run.get(id, []), None
-        right = [is_correct(response, own, limit) for response in responses[:DEPTH]]
-        if not any(right):
-            loss = losses.in_responses(responses, own, snapshot)
-            if not loss and retrieval:
-                loss = retrieval.loss(id, texts.get(id, ""), own)
-            if not loss:
-                loss, untraced[id] = Loss(losses.ABSENT if snapshot else losses.UNTRACED), own
-        attempts[id] = Attempt(responses[:DEPTH], right, loss)
-    stage = losses.NOT_RETRIEVED if retrieval else losses.UNRETURNED
-    for id, found in losses.in_collection(snapshot, untraced).items() if snapshot else ():
-        attempts[id] = replace(attempts[id], loss=Loss(stage, "In the collection", *found))
-    return {
-        id: replace(a, loss=replace(a.loss, sentence=short(a.loss.sentence, _LONGEST_EVIDENCE)))
-        if a.loss
-        else a
-        for id, a in attempts.items()
-    }
 
 
 def _summary(runs: Mapping[str, Sequence[Attempt]], limit: int) -> Section:
@@ -161,7 +118,7 @@ def _summary(runs: Mapping[str, Sequence[Attempt]], limit: int) -> Section:
     return Section("summary", "Summary", caption, ["run", "questions", "MRR", "answered"], rows)
 
 
-def _by_focus(questions: Sequence[Judged], runs: Sequence[str]) -> Section:
+def _by_focus(questions: Sequence[QuestionResult], runs: Sequence[str]) -> Section:
     groups = defaultdict(list)
     for question in questions:
         groups[question.focus or "unknown"].append(question)
@@ -217,7 +174,7 @@ def _bars(heights: Mapping[str, Sequence[float]], x: dict, y: dict) -> Plot:
     )
 
 
-def _questions(questions: Sequence[Judged]) -> Section:
+def _questions(questions: Sequence[QuestionResult]) -> Section:
     rows = [
         [run, q.id, q.text, q.focus, a.rank, a.outcome, loss.place, loss.docno, loss.sentence]
         for q in questions

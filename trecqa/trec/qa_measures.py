@@ -20,9 +20,10 @@ def read_judgements(path: Path) -> dict[str, set[str]]:
     table = parse_table(path, read_text(path), layouts)
     supporting: dict[str, set[str]] = {}
     for line, (topic, docno, grade) in table.columns("topic", "docno", "grade"):
+        docnos = supporting.setdefault(topic, set())
         if table.number(line, "judgement", grade) == RIGHT:
-            supporting.setdefault(topic, set()).add(docno)
-    if not any(table.lines):
+            docnos.add(docno)
+    if not supporting:
         raise InputError(f"{path} holds no judgements")
     return supporting
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.files import read_text
-from trecqa.outputs import whole_file
+from trecqa.outputs import settings_path, whole_file
 from trecqa.trec.tables import bad_line, first_cell, parse_table
 
 Run = dict[str, dict[str, float]]  # topic, docno, score
@@ -139,10 +139,6 @@ def _top_docs(path: Path, text: str) -> dict[str, list[str]]:
             lists.setdefault(above[1], []).append((int(above[2]), match[3]))
         above = None if above else match
     return {topic: [docno for _, docno in sorted(pairs)] for topic, pairs in lists.items()}
-
-
-def settings_path(run_path: Path) -> Path:
-    return run_path.with_name(f"{run_path.name}.settings.json")
 
 
 def write_settings(run_path: Path, settings: Mapping[str, Any]) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from trecqa.errors import InputError
 from trecqa.trec.qrels import MAX_GRADE, Qrels
 from trecqa.trec.runs import ranked
@@ -63,3 +65,12 @@ def _measure(name: str) -> Any:
     ):
         raise InputError(f"{name} is not among the measures of trec_eval, Judged@k and RR@k")
     return measure
+
+
+def interpolated_precision(
+    scores: Mapping[str, float], grades: Mapping[str, int], recalls: Sequence[float]
+) -> list[float]:
+    """For one topic: the best precision at each recall or beyond."""
+    right = np.cumsum([grades.get(docno, 0) > 0 for docno in ranked(scores)])
+    precision, relevant = right / np.arange(1, len(right) + 1), sum(grade > 0 for grade in grades.values())
+    return [precision[right / max(relevant, 1) >= recall].max(initial=0) for recall in recalls]

@@ -1,7 +1,9 @@
 """For a question that a run missed: the last stage at which the answer was still there."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,12 @@ from trecqa.qa.question import analyse
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import StoredDocument
 from trecqa.text.spacing import squeeze
-from trecqa.trec.patterns import Pattern, holds_answer
+from trecqa.trec.patterns import Pattern, holds_answer, is_correct
 from trecqa.trec.qa_measures import DEPTH
 from trecqa.trec.runs import NIL, Response, read_ranked_lists
 from trecqa.trec.scores import align
 
+ANSWERED = "answered"
 ABSENT = "not in the collection"
 NOT_RETRIEVED = "not retrieved"
 TOO_LOW = "ranked too low"
@@ -40,6 +43,27 @@ class Loss:
     place: str = ""  # where a sentence with the answer was found
     docno: str = ""
     sentence: str = ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run's responses to one question."""
+
+    responses: Sequence[Response]  # those that count
+    right: Sequence[bool]
+    loss: Loss | None = None
+
+    @property
+    def rank(self) -> int | None:
+        return self.right.index(True) + 1 if any(self.right) else None
+
+    @property
+    def reciprocal_rank(self) -> float:
+        return 1 / self.rank if self.rank else 0.0
+
+    @property
+    def outcome(self) -> str:
+        return self.loss.stage if self.loss else ANSWERED
 
 
 class Retrieval:
@@ -66,7 +90,33 @@ class Retrieval:
         return None
 
 
-def in_responses(
+def trace(
+    run: Mapping[str, Sequence[Response]],
+    patterns: Mapping[str, Sequence[Pattern]],
+    limit: int,
+    texts: Mapping[str, str],
+    snapshot: Snapshot | None,
+    retrieval: Retrieval | None,
+) -> dict[str, Attempt]:
+    """Each judged question's attempt, with the loss of each miss."""
+    attempts, untraced = {}, {}
+    for id, own in patterns.items():
+        responses, loss = run.get(id, []), None
+        right = [is_correct(response, own, limit) for response in responses[:DEPTH]]
+        if not any(right):
+            loss = _in_responses(responses, own, snapshot)
+            if not loss and retrieval:
+                loss = retrieval.loss(id, texts.get(id, ""), own)
+            if not loss:
+                loss, untraced[id] = Loss(ABSENT if snapshot else UNTRACED), own
+        attempts[id] = Attempt(responses[:DEPTH], right, loss)
+    stage = NOT_RETRIEVED if retrieval else UNRETURNED
+    for id, found in _in_collection(snapshot, untraced).items() if snapshot else ():
+        attempts[id] = replace(attempts[id], loss=Loss(stage, "In the collection", *found))
+    return attempts
+
+
+def _in_responses(
     responses: Sequence[Response], patterns: Sequence[Pattern], snapshot: Snapshot | None
 ) -> Loss | None:
     """The loss that the responses show, or the sentences that they were cut from."""
@@ -84,16 +134,17 @@ def in_responses(
 
 def _surroundings(document: StoredDocument, window: str) -> str:
     """The whole of the sentences that the window first touches."""
-    found = regex.search(r"\s+".join(map(regex.escape, window.split())), document.text)
-    touched = [
-        (start, end)
-        for start, end in document.bounds
-        if found and start < found.end() and found.start() < end
-    ]
-    return squeeze(document.text[touched[0][0] : touched[-1][1]]) if touched else ""
+    # Without their spaces, window and text can be compared as plain strings.
+    sentences = ["".join(document.text[start:end].split()) for start, end in document.bounds]
+    bare = "".join(window.split())
+    if not bare or (at := "".join(sentences).find(bare)) < 0:
+        return ""
+    ends = list(accumulate(map(len, sentences)))
+    first, last = bisect_right(ends, at), bisect_right(ends, at + len(bare) - 1)
+    return squeeze(document.text[document.bounds[first][0] : document.bounds[last][1]])
 
 
-def in_collection(
+def _in_collection(
     snapshot: Snapshot, patterns: Mapping[str, Sequence[Pattern]]
 ) -> dict[str, tuple[str, str]]:
     """For each question that has one, the docno and text of a sentence that matches. One pass serves all."""
