@@ -23,7 +23,7 @@ COARSE = {
     "LOC": "place",
     "NUM": "date duration amount money percentage measure",
     "ENTY": "work event language kind",
-    "DESC": "definition description reason manner",
+    "DESC": "definition description reason manner yes",
     "ABBR": "abbreviation",
 }
 
@@ -103,7 +103,7 @@ def measure_focus(data: Path) -> Table:
         rows.append(
             (
                 f"{name} ({len(lines):,})",
-                f"{mean(focus_of(q).name in COARSE[c].split() for c, q in pairs):.1%}",
+                f"{mean(focus_of(q).name.split()[0] in COARSE[c].split() for c, q in pairs):.1%}",
             )
         )
     return rows

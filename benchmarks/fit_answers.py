@@ -213,7 +213,8 @@ def describe_mrr(cases: list[Case], questions: int) -> str:
         proposals = case.conclude("neural")[0]
         for limit in totals:
             right = [
-                holds_answer(answer.window, case.patterns) for answer in choose(proposals, 5, limit, False)
+                holds_answer(answer.window, case.patterns)
+                for answer in choose(proposals, case.question.focus, 5, limit, False)
             ]
             totals[limit] += 1 / (right.index(True) + 1) if any(right) else 0
     return ", ".join(f"MRR {total / questions:.3f} at {limit} bytes" for limit, total in totals.items())

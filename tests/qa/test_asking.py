@@ -1,7 +1,6 @@
 import pytest
 
 from trecqa import InputError
-from trecqa.qa.answers import are_variants, gist
 from trecqa.qa.cleanup import pieces
 from trecqa.text.spacing import squeeze
 
@@ -137,12 +136,9 @@ def test_bad_options(examples, options):
         examples.ask("Who discovered penicillin?", **options)
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "expected"),
-    [("Voss", "Dr. Mara Voss", True), ("Mara Voss", "Tom Voss", False), ("1902", "about 1902", True)],
-)
-def test_variants(one, other, expected):
-    assert are_variants(gist(one), gist(other)) is expected
+def test_answers_that_differ_in_a_letter_are_two(build):
+    files = {"a.txt": "Carrots are rich in vitamin A.", "b.txt": "Salmon is rich in vitamin D."}
+    assert len(build(files).ask("What are these foods rich in?").answers) == 2
 
 
 def test_light_and_hard_cleanup():

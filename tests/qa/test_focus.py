@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trecqa.qa.focus import FOCI, focus_of
+from trecqa.qa.shapes import DATE_SHAPE, NUMBER_SHAPE
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,21 @@ from trecqa.qa.focus import FOCI, focus_of
         ("What -'s heron?", "kind"),
         ("WHO DESIGNED THE DAM", "person"),
         ("dam", "kind"),
+        ("Who is Apple's CEO?", "person"),
+        ("Who is President?", "person"),
+        ("who is mara voss", "definition"),
+        ("who is playing tonight", "person"),
+        ("Who is " + "A" * 900 + "!", "definition"),
+        ("What " + "a-" * 490, "kind"),
+        ("Which nation claims Belize?", "place"),
+        ("Which engine drives the ferry?", "kind"),
+        ("What nationality was Voss?", "language"),
+        ("What is the default value of retry_delay?", "kind"),
+        ("What is the default time zone of the server?", "kind"),
+        ("Can I stop a job when it is running?", "yes or no"),
+        ("Is the dam in Egypt or Sudan?", "kind"),
+        ("Can you tell me who built the dam?", "person"),
+        ("the screen is black. what should i do", "manner"),
         ("What is the", "kind"),
     ],
 )
@@ -44,3 +60,16 @@ def test_focus(question, focus):
 )
 def test_any_text_has_a_focus(parts):
     assert focus_of("".join(parts)) in FOCI
+
+
+@pytest.mark.parametrize(
+    ("text", "is_date", "is_number"),
+    [
+        *[(text, False, False) for text in ["Mayor", "ADHD", "canteen", "Augustus", "BCG", "often"]],
+        *[(text, False, True) for text in ["15000", "$1999", "1500.5", "forty", "Three", "nineteen"]],
+        *[(text, True, True) for text in ["1902", "the 1990s", "Oct. 3", "44 BC", "in 1902."]],
+        ("May", True, False),
+    ],
+)
+def test_shapes(text, is_date, is_number):
+    assert (bool(DATE_SHAPE.search(text)), bool(NUMBER_SHAPE.search(text))) == (is_date, is_number)

@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from trecqa.qa.focus import Focus
+from trecqa.qa.variants import are_variants
 from trecqa.store.documents import Citation, Sentence
 from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Entity
-from trecqa.text.terms import STOP_STEMS, stem, words
 from trecqa.text.windows import window
-
-_TITLES = frozenset(
-    stem(["dr", "mr", "mrs", "ms", "sir", "prof", "about", "some", "around", "approximately"])
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,28 +59,16 @@ class Proposal:
         return window(self.sentence.document.text, self.core, limit, *self.frames)
 
 
-def gist(text: str) -> frozenset[str]:
-    """The stems that tell one answer from another."""
-    stems = frozenset(stem(words(text)))
-    return stems - STOP_STEMS - _TITLES or stems
-
-
-def are_variants(one: frozenset[str], other: frozenset[str]) -> bool:
-    """As `Voss` and `Dr. Mara Voss` are. A long passage is no variant of each word in it."""
-    smaller, larger = sorted((one, other), key=len)
-    return bool(smaller) and smaller <= larger and len(larger) <= 2 * len(smaller) + 2
-
-
-def choose(proposals: Iterable[Proposal], k: int, limit: int, explain: bool) -> list[Answer]:
+def choose(proposals: Iterable[Proposal], wanted: Focus, k: int, limit: int, explain: bool) -> list[Answer]:
     """The first proposals that each add something: neither a variant of an earlier answer, nor inside its window."""
     answers: list[Answer] = []
-    gists: list[frozenset[str]] = []
+    given: list[str] = []
     for proposal in proposals:
         if len(answers) == k:
             break
-        document, own = proposal.sentence.document, gist(proposal.text if proposal.pinpoints else "")
+        document, own = proposal.sentence.document, proposal.text if proposal.pinpoints else ""
         middle = sum(proposal.core) / 2
-        if any(are_variants(own, earlier) for earlier in gists) or any(
+        if any(are_variants(own, earlier, wanted) for earlier in given) or any(
             answer.docno == document.docno and answer.start <= middle <= answer.end for answer in answers
         ):
             continue
@@ -95,7 +80,7 @@ def choose(proposals: Iterable[Proposal], k: int, limit: int, explain: bool) -> 
         first, last = max(start, first), min(end, last)
         shown = squeeze(document.text[first:last])
         at = len(squeeze(document.text[start : first + 1])) - 1
-        gists.append(own)
+        given.append(own)
         answers.append(
             Answer(
                 **document.cite(first),

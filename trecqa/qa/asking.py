@@ -57,7 +57,7 @@ class Asker:
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:
         question = with_branch(self.snapshot, analyse(text))
         proposals = self.propose(question, self.candidates(question, within))
-        answers = choose(proposals, self.options.k, self.options.bytes, self.options.explain)
+        answers = choose(proposals, question.focus, self.options.k, self.options.bytes, self.options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
         explanation = None
         if self.options.explain:

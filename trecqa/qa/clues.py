@@ -11,25 +11,10 @@ from trecqa.qa import focus
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Clues
 from trecqa.qa.question import Question
+from trecqa.qa.shapes import DATE_SHAPE, NUMBER_SHAPE, UNITS
 from trecqa.text.terms import STOP_STEMS, STOP_WORDS
 from trecqa.text.tokens import Tokens, encode
 
-_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
-DATE_SHAPE = re.compile(
-    rf"\b(?:1\d\d\d|20\d\d|{_MONTHS}|century|B\.?C|A\.?D|(?:Jan|Feb|Aug|Sept|Oct|Nov|Dec)\.)"
-)
-NUMBER_SHAPE = re.compile(
-    r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|dozen|hundred|thousand)\b"
-)
-_UNITS = {
-    focus.MEASURE: re.compile(
-        r"\d[ -]?(?:million )?(?:square|sq|miles?|f(?:ee|oo)?t|inch|yard|acre|\w*met(?:er|re)|[kcm]?m\b|degree|°"
-        r"|pound|ton|[km]?g\b|\w*gram|mph|lit(?:er|re)|gallon)"
-    ),
-    focus.MONEY: re.compile(r"[$£€¥]|dollars|cents|euros|pounds"),
-    focus.PERCENTAGE: re.compile(r"%|per ?cent|\d:\d| in \d"),
-    focus.DURATION: re.compile(r"[ -](?:year|month|week|day|hour|minute|second)s?\b"),
-}
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _DEFINES = r"\w*(?: ?\(|,? (?:is|are|was|were|or)\b|(?:,| --?| ?—) ?(?:an?|the|which|who)\b)"
 _STOP_TERMS = encode(sorted(STOP_STEMS))
@@ -138,7 +123,7 @@ def _shapes(question: Question, texts: list[str]) -> Clues:
     return {
         "date": having(DATE_SHAPE, wanted is focus.DATE),
         "number": having(NUMBER_SHAPE, wanted in focus.NUMBERS),
-        "unit": having(_UNITS.get(wanted), True),
+        "unit": having(UNITS.get(wanted), True),
         "name": having(_CAPITALISED, wanted in focus.NAMES),
         "place": having(
             re.compile(r"\b(?:in|at|near|from|of) (?:the )?([A-Z][a-z]+)"), wanted is focus.PLACE

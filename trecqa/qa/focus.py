@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from trecqa.text.terms import STOP_WORDS, stem, words
+from trecqa.text.terms import STOP_WORDS, words
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ ORGANISATION = Focus(
 PLACE = Focus(
     "place",
     ("GPE", "LOC", "FAC"),
-    """address airport area bay birthplace border bridge building canal capital city continent country county desert
+    """airport area bay birthplace border bridge building canal capital city continent country county desert
     district habitat harbor hemisphere home island lake location mountain museum nation ocean park peak peninsula
-    place planet port province region river sea state strait street town valley village volcano waterfall""",
+    place planet province region river sea state strait street town valley village volcano waterfall""",
 )
 DATE = Focus("date", ("DATE", "TIME"), "birthday birthdate century date day decade month season time year")
 DURATION = Focus("duration", ("DATE", "TIME", "CARDINAL"), "age duration expectancy lifespan period span")
@@ -46,7 +46,7 @@ AMOUNT = Focus(
 MONEY = Focus(
     "money",
     ("MONEY", "CARDINAL"),
-    "budget cost debt fare fee gdp income price revenue salary value wage worth",
+    "budget cost debt fare fee gdp income price revenue salary wage worth",
 )
 PERCENTAGE = Focus(
     "percentage",
@@ -71,21 +71,40 @@ KIND = Focus(
     "kind", nouns="animal breed color colour disease drug food form kind sort species term type word"
 )
 DEFINITION = Focus("definition", nouns="definition meaning")
-DESCRIPTION = Focus("description", nouns="difference effect function history origin role significance")
+DESCRIPTION = Focus("description", nouns="difference effect function history origin role significance use")
 ABBREVIATION = Focus("abbreviation", nouns="abbreviation acronym")
 REASON = Focus("reason", nouns="cause purpose reason")
 MANNER = Focus("manner")
+YES_OR_NO = Focus("yes or no")
 
 NAMES = (PERSON, ORGANISATION, PLACE, WORK, EVENT, LANGUAGE)
 NUMBERS = (DURATION, AMOUNT, MONEY, PERCENTAGE, MEASURE)
-FOCI = (*NAMES, DATE, *NUMBERS, KIND, DEFINITION, DESCRIPTION, ABBREVIATION, REASON, MANNER)
+FOCI = (*NAMES, DATE, *NUMBERS, KIND, DEFINITION, DESCRIPTION, ABBREVIATION, REASON, MANNER, YES_OR_NO)
 
-_BY_NOUN = {noun: focus for focus in FOCI for noun in stem(focus.nouns.split())}
+# Not by stems, which make one word of `nation` and `nationality`, or `engine` and `engineer`.
+_BY_NOUN = {
+    form: focus
+    for focus in FOCI
+    for noun in focus.nouns.split()
+    for form in (noun, f"{noun}s", f"{noun}es", f"{noun[:-1]}ies")
+}
 _BE = "(?:is|are|was|were)"
 _DO = "(?:do|does|did)"
+_MODAL = "(?:can|could|should|must|may|will|would)"
+_YES_OR_NO = re.compile(
+    rf"(?:{_BE}|{_DO}|{_MODAL}|am|has|have)(?:n't)? (?!(?:you|anyone) (?:tell|show|know|explain))"
+)
 _RULES = [
+    (rf"^{_YES_OR_NO.pattern}(?!.* or (?!not))", YES_OR_NO),
+    (
+        rf"^(?:what|where) (?:{_MODAL}|do) (?:i|we) (?:do|find)\b|^what to do\b|^what {_BE} the steps\b",
+        MANNER,
+    ),
     (r"\bst(?:and|ands|ood) for\b|\b(?:abbreviation|acronym|full form)\b", ABBREVIATION),
-    (r"^why\b|^how come\b|^what (?:causes?|caused|makes|made)\b|\b(?:famous|known|used) for$", REASON),
+    (
+        r"^why\b|^how come\b|^what (?:causes?|caused|makes|made)\b|\b(?:famous|known|used) for$|^what is .* for$",
+        REASON,
+    ),
     (r"^when\b", DATE),
     (r"^where\b", PLACE),
     (r"^who(?:m|se)?\b", PERSON),
@@ -103,6 +122,7 @@ _RULES = [
     (rf"^define\b|^what {_DO} .* mean\b|^what is meant\b", DEFINITION),
     (rf"^what happen|^what {_DO} .* (?:do|look like)$|^describe\b", DESCRIPTION),
 ]
+_OWNS = re.compile(r"\w ?['’]s\b|s['’] ")
 _ASKING = re.compile(r"\b(?:what|which|who|whom|whose|when|where|why|how)\b")
 _LEAD = re.compile(
     rf"(?:what|which|name|list|give|identify)(?P<be> {_BE})?"
@@ -112,9 +132,9 @@ _LEAD = re.compile(
 
 def _asking(question: str) -> tuple[str, str]:
     """The sentence that asks, since any before it give background; and its words from the one that asks."""
-    asked = re.split(r"(?<=[a-z)]{2}[.!]) +(?=(?:Wh|How))", question.strip())[-1]
-    text = " ".join(words(re.sub(r"(?i)\b(what|who|where|when|how) ?['’]s\b", r"\1 is", asked).lower()))
-    if not _LEAD.match(text) and (asking := _ASKING.search(text)):
+    asked = re.split(r"(?<=[a-z)]{2}[.!]) +(?=(?i:wh|how|can|is there))", question.strip())[-1]
+    text = " ".join(words(re.sub(r"(?i)\b(what|who|where|when|how) ?['’]?s\b", r"\1 is", asked).lower()))
+    if not (_LEAD.match(text) or _YES_OR_NO.match(text)) and (asking := _ASKING.search(text)):
         later = re.search(r"\b(?:what|how)\b", text) if asking[0] == "when" else None
         text = text[(later or asking).start() :]  # "In what year...", "It opened when?"
     return asked, text
@@ -133,7 +153,7 @@ def _phrase(rest: list[str]) -> list[str]:
 
 def focus_of(question: str) -> Focus:
     asked, text = _asking(question)
-    if re.fullmatch(rf"Who {_BE} (?:[A-Z][\w.'-]* ?){{1,4}}\??", re.sub(r" +\?", "?", asked)):
+    if _asks_who_someone_is(asked, text):
         return DEFINITION
     for pattern, focus in _RULES:
         if re.search(pattern, text):
@@ -141,19 +161,36 @@ def focus_of(question: str) -> Focus:
     return _by_noun(text, asked)
 
 
+def _asks_who_someone_is(asked: str, text: str) -> bool:
+    """As "Who is Mara Voss?" does, and "Who is Apple's CEO?" or "who is playing tonight" does not."""
+    name = text.split()[2:]
+    if not re.match(rf"who {_BE} ", text) or len(name) > 4 or name[-1] in _BY_NOUN or _OWNS.search(asked, 6):
+        return False
+    if not asked[1:].islower():
+        return all(word[0].isupper() for word in re.findall(r"\w+", asked)[2:]) and name[0] != "the"
+    return len(name) > 1 and not any(word in STOP_WORDS or word.endswith(("ing", "ed")) for word in name)
+
+
 def _by_noun(text: str, asked: str) -> Focus:
     if not (lead := _LEAD.match(text)):
         return KIND
     rest = text[lead.end() :].split()
     phrase = _phrase(rest)
-    found = [_BY_NOUN[noun] for noun in stem(phrase) if noun in _BY_NOUN]
+    found = [_BY_NOUN[noun] for noun in phrase if noun in _BY_NOUN]
     if lead["be"]:
-        definite = re.search(r"\bthe\b|\bname\b", lead[0]) or re.search(r"\w ?['’]s\b", asked[7:])
+        definite = re.search(r"\bthe\b|\bname\b", lead[0]) or _OWNS.search(asked, 7)
         superlative = any(word.endswith("est") or word in ("most", "first") for word in rest)
         short = phrase == rest and len(rest) <= 3 and rest[-1] not in ("called", "named")
         if short and not superlative and not (definite and found) and "name" not in text:
             return DEFINITION
-        return found[-1] if found else KIND  # in "the largest island state", the last noun is the head
-    if owner := re.match(r"(?i)(?:what|which) (?:[\w.-]+[ -]){0,3}?([^\W_]+) ?['’]s\b", asked):
-        return _BY_NOUN.get(stem(words(owner[1]))[-1], KIND)
+        # In "the largest island state" or "the default time zone", the last noun is the head.
+        nouns = [
+            *phrase[:1],
+            *takewhile(lambda word: not word.endswith("ed") or word in _BY_NOUN, phrase[1:]),
+        ]
+        if superlative and found:  # but a clause often follows: "the first city Voss saw"
+            return found[-1]
+        return _BY_NOUN.get(nouns[-1], KIND) if nouns else KIND
+    if owner := re.match(r"(?i)(?:what|which) (?:[\w.]++[ -]){0,3}?([^\W_]++) ?['’]s\b", asked):
+        return _BY_NOUN.get(owner[1].lower(), KIND)
     return found[0] if found else KIND

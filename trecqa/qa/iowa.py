@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from trecqa.models.names import Models
-from trecqa.qa.answers import Proposal, gist
+from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.cleanup import Cleanup, pieces
-from trecqa.qa.clues import DATE_SHAPE
 from trecqa.qa.fitted import Clues, best_first, in_order, score
 from trecqa.qa.focus import DATE
 from trecqa.qa.question import Question
+from trecqa.qa.shapes import DATE_SHAPE
+from trecqa.qa.variants import answer_key
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.sentences import Span
@@ -70,7 +71,7 @@ def weigh(
     proposals, support = [], np.zeros(len(places))
     for i, sentence in enumerate(sentences):
         others = {
-            e: sum(v for docno, v in votes[gist(e.text)].items() if docno != sentence.document.docno)
+            e: sum(v for docno, v in votes[answer_key(e.text)].items() if docno != sentence.document.docno)
             for e in fitting[i]
         }
         best = max(fitting[i], key=lambda entity: fitting[i][entity] * (1 + others[entity]), default=None)
@@ -125,7 +126,7 @@ def _fitting(question: Question, suited: dict[Entity, float], words: list[Span])
     return {
         entity: worth * (1 - min(_distance(entity, words), 100) / 200)
         for entity, worth in suited.items()
-        if gist(entity.text).isdisjoint(question.stems) and _distance(entity, words) > 0
+        if answer_key(entity.text).isdisjoint(question.stems) and _distance(entity, words) > 0
     }
 
 
@@ -142,7 +143,7 @@ def _votes(
         sentences, fitting, np.exp(2 * (scores - scores.max())), strict=True
     ):
         for entity, fit in entities.items():
-            by_document, docno = votes[gist(entity.text)], sentence.document.docno
+            by_document, docno = votes[answer_key(entity.text)], sentence.document.docno
             by_document[docno] = max(by_document.get(docno, 0), 2 * fit * trust)
     return votes
 

@@ -7,11 +7,12 @@ import numpy as np
 from trecqa.models import ranker, reader
 from trecqa.models.names import Models
 from trecqa.qa import focus
-from trecqa.qa.answers import Proposal, are_variants, gist
+from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
-from trecqa.qa.clues import DATE_SHAPE, NUMBER_SHAPE
 from trecqa.qa.fitted import Clues, best_first, in_order, score, sigmoid, softmax
 from trecqa.qa.question import Question
+from trecqa.qa.shapes import DATE_SHAPE, NUMBER_SHAPE
+from trecqa.qa.variants import answer_key, overlap
 from trecqa.text.spacing import squeeze, unsqueezed
 from trecqa.text.terms import stem, words
 from trecqa.text.windows import window
@@ -120,7 +121,7 @@ def read(
             core = start + first, start + last
             frames = (min(core[0], sentence.span[0]), sentence.span[1]), (0, len(sentence.document.text))
             proposal = Proposal(sentence, core, frames)
-            if gist(proposal.text) - (set() if "or" in question.stems else set(question.stems)):
+            if answer_key(proposal.text) - (set() if "or" in question.stems else set(question.stems)):
                 proposals.append(proposal)
                 facts.append((row, guess.margin, guess.share))
     if not proposals:
@@ -181,7 +182,7 @@ def _fit(question: Question, proposals: list[Proposal]) -> Clues:
         fits = [bool(NUMBER_SHAPE.search(text)) for text in texts]
     else:
         fits = [wanted not in focus.NAMES or text != text.lower() for text in texts]
-    return {"misfit": ~np.array(fits), "words": np.log1p([len(gist(text)) for text in texts])}
+    return {"misfit": ~np.array(fits), "words": np.log1p([len(answer_key(text)) for text in texts])}
 
 
 def _lacks_name(question: Question, found: Candidates) -> np.ndarray:
@@ -200,11 +201,13 @@ def _pool(
     chance: np.ndarray,
 ) -> Clues:
     """The evidence for each answer beyond its own sentence: other guesses at it, and other sentences that hold it."""
-    gists = [gist(proposal.text) - set(question.stems) or gist(proposal.text) for proposal in proposals]
-    same = np.array([[are_variants(one, other) for other in gists] for one in gists])
+    keys = [
+        answer_key(proposal.text) - set(question.stems) or answer_key(proposal.text) for proposal in proposals
+    ]
+    same = np.array([[overlap(one, other) for other in keys] for one in keys])
     docnos = np.array([proposal.sentence.document.docno for proposal in proposals])
     held = [set(stem(words(found.texts[place]))) for place in ranked.places]
-    mentions = np.array([[bool(stems) and stems <= sentence for sentence in held] for stems in gists])
+    mentions = np.array([[bool(stems) and stems <= sentence for sentence in held] for stems in keys])
     return {
         "support": np.log((same @ belief) + 1e-3),
         "seconded": np.sqrt((same & (docnos[:, None] != docnos)) @ belief),

@@ -7,7 +7,7 @@ from trecqa.text.terms import WORD, fold, stem
 from trecqa.text.tokens import encode
 
 _SYNTAX = re.compile(
-    r"""\b(?:tagged|entities|date):(?:"[^"]*"|\[.*?]|\S+)|\b\w+[*~:]|\*\w+|\b(?:AND|NOT)\b"""
+    r"""\b(?:tagged|entities|date):(?:"[^"]*"|\[[^][]*]|\S+)|\b\w+[*~:]|\*\w+|\b(?:AND|NOT)\b"""
 )
 _MOST = 5  # words respelt in one query
 
