@@ -1,30 +1,40 @@
 """The Python API. Each method imports what it needs, so that opening a collection stays quick."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
+from trecqa.arguments import PathLike, check_fields, checked, convert, takes
+from trecqa.errors import InputError
 from trecqa.models.names import Models
+from trecqa.options import (
+    COUNT,
+    HITS,
+    AskManyOptions,
+    AskOptions,
+    RankOptions,
+    SearchOptions,
+    SentenceOptions,
+)
+from trecqa.readers.document import Columns
 from trecqa.snapshot import Snapshot, Snapshots
 from trecqa.store.database import Store, locate
-from trecqa.store.paths import absolute, several
+from trecqa.store.paths import absolute
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from trecqa.filtering.experiment import FilterRun
     from trecqa.filtering.method import Mode
+    from trecqa.filtering.stream import Period
     from trecqa.ingest.health import Status
     from trecqa.ingest.indexing import Indexed
     from trecqa.ingest.vocabularies import Listed
     from trecqa.qa.answers import Answers
-    from trecqa.readers.document import Columns
     from trecqa.search.engine import Engine
     from trecqa.search.results import Hit, Results, SentenceHit
     from trecqa.store.documents import StoredDocument
@@ -32,7 +42,6 @@ if TYPE_CHECKING:
     from trecqa.trec.qrels import Qrels
     from trecqa.trec.topics import Topic
 
-PathLike = str | os.PathLike[str]
 MAX_EAGER_WORDS = 500_000  # `index` leaves more than this, about a minute's work, to `tag`
 
 
@@ -40,8 +49,9 @@ class Collection:
     """A folder with one SQLite file and its index, given by path or by name. Threads may share one."""
 
     def __init__(self, index: PathLike | None = None, models: Models | None = None) -> None:
+        convert("index", index, PathLike | None)  # not to a string, which could be taken for a name
         self.path: Path = locate(index)
-        self.models = models or Models()
+        self.models = convert("models", models, Models | None) or Models()
         self.store = Store(self.path)
         self._snapshots = Snapshots(self.store)
 
@@ -60,6 +70,7 @@ class Collection:
 
     # Keeping up
 
+    @checked
     def index(
         self,
         *paths: PathLike,
@@ -67,14 +78,16 @@ class Collection:
         include: Sequence[str] | None = None,
         exclude: Sequence[str] | None = None,
         columns: Columns | None = None,
-        executor: Executor | None = None,
-    ) -> Indexed:
+        executor: "Executor | None" = None,
+    ) -> "Indexed":
         """Add, update and remove the documents under these paths; with none, under every path given before.
 
         A path keeps its `include`, `exclude` and `columns` until they are given again.
         """
         from trecqa.ingest import indexing
 
+        if columns:
+            check_fields(columns)
         given = {
             "include": include,
             "exclude": exclude,
@@ -91,28 +104,36 @@ class Collection:
         self.tag(executor)
         return replace(result, untagged_words=0)
 
-    def tag(self, executor: Executor | None = None, again: bool = False, entities: str | None = None) -> int:
+    @checked
+    def tag(
+        self, executor: "Executor | None" = None, again: bool = False, entities: str | None = None
+    ) -> int:
         """Finish tagging, on this machine's cores or on an executor's workers. Gives the sentences tagged.
 
         `entities` chooses what finds names from now on: `model`, `rules` or `both`.
         """
+        from concurrent.futures import Executor
+
         from trecqa.ingest import tagging, vocabularies
 
+        convert("executor", executor, Executor | None)
         if entities:
             vocabularies.choose_recognisers(self.store, entities)
         return tagging.tag(self.store, self.models.pipeline, executor, again)
 
+    @checked
     def remove(self, *paths: PathLike) -> int:
         """Drop the documents under these paths, and stop following them. Gives how many went."""
         from trecqa.ingest import indexing
 
         return indexing.remove(self.store, [absolute(path) for path in paths])
 
-    def status(self) -> Status:
+    def status(self) -> "Status":
         from trecqa.ingest import health
 
         return health.status(self.store)
 
+    @checked
     def check(self, rebuild: bool = False) -> list[str]:
         """What is wrong with the database or the index, after rebuilding the index if asked."""
         from trecqa.ingest import health
@@ -127,31 +148,54 @@ class Collection:
 
         health.compact(self.store)
 
-    def show(self, docno: str) -> StoredDocument:
+    @checked
+    def show(self, docno: PathLike) -> "StoredDocument":
         with self.snapshot() as snapshot:
-            return snapshot.documents([snapshot.resolve(docno)])[0]
+            return snapshot.documents([snapshot.resolve(os.fspath(docno))])[0]
 
     # Filtering
 
+    @checked
     def filter_run(
         self,
-        train: Collection,
-        topics: Sequence[Topic],
-        examples: Qrels,
-        mode: Mode,
-        feedback: Qrels | None = None,
-        **options: Any,
-    ) -> FilterRun:
-        """Filter this collection as a stream. The options are those of `filtering.experiment.run_filter`."""
+        train: "Collection",
+        topics: Sequence["Topic"],
+        examples: "Qrels",
+        mode: "Mode",
+        feedback: "Qrels | None" = None,
+        *,
+        method: str = "default",
+        settings: Mapping[str, object] | None = None,
+        depth: Annotated[int, COUNT] = 1000,
+        explain: bool = False,
+        record: Callable[["Period"], object] = lambda period: None,
+    ) -> "FilterRun":
+        """Filter this collection as a stream. `depth` is the length of a routing run's rankings."""
         from trecqa.filtering.experiment import run_filter
+        from trecqa.trec.topics import Topic
 
+        convert("train", train, Collection)
+        convert("topics", topics, Sequence[Topic])
+        convert("examples", examples, Mapping[str, Mapping])
+        convert("feedback", feedback, Mapping[str, Mapping] | None)
         with self.snapshot() as stream, train.snapshot() as known:
             return run_filter(
-                stream, known, topics, examples, mode, feedback, device=self.models.device, **options
+                stream,
+                known,
+                topics,
+                examples,
+                mode,
+                feedback,
+                method=method,
+                settings=settings,
+                depth=depth,
+                explain=explain,
+                record=record,
+                device=self.models.device,
             )
 
     @cached_property
-    def topics(self) -> Topics:
+    def topics(self) -> "Topics":
         """The standing topics and their inbox."""
         from trecqa.topics.standing import Topics
 
@@ -159,99 +203,112 @@ class Collection:
 
     # Vocabularies
 
-    def add_vocabulary(self, path: PathLike, name: str | None = None) -> Listed:
+    @checked
+    def add_vocabulary(self, path: PathLike, name: str | None = None) -> "Listed":
         from trecqa.ingest import vocabularies
 
         return vocabularies.add(self.store, Path(absolute(path)), name)
 
+    @checked
     def remove_vocabulary(self, name: str) -> None:
         from trecqa.ingest import vocabularies
 
         vocabularies.remove(self.store, name)
 
-    def vocabularies(self) -> list[Listed]:
+    def vocabularies(self) -> list["Listed"]:
         from trecqa.ingest import vocabularies
 
         with self.store.reading() as db:
             return vocabularies.listed(db)
 
-    # Answering. The options are the fields of `AskOptions`.
+    # Answering and searching. A caller gives the fields of `options` as keywords, and `k` also by position.
 
-    def ask(self, question: str, k: int = 5, **options: Any) -> Answers:
-        from trecqa.qa.asking import Asker, AskOptions
+    @takes(AskOptions)
+    def ask(self, question: str, options: AskOptions) -> "Answers":
+        from trecqa.qa.asking import Asker
 
         with self.snapshot() as snapshot:
-            return Asker(snapshot, self.models, AskOptions(k, **options)).ask(question)
+            return Asker(snapshot, self.models, options).ask(question)
 
-    def ask_many(
-        self, questions: Sequence[str], within: Sequence[Sequence[str]] | None = None, **options: Any
-    ) -> list[Answers]:
+    @takes(AskManyOptions)
+    def ask_many(self, questions: Iterable[str], options: AskManyOptions) -> list["Answers"]:
         """`within` gives each question the docnos that it is confined to. A bad question gets a `problem`."""
-        from trecqa.qa.asking import Asker, AskOptions
+        from trecqa.qa.asking import Asker
 
+        questions = list(questions)
+        within = None if options.within is None else list(map(list, options.within))
+        if within is not None and len(within) != len(questions):
+            raise InputError(f"within needs one list for each question: {len(questions)}, not {len(within)}")
         with self.snapshot() as snapshot:
-            return list(
-                Asker(snapshot, self.models, AskOptions(**options)).ask_all(several(questions), within)
-            )
+            return list(Asker(snapshot, self.models, options).ask_all(questions, within))
 
-    # Searching. The options are the fields of `SearchOptions`.
-
-    def search(self, query: str, k: int = 10, **options: Any) -> Results[Hit]:
+    @takes(SearchOptions)
+    def search(self, query: str, options: SearchOptions) -> "Results[Hit]":
         """The best documents for plain words, or for a query in the query language."""
-        return self.search_many([query], k, **options)[0]
+        with self._engine("documents", options) as engine:
+            return engine.documents(query)
 
-    def search_many(self, queries: Iterable[str], k: int = 10, **options: Any) -> list[Results[Hit]]:
-        with self._engine("documents", k, options) as engine:
+    @takes(SearchOptions)
+    def search_many(self, queries: Iterable[str], options: SearchOptions) -> list["Results[Hit]"]:
+        with self._engine("documents", options) as engine:
             return [engine.documents(query) for query in queries]
 
-    def rank(self, queries: Sequence[str], k: int = 1000, **options: Any) -> list[list[tuple[str, float]]]:
+    @takes(RankOptions)
+    def rank(self, queries: Iterable[str], options: RankOptions) -> list[list[tuple[str, float]]]:
         """For each query, read as plain words, just the docnos and scores of its best documents."""
-        with self._engine("documents", k, options) as engine:
-            return engine.docnos(several(queries))
+        with self._engine("documents", options) as engine:
+            return engine.docnos(list(queries))
 
-    def sentences(self, query: str, k: int = 10, **options: Any) -> Results[SentenceHit]:
-        """The best sentences. See `sentences_many` for its own options."""
-        return self.sentences_many([query], k, **options)[0]
+    @takes(SentenceOptions)
+    def sentences(self, query: str, options: SentenceOptions) -> "Results[SentenceHit]":
+        """The best sentences, each of which names an entity of every kind in `entities`."""
+        return self._sentences([query], options)[0]
 
+    @takes(SentenceOptions)
     def sentences_many(
-        self,
-        queries: Sequence[str],
-        k: int = 10,
-        entities: Sequence[str] = (),
-        fields: bool = True,
-        **options: Any,
-    ) -> list[Results[SentenceHit]]:
-        """Each hit names an entity of every kind in `entities`. Without `fields`, hits come without their tags."""
-        entities = several(entities)
-        with self._engine("sentences", k, options) as engine:
-            if not (self.store.writable and any(engine.needs_all_tags(query, entities) for query in queries)):
-                return [engine.sentences(query, entities, fields) for query in queries]
-        self.tag()
-        with self._engine("sentences", k, options) as engine:
-            return [engine.sentences(query, entities, fields) for query in queries]
+        self, queries: Iterable[str], options: SentenceOptions
+    ) -> list["Results[SentenceHit]"]:
+        return self._sentences(list(queries), options)
 
+    @checked
     def similar(
-        self, docno: str | None = None, k: int = 10, *, file: PathLike | None = None, text: str = ""
-    ) -> Results[Hit]:
+        self,
+        docno: PathLike | None = None,
+        k: Annotated[int, COUNT] = HITS,
+        *,
+        file: PathLike | None = None,
+        text: str | None = None,
+    ) -> "Results[Hit]":
         """The documents nearest to another, to a file or to a text, scored from 0 to 1."""
         from trecqa.search.engine import similar
         from trecqa.search.results import Results
 
+        if [docno, file, text].count(None) != 2:
+            raise InputError("similar() takes one of a docno, a file and a text")
         with self.snapshot() as snapshot:
             title, number = "", None
             if docno is not None:
-                [document] = snapshot.documents([number := snapshot.resolve(docno)])
+                [document] = snapshot.documents([number := snapshot.resolve(os.fspath(docno))])
                 text, title = document.text, document.title
             elif file is not None:
                 from trecqa.readers.single import read_one
 
                 read = read_one(Path(file))
                 text, title = read.text, read.title
-            return Results(docno or str(file or "-"), similar(snapshot, text, title, k, number))
+            return Results(str(docno or file or "-"), similar(snapshot, text or "", title, k, number))
+
+    def _sentences(self, queries: list[str], options: SentenceOptions) -> list["Results[SentenceHit]"]:
+        entities, fields = options.entities, options.fields
+        with self._engine("sentences", options) as engine:
+            if not (self.store.writable and any(engine.needs_all_tags(query, entities) for query in queries)):
+                return [engine.sentences(query, entities, fields) for query in queries]
+        self.tag()
+        with self._engine("sentences", options) as engine:
+            return [engine.sentences(query, entities, fields) for query in queries]
 
     @contextmanager
-    def _engine(self, level: str, k: int, options: dict[str, Any]) -> Iterator[Engine]:
-        from trecqa.search.engine import Engine, SearchOptions
+    def _engine(self, level: str, options: SearchOptions) -> Iterator["Engine"]:
+        from trecqa.search.engine import Engine
 
         with self.snapshot() as snapshot:
-            yield Engine(snapshot, getattr(snapshot.index, level), self.models, k, SearchOptions(**options))
+            yield Engine(snapshot, getattr(snapshot.index, level), self.models, options)

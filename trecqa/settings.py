@@ -47,6 +47,6 @@ def _convert(name: str, value: str, kind: Any) -> object:
         number = kind(value)
     except ValueError:
         number = math.nan
-    if not number >= 0:
+    if not 0 <= number < math.inf:
         raise InputError(f"{name} must be a {'whole ' * (kind is int)}number, 0 or more, not {value!r}")
     return number

@@ -34,7 +34,7 @@ def test_a_document_is_shown_and_compared_as_on_the_command_line(site, examples,
     [
         ("ask", {}, "q: Field required"),
         ("ask", {"q": "Who is it?"}, "has no words to search for"),
-        ("ask", {"q": QUESTION, "k": 101}, "1 to 100 answers"),
+        ("ask", {"q": QUESTION, "k": 101}, "k: Input should be less than or equal to 100"),
         ("ask", {"q": QUESTION, "bytes": 10**9}, "bytes: Input should be less than or equal to 10000"),
         ("search", {"q": "dam", "k": 1001}, "k: Input should be less than or equal to 1000"),
         ("search", {"q": "dam", "k": "few"}, "k: Input should be a valid integer"),

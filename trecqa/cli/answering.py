@@ -1,12 +1,12 @@
 """`ask` and `run qa`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from trecqa.cli.options import (
-    CountOption,
     DeviceOption,
     IndexOption,
     JsonOption,
@@ -14,36 +14,23 @@ from trecqa.cli.options import (
     PipelineOption,
     RankerOption,
     ReaderOption,
-    SetOption,
-    SourceOption,
     TagOption,
-    WeightingOption,
-    assignments,
     open_collection,
     spare_inputs,
+    with_flags,
 )
 from trecqa.cli.output import cited, counted, first_few, marked, note, say, say_json, styled
+from trecqa.options import AskOptions
 
 if TYPE_CHECKING:
     from trecqa.qa.answers import Answers
 
-Bytes = Annotated[int, typer.Option("--bytes", min=4, help="The most UTF-8 bytes in a window.")]
-Method = Annotated[
-    Literal["neural", "focus"], typer.Option(help="focus is the Iowa paper's: rules and spaCy.")
-]
 
-
+@with_flags(AskOptions)
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English.")],
-    k: CountOption = 5,
-    size: Bytes = 250,
-    method: Method = "neural",
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show the focus, terms and each stage's scores.")
-    ] = False,
-    weighting: WeightingOption = "bm25",
-    source: SourceOption = None,
-    settings: SetOption = None,
+    *,
+    options: AskOptions,
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
     reader: ReaderOption = None,
@@ -52,33 +39,29 @@ def ask(
     json: JsonOption = False,
 ) -> None:
     """Answer a question with cited windows of text."""
-    options = _options(k, size, method, weighting, source, settings)
     with open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection:
-        result = collection.ask(question, explain=explain, **options)
+        result = collection.ask(question, **vars(options))
     if json:
         say_json(result)
     else:
         _show(result)
 
 
+@with_flags(AskOptions, without=["explain"])
 def run_qa(
     questions: Annotated[
         Path,
         typer.Argument(metavar="QUESTIONS", help="NIST's format, TSV, JSON Lines, or one question a line."),
     ],
     output: OutputOption,
-    k: CountOption = 5,
-    size: Bytes = 250,
+    *,
+    options: AskOptions,
     exact: Annotated[bool, typer.Option("--exact", help="Give the answer alone, not its window.")] = False,
     nil: Annotated[bool, typer.Option("--nil", help="Answer NIL first when no answer is confident.")] = False,
     within: Annotated[
         Path | None,
         typer.Option(metavar="TOP_DOCS|RUN", help="Confine each question to its own ranked list."),
     ] = None,
-    method: Method = "neural",
-    weighting: WeightingOption = "bm25",
-    source: SourceOption = None,
-    settings: SetOption = None,
     tag: TagOption = "trecqa",
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
@@ -91,11 +74,11 @@ def run_qa(
     from trecqa.qa.runs import answer_file
 
     spare_inputs(output, questions, within)
-    # An exact answer shows nothing of its surroundings, so a neighbouring answer must not be passed over.
-    options = _options(k, min(size, 50) if exact else size, method, weighting, source, settings)
+    if exact:  # it shows nothing of its surroundings, so a neighbouring answer must not be passed over
+        options = replace(options, bytes=min(options.bytes, 50))
     with open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection:
         result = answer_file(
-            collection, questions, output, within=within, exact=exact, nil=nil, tag=tag, **options
+            collection, questions, output, within=within, exact=exact, nil=nil, tag=tag, **vars(options)
         )
     if result.missing:
         shown = first_few(result.missing, 5)
@@ -108,13 +91,6 @@ def run_qa(
         say(
             f"{output}: {counted(result.questions, 'question')}, {result.confident:,} answered with confidence"
         )
-
-
-def _options(
-    k: int, size: int, method: str, weighting: str, source: list[str] | None, settings: list[str] | None
-) -> dict[str, Any]:
-    given = {"sources": source or [], "settings": assignments(settings)}
-    return {"k": k, "bytes": size, "method": method, "weighting": weighting, **given}
 
 
 def _show(result: "Answers") -> None:

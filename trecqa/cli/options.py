@@ -2,16 +2,26 @@
 
 import os
 import sys
+from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 import typer
 
+from trecqa.arguments import Option, spread
 from trecqa.cli.output import safe
 from trecqa.errors import InputError
+from trecqa.options import COUNT, SETTINGS, SOURCES, Declared, Options, declared
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
+
+
+def _flag(name: str, option: Option) -> Any:
+    flag = option.flag or f"--{name.replace('_', '-')}"
+    return typer.Option(flag, min=option.min, metavar=option.metavar, help=option.help)
+
 
 IndexOption = Annotated[
     str,
@@ -21,10 +31,9 @@ IndexOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
-CountOption = Annotated[int, typer.Option("-k", min=1, help="How many results to give.")]
-SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter of the method.")
-]
+CountOption = Annotated[int, _flag("k", COUNT)]
+SetOption = Annotated[list[str] | None, _flag("settings", SETTINGS)]
+SourceOption = Annotated[list[str] | None, _flag("sources", SOURCES)]
 
 
 def _model(what: str) -> Any:
@@ -35,16 +44,29 @@ PipelineOption = Annotated[str | None, _model("spaCy pipeline")]
 RankerOption = Annotated[str | None, _model("cross-encoder")]
 ReaderOption = Annotated[str | None, _model("extractive reader")]
 DeviceOption = Annotated[str | None, typer.Option(metavar="cpu|cuda", help="Where the neural models run.")]
-WeightingOption = Annotated[
-    str, typer.Option(metavar="SCHEME", help="bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc.")
-]
-SourceOption = Annotated[
-    list[str] | None, typer.Option("--source", metavar="GLOB", help="Use only documents from these paths.")
-]
 TagOption = Annotated[str, typer.Option("--tag", help="The run's name, in its last column.")]
 YesOption = Annotated[
     bool, typer.Option("--yes", "-y", help="Do not ask before losing what cannot be rebuilt.")
 ]
+
+
+def with_flags(kind: type[Options], without: Sequence[str] = ()) -> Callable[[Callable[..., None]], Any]:
+    """Give a command a flag for each field of its `options`."""
+    fields = [field for field in declared(kind) if field.name not in without]
+    pairs = [field.name for field in fields if get_origin(field.type) is Mapping]
+
+    def gather(**given: Any) -> Options:
+        given |= {name: assignments(given.get(name)) for name in pairs}
+        return kind(**given)
+
+    return lambda command: spread(command, map(_parameter, fields), gather)
+
+
+def _parameter(field: Declared) -> Parameter:
+    repeated = get_origin(field.type) in (Sequence, Mapping)
+    type, default = (list[str] | None, None) if repeated else (field.type, field.default)
+    annotation = Annotated[type, _flag(field.name, field.option)]  # type: ignore[valid-type]
+    return Parameter(field.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def spare_inputs(output: Path | None, *inputs: Path | None) -> None:

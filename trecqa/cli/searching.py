@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,36 +16,25 @@ from trecqa.cli.options import (
     OutputOption,
     PipelineOption,
     RankerOption,
-    SetOption,
-    SourceOption,
     TagOption,
-    WeightingOption,
-    assignments,
     open_collection,
     spare_inputs,
+    with_flags,
 )
 from trecqa.cli.output import cited, counted, marked, note, say, say_json, styled
+from trecqa.options import HITS, RankOptions, SearchOptions, SentenceOptions
 
 if TYPE_CHECKING:
     from trecqa.search.results import Results
 
 Query = Annotated[str, typer.Argument(metavar="QUERY", help="Plain words, or the query language.")]
-Expand = Annotated[bool, typer.Option("--expand", help="Add terms from the best matches.")]
-Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder the top with the cross-encoder.")]
-Descendants = Annotated[bool, typer.Option("--descendants", help="Also find what lies under a MeSH concept.")]
-Explain = Annotated[bool, typer.Option("--explain", help="Show each term's share of a score.")]
 
 
+@with_flags(SearchOptions)
 def search(
     query: Query,
-    k: CountOption = 10,
-    weighting: WeightingOption = "bm25",
-    expand: Expand = False,
-    rerank: Rerank = False,
-    descendants: Descendants = False,
-    explain: Explain = False,
-    source: SourceOption = None,
-    settings: SetOption = None,
+    *,
+    options: SearchOptions,
     ranker: RankerOption = None,
     device: DeviceOption = None,
     index: IndexOption = "default",
@@ -55,26 +45,16 @@ def search(
     Plain words rank by any word. Also: "a phrase", "near words"~5, AND, OR, NOT, brackets, prefix*, fuzzy~,
     title:word and date:[1990 TO 1991-06].
     """
-    options = _options(weighting, expand, rerank, descendants, source, settings)
     with open_collection(index, ranker=ranker, device=device) as collection:
-        _show(collection.search(query, k, explain=explain, **options), json)
+        _show(collection.search(query, **vars(options)), json)
 
 
+@with_flags(SentenceOptions, without=["fields"])
 def sentences(
     query: Query = "",
-    k: CountOption = 10,
-    entity: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TYPE[/TEXT]", help="Require such an entity; repeat for several."),
-    ] = None,
+    *,
+    options: SentenceOptions,
     fields: Annotated[bool, typer.Option("--fields", help="Show the tagged and entities fields.")] = False,
-    weighting: WeightingOption = "bm25",
-    expand: Expand = False,
-    rerank: Rerank = False,
-    descendants: Descendants = False,
-    explain: Explain = False,
-    source: SourceOption = None,
-    settings: SetOption = None,
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
     device: DeviceOption = None,
@@ -86,21 +66,15 @@ def sentences(
     The query language of `search`, and also: tagged:lead/VERB, tagged:"ADJ NOUN", entities:PERSON and
     entities:"PERSON/Marie Curie".
     """
-    options = _options(weighting, expand, rerank, descendants, source, settings)
     with open_collection(index, pipeline=pipeline, ranker=ranker, device=device) as collection:
-        _show(
-            collection.sentences(
-                query, k, entities=entity or (), fields=fields or json, explain=explain, **options
-            ),
-            json,
-        )
+        _show(collection.sentences(query, **vars(replace(options, fields=fields or json))), json)
 
 
 def similar(
     target: Annotated[
         str, typer.Argument(metavar="DOCNO|FILE|-", help="A document, a file or standard input.")
     ],
-    k: CountOption = 10,
+    k: CountOption = HITS,
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
@@ -119,21 +93,17 @@ def similar(
     _show(results, json)
 
 
+@with_flags(RankOptions, without=["explain"])
 def run_search(
     topics: Annotated[
         Path, typer.Argument(metavar="TOPICS", help="TREC topics, SMART or BEIR queries, or TSV.")
     ],
     output: OutputOption,
-    k: CountOption = 1000,
+    *,
+    options: RankOptions,
     fields: Annotated[
         str, typer.Option(metavar="LIST", help="The parts of a topic to use: title, description, narrative.")
     ] = "title",
-    weighting: WeightingOption = "bm25",
-    expand: Expand = False,
-    rerank: Rerank = False,
-    descendants: Descendants = False,
-    source: SourceOption = None,
-    settings: SetOption = None,
     tag: TagOption = "trecqa",
     ranker: RankerOption = None,
     device: DeviceOption = None,
@@ -146,12 +116,11 @@ def run_search(
 
     spare_inputs(output, topics)
     texts = {topic.id: topic.text(fields.replace(",", " ").split()) for topic in read_topics(topics)}
-    options = _options(weighting, expand, rerank, descendants, source, settings)
     with open_collection(index, ranker=ranker, device=device) as collection:
-        rankings = dict(zip(texts, collection.rank(list(texts.values()), k, **options), strict=True))
+        rankings = dict(zip(texts, collection.rank(texts.values(), **vars(options)), strict=True))
     write_run(output, rankings.items(), tag)
     write_settings(
-        output, {"index": str(collection.path), "topics": str(topics), "fields": fields, "k": k, **options}
+        output, {"index": str(collection.path), "topics": str(topics), "fields": fields, **vars(options)}
     )
     if empty := [topic for topic, ranking in rankings.items() if not ranking]:
         note(f"Nothing matched {counted(len(empty), 'topic')}: {', '.join(empty[:20])}")
@@ -159,24 +128,6 @@ def run_search(
         say_json({"run": str(output), "topics": len(texts), "unmatched": empty})
     else:
         say(f"{output}: {counted(len(texts), 'topic')}")
-
-
-def _options(
-    weighting: str,
-    expand: bool,
-    rerank: bool,
-    descendants: bool,
-    source: list[str] | None,
-    settings: list[str] | None,
-) -> dict[str, Any]:
-    return {
-        "weighting": weighting,
-        "expand": expand,
-        "rerank": rerank,
-        "descendants": descendants,
-        "sources": source or [],
-        "settings": assignments(settings),
-    }
 
 
 def _show(results: "Results[Any]", json: bool) -> None:

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
+from trecqa.arguments import PathLike, convert
+
 PIPELINE = "en_core_web_sm"
 SCOUT = "cross-encoder/ms-marco-TinyBERT-L2-v2"
 RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -31,3 +33,7 @@ class Models:
     ranker: str = _environment("TRECQA_RANKER", RANKER)
     reader: str = _environment("TRECQA_READER", READER)
     device: str = _environment("TRECQA_DEVICE", "cpu")
+
+    def __post_init__(self) -> None:
+        for role, name in vars(self).items():
+            object.__setattr__(self, role, convert(role, name, PathLike))

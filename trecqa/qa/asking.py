@@ -1,8 +1,8 @@
 """Asking, from a question's text to its answers, by either method."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.index.weighting import weighting
 from trecqa.models.names import Models
+from trecqa.options import AskOptions
 from trecqa.parallel import cores, in_order
 from trecqa.qa import iowa
 from trecqa.qa.answers import Analysis, Answers, Proposal, choose
@@ -22,34 +23,15 @@ from trecqa.qa.question import Question, analyse
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 
-MAX_ANSWERS = 100
-
-
-@dataclass(frozen=True)
-class AskOptions:
-    """The keyword arguments of `Collection.ask`."""
-
-    k: int = 5
-    bytes: int = 250
-    method: str = "neural"
-    weighting: str = "bm25"
-    explain: bool = False
-    sources: Sequence[str] = ()
-    settings: Mapping[str, object] = field(default_factory=dict)
-
 
 class Asker:
     def __init__(self, snapshot: Snapshot, models: Models, options: AskOptions) -> None:
-        if not 1 <= options.k <= MAX_ANSWERS or options.bytes < 4:
-            raise InputError(f"ask for 1 to {MAX_ANSWERS} answers, in windows of 4 bytes or more")
         if options.method == "neural":
             from trecqa.qa.neural import NeuralSettings
 
             self.settings: Any = override(NeuralSettings(), options.settings)
-        elif options.method == "focus":
-            self.settings = override(iowa.FocusSettings(), options.settings)
         else:
-            raise InputError(f"unknown method {options.method!r}; use neural or focus")
+            self.settings = override(iowa.FocusSettings(), options.settings)
         self.snapshot, self.models, self.options = snapshot, models, options
         self.weighting = weighting(options.weighting)
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None

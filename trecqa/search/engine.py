@@ -1,8 +1,7 @@
 """Searching, from a query's text to cited hits."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from trecqa.index.associative import associate
 from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.models.names import Models
+from trecqa.options import SearchOptions
 from trecqa.search.query import checked, parse
 from trecqa.search.ranking import Ranking, Searcher, SearchSettings
 from trecqa.search.results import Hit, Results, SentenceHit
@@ -26,26 +26,9 @@ from trecqa.text.tokens import decode
 _SHOWN_TERMS = 12  # highlighted in the hits of `similar`
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    """The keyword arguments of `Collection.search`, `sentences` and `rank`."""
-
-    weighting: str = "bm25"
-    expand: bool = False
-    rerank: bool = False
-    descendants: bool = False  # of the MeSH concepts that the query names
-    explain: bool = False
-    sources: Sequence[str] = ()
-    settings: Mapping[str, object] = field(default_factory=dict)
-
-
 class Engine:
-    def __init__(
-        self, snapshot: Snapshot, level: Level, models: Models, k: int, options: SearchOptions
-    ) -> None:
-        if k < 1:
-            raise InputError(f"k must be 1 or more, not {k}")
-        self.snapshot, self.models, self.k, self.options = snapshot, models, k, options
+    def __init__(self, snapshot: Snapshot, level: Level, models: Models, options: SearchOptions) -> None:
+        self.snapshot, self.models, self.k, self.options = snapshot, models, options.k, options
         settings = override(SearchSettings(), options.settings)
         self.searcher = Searcher(
             snapshot, level, options.weighting, settings, options.expand, options.descendants, options.sources

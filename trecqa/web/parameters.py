@@ -1,16 +1,26 @@
 """What a request may say. Nothing here can name a file, a URL or a model, and unknown names are refused."""
 
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar, get_origin
 
 from fastapi import Depends, Query, Request
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
+from trecqa.arguments import Option
 from trecqa.collection import Collection
 from trecqa.errors import InputError
+from trecqa.options import (
+    COUNT,
+    HITS,
+    AskOptions,
+    Declared,
+    Options,
+    SearchOptions,
+    SentenceOptions,
+    declared,
+)
 from trecqa.snapshot import Snapshot
 
-MAX_HITS = 1000
-MAX_WINDOW = 10_000  # bytes
 MAX_ITEMS = 100  # in a list
 
 
@@ -39,7 +49,11 @@ def _plain_glob(glob: str) -> str:
     return glob
 
 
-Count = Annotated[int, Field(ge=1, le=MAX_HITS, description="How many results to give.")]
+def _limits(option: Option) -> Any:
+    return Field(ge=option.min, le=option.web_max or option.max, description=option.help)
+
+
+Count = Annotated[int, _limits(COUNT)]
 Docno = Annotated[str, Field(description="A document's docno; a path is not accepted.")]
 Sources = Annotated[
     list[Annotated[str, Field(max_length=1000), AfterValidator(_plain_glob)]],
@@ -51,42 +65,38 @@ class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class _Ranked(Parameters):
+class Ranked(Parameters):
     q: str
     """The question or query."""
-    weighting: str = "bm25"
-    """bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc."""
-    sources: Sources = []
-    explain: bool = False
-    """Give the parts of each score."""
 
-    def options(self) -> dict:
+    def options(self) -> dict[str, Any]:
         return self.model_dump(exclude={"q"})
 
 
-class Ask(_Ranked):
-    k: Count = 5
-    bytes: int = Field(250, ge=4, le=MAX_WINDOW)
-    """The most UTF-8 bytes in a window."""
-    method: Literal["neural", "focus"] = "neural"
-    """focus needs no neural model."""
+def with_options(kind: type[Options]) -> Any:
+    fields: dict[str, Any] = {field.name: _field(field) for field in declared(kind) if field.option.web}
+    return create_model(kind.__name__, __base__=Ranked, **fields)
 
 
-class Search(_Ranked):
-    k: Count = 10
-    expand: bool = False
-    """Add terms from the best matches."""
-    rerank: bool = False
-    """Reorder the top with the cross-encoder."""
-    descendants: bool = False
-    """Also find what lies under a MeSH concept."""
+def _field(field: Declared) -> tuple[Any, Any]:
+    if field.name == "sources":
+        return Sources, []
+    if get_origin(field.type) is Sequence:
+        return Annotated[list[str], _limits(field.option), Field(max_length=MAX_ITEMS)], []
+    return Annotated[field.type, _limits(field.option)], field.default
 
 
-class Sentences(Search):
+class Ask(with_options(AskOptions)):  # type: ignore[misc]
+    pass
+
+
+class Search(with_options(SearchOptions)):  # type: ignore[misc]
+    pass
+
+
+class Sentences(with_options(SentenceOptions)):  # type: ignore[misc]
     q: str = ""
     """The query, which may be empty if there are entities."""
-    entities: list[str] = Field([], max_length=MAX_ITEMS)
-    """Require such entities, each as TYPE or TYPE/TEXT."""
 
 
 class Show(Parameters):
@@ -94,13 +104,13 @@ class Show(Parameters):
 
 
 class Similar(Show):
-    k: Count = 10
+    k: Count = HITS
 
 
 class SimilarText(Parameters):
     text: str
     """The text to compare."""
-    k: Count = 10
+    k: Count = HITS
 
 
 class OneTopic(Parameters):

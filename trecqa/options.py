@@ -1,0 +1,91 @@
+"""The options of asking and searching, declared once.
+
+A field added here is a keyword of `Collection`, a flag of the commands and a parameter of the web API.
+"""
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any, Literal, get_args
+
+from trecqa.arguments import Option, check_fields
+
+HITS = 10  # that a search gives, unless told
+COUNT = Option("How many results to give.", min=1, flag="-k", web_max=1000)
+SETTINGS = Option("Change a parameter of the method.", flag="--set", metavar="NAME=VALUE", web=False)
+SOURCES = Option("Use only documents from these paths.", flag="--source", metavar="GLOB")
+WEIGHTING = Option("bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc.", metavar="SCHEME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Those that asking and searching share. Values are checked as they are given."""
+
+    weighting: Annotated[str, WEIGHTING] = "bm25"
+    sources: Annotated[Sequence[str], SOURCES] = ()
+    settings: Annotated[Mapping[str, object], SETTINGS] = field(default_factory=dict)
+    explain: Annotated[bool, Option("Show the parts of each score.")] = False
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+
+
+@dataclass(frozen=True)
+class AskOptions(Options):
+    k: Annotated[int, Option("How many answers to give.", min=1, max=100, flag="-k")] = 5
+    _: KW_ONLY
+    bytes: Annotated[int, Option("The most UTF-8 bytes in a window.", min=4, web_max=10_000)] = 250
+    method: Annotated[Literal["neural", "focus"], Option("focus is the Iowa paper's: rules and spaCy.")] = (
+        "neural"
+    )
+
+
+@dataclass(frozen=True)
+class _Within:
+    within: Iterable[Iterable[str]] | None = None  # for each question, the docnos that it is confined to
+
+
+@dataclass(frozen=True)
+class AskManyOptions(AskOptions, _Within):
+    """By the order of its bases, `within` comes before `k` in a call."""
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    k: Annotated[int, COUNT] = HITS
+    _: KW_ONLY
+    expand: Annotated[bool, Option("Add terms from the best matches.")] = False
+    rerank: Annotated[bool, Option("Reorder the top with the cross-encoder.")] = False
+    descendants: Annotated[bool, Option("Also find what lies under a MeSH concept.")] = False
+
+
+@dataclass(frozen=True)
+class RankOptions(SearchOptions):
+    k: Annotated[int, COUNT] = 1000
+
+
+@dataclass(frozen=True)
+class SentenceOptions(SearchOptions):
+    entities: Annotated[
+        Sequence[str],
+        Option("Require such an entity; repeat for several.", flag="--entity", metavar="TYPE[/TEXT]"),
+    ] = ()
+    fields: Annotated[bool, Option("Give the tagged and entities fields.", web=False)] = True
+
+
+@dataclass(frozen=True)
+class Declared:
+    """One option, as a face needs it."""
+
+    name: str
+    type: Any
+    default: Any
+    option: Option
+
+
+def declared(kind: type[Options]) -> list[Declared]:
+    defaults, parameters = kind(), inspect.signature(kind).parameters
+    annotations = {name: get_args(parameter.annotation) for name, parameter in parameters.items()}
+    return [
+        Declared(name, type, getattr(defaults, name), option) for name, (type, option) in annotations.items()
+    ]
