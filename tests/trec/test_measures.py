@@ -37,9 +37,10 @@ def test_strict_scores_need_a_supporting_document(saved, lines):
     assert scores.mean == {"MRR": 1, "answered": 1, "strict-MRR": 1.5 / 3, "strict-answered": 2 / 3}
 
 
-def test_search_scores_a_missing_topic_as_empty():
+@pytest.mark.parametrize("spelling", ["051", "51.0"])
+def test_search_scores_a_missing_topic_as_empty(spelling):
     qrels = {"51": {"a": 1, "c": 2, "z": 1}, "52": {"a": 1}}
-    run = {"051": {"a": 3.0, "b": 2.0, "c": 1.0}}
+    run = {spelling: {"a": 3.0, "b": 2.0, "c": 1.0}}
     scores = score_search(run, qrels, measures=["AP", "p@2", "RR(rel=2)"])
     assert scores.topics["51"] == approx({"AP": (1 + 2 / 3) / 3, "p@2": 1 / 2, "RR(rel=2)": 1 / 3})
     assert scores.mean["AP"] == approx(5 / 18)

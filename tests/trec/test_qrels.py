@@ -45,6 +45,9 @@ def test_a_named_topic_among_numbered_ones_is_no_title(saved):
         ("1 0 a 1\n1 0 b 0.5\n", "line 2: the grade must be a whole number"),
         ("1 0 a 1\n1 0 b 9999999999\n", "line 2: the grade must be a whole number"),
         ("1 0 a 1\n1 0 a 0\n", "line 2: document a has two different grades"),
+        ("query-id\tscore\n1\t2\n2\t1\n", "line 1: this header lacks a column"),
+        ("1 0 a 1\n1 0 b\x00 1\n", "line 2: this line holds a NUL"),
+        ("topic,docno,grade\n1,my file,1\n", "line 2: expected `topic docno grade` with ids of one word"),
         ("1 Q0 a 1 0.5 run\n", "line 1: expected"),
     ],
 )

@@ -22,7 +22,7 @@ class Scores:
 
 
 def align(run: Mapping[str, Results], judged: Collection[str]) -> dict[str, Results]:
-    """The run, with its topics spelt as the judgements spell them: `051` is `51` and `r101` is `R101`."""
+    """The run, with its topics spelt as the judgements spell them: `051` and `51.0` are `51`, `r1` is `R1`."""
     spellings = {_key(topic): topic for topic in judged if topic not in run}
     return {
         topic if topic in judged else spellings.pop(_key(topic), topic): results
@@ -31,7 +31,7 @@ def align(run: Mapping[str, Results], judged: Collection[str]) -> dict[str, Resu
 
 
 def _key(topic: str) -> str:
-    return plain_number(first_cell(topic).lower())
+    return plain_number(first_cell(topic).lower().removesuffix(".0"))
 
 
 def summarise(topics: dict[str, dict[str, float]], run: Collection[str], skip_missing: bool) -> Scores:

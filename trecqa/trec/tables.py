@@ -29,6 +29,7 @@ HEADINGS = {
     "description": "description desc",
     "narrative": "narrative narr",
 }
+_HEADING_WORDS = set(" ".join(HEADINGS.values()).split())
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+|inf)(e[-+]?\d+)?", re.IGNORECASE)
 _SHAPES = {"grade": _NUMBER, "score": _NUMBER, "rank": _NUMBER, "0": re.compile("[Qq]?0")}
 _BLANK = re.compile(r'[\s;,|"]*$|\s*(#|//|```\w*)(\s|$)')
@@ -64,8 +65,8 @@ class RecordFile:
         width, spaced = len(self.layout), self.separator == " "
         for line, cells in _split(self.lines, self.separator, self.layout):
             if len(cells) != width or not (spaced or _has_ids(cells, self.layout)):
-                wanted = " ".join(name or "_" for name in self.layout)
-                raise bad_line(self.path, line, f"expected `{wanted}`, found {self.lines[line - 1][:80]!r}")
+                wanted = f"`{_spelt(self.layout)}`{' with ids of one word' * (len(cells) == width)}"
+                raise bad_line(self.path, line, f"expected {wanted}, found {self.lines[line - 1][:80]!r}")
             yield line, cells
 
     def columns(self, *names: str) -> Iterator[tuple[int, tuple[str, ...]]]:
@@ -106,8 +107,17 @@ def parse_table(
             key=lambda form: sum(_fits(cells, form[1]) for _, cells in _split(head, *form)),
         )
         start = _title_length(head, separator, layout)
+        for line, cells in islice(_split(head, separator, layout), not start):
+            if len(cells) > 1 and set(map(heading, cells)) <= _HEADING_WORDS:
+                raise bad_line(path, line, f"this header lacks a column of `{_spelt(layouts[0])}`")
+    if "\0" in text and PROSE.isdisjoint(layout):  # trec_eval would end an id there
+        raise bad_line(path, text.count("\n", 0, text.index("\0")) + 1, "this line holds a NUL character")
     lines[:start] = [""] * start
     return RecordFile(path, lines, separator, layout, has_header=bool(header))
+
+
+def _spelt(layout: Layout) -> str:
+    return " ".join(name or "_" for name in layout)
 
 
 def _head(lines: list[str]) -> list[str]:
