@@ -23,6 +23,8 @@ def convert(checkpoint: Path, folder: Path) -> None:
     family = config.get("model_type")
     if family not in ("bert", "roberta", "xlm-roberta", "electra") or config["hidden_act"] != "gelu":
         raise ModelError(f"the model in {checkpoint} is a {family}; use a BERT, RoBERTa or ELECTRA model")
+    if config.get("position_embedding_type", "absolute") != "absolute":
+        raise ModelError(f"the model in {checkpoint} has relative positions; use one with absolute positions")
     weights = {
         name.removeprefix(f"{family.removeprefix('xlm-')}."): array.astype(np.float32)
         for name, array in load_file(checkpoint / "model.safetensors").items()
@@ -38,7 +40,7 @@ def convert(checkpoint: Path, folder: Path) -> None:
     spec.optimize(quantization="int8")
     spec.save(str(folder))
     heads: dict[str, Any] = {name: array for name, array in weights.items() if name.startswith(_HEADS)}
-    np.savez(folder / "head.npz", **heads)
+    np.savez(folder / "head.npz", family=family, **heads)
     tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

@@ -98,7 +98,11 @@ def fetch(name: str) -> Path:
 
         convert(local if local.is_dir() else _download(name, version, FILES), folder)
 
-    return cached(f"{local.parent.name}--{local.name}-{version[:12]}-int8", make)
+    folder = cached(f"{local.parent.name}--{local.name}-{version[:12]}-int8", make)
+    with np.load(folder / "head.npz") as head:
+        # Release 0.1 kept no family, and without it RoBERTa's classifier cannot be told from ELECTRA's.
+        unclear = "classifier.dense.weight" in head and "family" not in head
+    return cached(f"{folder.name}-2", make) if unclear else folder
 
 
 def _download(name: str, revision: str, files: list[str]) -> Path:

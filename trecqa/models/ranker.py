@@ -20,11 +20,20 @@ class Ranker:
             return np.empty(0)
         encoder = self._encoder
         first = np.stack([states[0] for states in encoder.states(encoder.encode_pairs(query, passages))])
-        if "classifier.dense.weight" in encoder.head:  # RoBERTa's layout
-            logits = encoder.linear("classifier.out_proj", np.tanh(encoder.linear("classifier.dense", first)))
+        if "classifier.dense.weight" in encoder.head:  # RoBERTa's and ELECTRA's layout
+            activate = _gelu if encoder.head["family"] == "electra" else np.tanh
+            logits = encoder.linear(
+                "classifier.out_proj", activate(encoder.linear("classifier.dense", first))
+            )
         else:
             logits = encoder.linear("classifier", np.tanh(encoder.linear("pooler.dense", first)))
         return (logits[:, -1] - logits[:, 0] if logits.shape[1] > 1 else logits[:, 0]).astype(float)
+
+
+def _gelu(inputs: np.ndarray) -> np.ndarray:
+    from scipy.special import ndtr
+
+    return inputs * ndtr(inputs)
 
 
 load = cache(Ranker)
