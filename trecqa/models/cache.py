@@ -24,8 +24,11 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
             if not folder.is_dir():  # another process may have made it while this one waited
                 shutil.rmtree(draft, ignore_errors=True)
                 draft.mkdir()
-                make(draft)
-                draft.rename(folder)
+                try:
+                    make(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
         raise ModelError(
             f"cannot write {folder}: {error.strerror}; set TRECQA_CACHE to another folder"

@@ -17,6 +17,7 @@ from trecqa.text.tags import Entity, Tags
 # The default pipeline is not on PyPI; this is conda-forge's build of it.
 _PACKAGE = "spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+TIMEOUT = 100  # seconds for its 12 MB
 
 _UNUSED = ["parser", "senter", "lemmatizer", "attribute_ruler"]
 _BATCH = 64  # sentences; larger batches fall out of the processor's cache
@@ -96,13 +97,18 @@ def _download(folder: Path) -> None:
     from rattler import Channel, Client, package_streaming
 
     url = f"{Channel('conda-forge').base_url}noarch/{_PACKAGE}"
-    download = package_streaming.download_and_extract(Client(), url, folder, bytes.fromhex(_SHA256))
+    download = package_streaming.download_and_extract(Client(timeout=TIMEOUT), url, folder)
     try:
         # On a thread of its own, because a notebook's thread already runs an event loop.
         with progress.task(f"Fetching {PIPELINE}", None, "B"), ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, download).result()
+            digest, _ = thread.submit(asyncio.run, download).result()
     except Exception as error:  # rattler has no common base for its errors
         raise ModelError(
             f"cannot fetch the spaCy pipeline {PIPELINE} 3.8.0 from conda-forge; run `trecqa models` when "
             "online, or install it, or name another with --pipeline"
         ) from error
+    if digest.hex() != _SHA256:  # given `expected_sha`, rattler only sends it along as a header
+        raise ModelError(
+            f"what came from conda-forge is not the spaCy pipeline {PIPELINE} 3.8.0: its SHA-256 differs, "
+            "so it was thrown away; check your mirror or proxy, or name another with --pipeline"
+        )
