@@ -1,11 +1,13 @@
 import gzip
 import socket
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from trecqa import Collection
+from trecqa import Collection, InputError
 from trecqa.ingest import feeds
 
 
@@ -23,6 +25,10 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             body = self.server.pages.get(self.path)
+            if isinstance(body, str):
+                self.send_response(302)
+                self.send_header("Location", body)
+                return self.end_headers()
             tag = f'"{hash(body)}"'
             status = 404 if body is None else 304 if self.headers["If-None-Match"] == tag else 200
             self.server.statuses.append(status)
@@ -78,6 +84,39 @@ def test_bad_feeds_are_named_and_the_good_one_is_read(server, collection, monkey
         True,
     ) * 3
     assert collection.status().sources == [f"{server.url}/good"]
+
+
+@pytest.mark.parametrize(
+    ("start", "drip"),
+    [
+        (b"HTTP/1.1 200 OK\r\nX-Slow: ", b"a"),
+        (b"", b"HTTP/1.1 100 Continue\r\n\r\n"),
+        (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;", b"a"),
+        (b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n\x1f\x8b\x08\x08\0\0\0\0\0\0", b"a"),
+        (b"HTTP/1.1 200 OK\r\n\r\n", b"a"),
+    ],
+    ids=["header", "interim replies", "chunk's head", "gzip's head", "body"],
+)
+def test_a_server_that_is_never_silent_and_never_done_times_out(start, drip, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(feeds, "TIMEOUT", 0.2)
+
+    def serve():
+        with listener.accept()[0] as client, suppress(OSError):
+            client.sendall(start)
+            for _ in range(1000):
+                client.sendall(drip)
+                time.sleep(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        with pytest.raises(InputError, match="it timed out"):
+            feeds.fetch(f"http://127.0.0.1:{listener.getsockname()[1]}/feed", {})
+
+
+def test_a_redirect_is_followed(server):
+    server.pages |= {"/old": "/new", "/new": rss(("1", "otter"))}
+    assert [item.text for item in feeds.fetch(f"{server.url}/old", {}).documents] == ["otter"]
 
 
 def test_removing_a_feed_asks_first(server, trecqa):
