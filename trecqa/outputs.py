@@ -1,7 +1,6 @@
 """Writing a user's file: whole or not at all, and never over what a command reads."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -124,7 +123,7 @@ def whole_file(path: Path) -> Iterator[TextIO]:
     """Write to a draft that replaces `path` only once it is complete."""
     _in_force.get(Guard()).check(path)
     target = _real(path)  # through a link, not over it
-    draft = target.with_name(f".trecqa-{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".trecqa-{os.urandom(8).hex()}.part")
     try:
         mode = target.stat().st_mode & 0o600 if target.exists() else 0o666
         with open(

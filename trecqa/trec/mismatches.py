@@ -15,7 +15,7 @@ from trecqa.trec.runs import NIL, Response, Run, read_settings
 from trecqa.trec.scores import align
 
 # With fewer, a bad run or a short-lived story explains what is seen as well as a wrong file does.
-_LEAST_QUESTIONS, _LEAST_TOPICS, _LEAST_JUDGED = 20, 3, 50
+_LEAST_QUESTIONS, _LEAST_TOPICS, _LEAST_JUDGED = 10, 3, 50
 _CHANCE = 0.05  # the share of questions that other questions' patterns may mark right
 _LEAST_STRETCH = 0.75  # of a stream, between its first and its last judged document
 _NO_PATTERNS = {
