@@ -27,21 +27,35 @@ def tarred(members, mode="w"):
     return buffer.getvalue()
 
 
-def pdf(*pages):
-    """Each page is a list of (x, y, text), drawn in that order. `{` and `}` stand for the ligatures fi and ffi."""
+def pdf(*pages, outline=()):
+    """Each page is a list of (x, y, text) or (x, y, text, font), drawn in that order.
+
+    A font is R, B or M for regular, bold or monospaced, and a size: `B 14`. `{` and `}` stand for the ligatures
+    fi and ffi. The outline is a list of (title, page).
+    """
     encoding = "/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[123/fi 125/ffi]>>"
+    names = {"R": "Helvetica", "B": "Helvetica-Bold", "M": "Courier"}
+    fonts = "".join(
+        f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}{encoding}>>" for key, name in names.items()
+    )
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    first_mark = 4 + 2 * len(pages)
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{f'/Outlines<</First {first_mark} 0 R>>' if outline else ''}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 612 792]>>",
-        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{encoding}>>",
+        f"<<{fonts}>>",
     ]
     for page in pages:
-        content = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in page)
+        content = "\n".join(
+            f"BT /{font[0] if font else 'R 10'} Tf {x} {y} Td ({text}) Tj ET" for x, y, text, *font in page
+        )
         objects += [
-            f"<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>",
+            f"<</Type/Page/Parent 2 0 R/Resources<</Font 3 0 R>>/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
         ]
+    for number, (title, page) in enumerate(outline, 1):
+        following = f"/Next {first_mark + number} 0 R" if number < len(outline) else ""
+        objects.append(f"<</Title({title})/Dest[{4 + 2 * page} 0 R/Fit]{following}>>")
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, each in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"

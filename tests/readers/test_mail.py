@@ -62,3 +62,8 @@ def test_only_a_true_separator_begins_a_message(documents, line_end):
 def test_what_is_not_mail(documents, name, message):
     with pytest.raises(InputError, match=message):
         documents(name, "Only some words.\n")
+
+
+def test_html_mail_has_blocks(outline):
+    mail = "Subject: Dam\nContent-Type: text/html\n\n<h2>Gates</h2><ul><li>North</ul>"
+    assert outline("a.eml", mail) == ["heading 2: Gates", "item: - North"]

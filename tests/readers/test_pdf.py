@@ -1,6 +1,8 @@
 from itertools import chain
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.readers.samples import column, pdf
 from trecqa.errors import InputError
@@ -62,3 +64,103 @@ def test_a_table_is_read_by_row(documents):
 def test_unreadable(documents, content, message):
     with pytest.raises(InputError, match=message):
         documents("a.pdf", content)
+
+
+def test_headings_by_size_and_the_title(documents, outline):
+    page = [(72, 760, "River Works", "B 20"), (72, 720, "The dam", "B 14"), *column(LEFT)]
+    content = pdf(
+        [*page, (72, 640, "Its gates", "B 10"), (72, 625, "They open in May."), (72, 600, "Note", "B 14")]
+    )
+    assert outline("a.pdf", content) == [
+        "heading 1: River Works",
+        "heading 2: The dam",
+        "paragraph: " + "\n".join(LEFT),
+        "heading 3: Its gates",
+        "paragraph: They open in May.",
+        "paragraph: Note",
+    ]
+    assert documents("a.pdf", content)[0].title == "River Works"
+
+
+def test_headings_by_the_outline(outline):
+    content = pdf(
+        column(["2.1 The dam", *LEFT]), column(["Gates", *RIGHT]), outline=[("The dam", 0), ("Gates", 1)]
+    )
+    assert outline("a.pdf", content)[::2] == ["heading 1: 2.1 The dam", "heading 1: Gates"]
+
+
+def test_running_heads_and_contents_are_left_out(documents):
+    bodies = [["Rivers . . . . . . . 2", "Dams.......... 3"], LEFT, RIGHT]
+    pages = [
+        [(72, 760, f"Survey, page {n}"), *column(body), (300, 40, "Draft")]
+        for n, body in enumerate(bodies, 1)
+    ]
+    assert words(*documents("a.pdf", pdf(*pages))) == " ".join(["Draft", *LEFT, *RIGHT])
+
+
+def test_prices_and_serial_numbers_are_kept(documents):
+    pages = [
+        [(72, 760, f"Invoice {7001 + n}"), *column(["Tea ...... 4", "Cake ...... 12"])] for n in range(2)
+    ]
+    text = words(*documents("a.pdf", pdf(*pages)))
+    assert text == "Invoice 7001 Tea ...... 4 Cake ...... 12 Invoice 7002 Tea ...... 4 Cake ...... 12"
+
+
+def test_terms_items_and_code(outline):
+    page = [
+        *column(LEFT),
+        (72, 650, "--retry-delay", "M 10"),
+        (110, 638, "How long to wait before another try is made,"),
+        (110, 626, "in minutes. The default is 5."),
+        (72, 608, "-q", "B 10"),
+        (110, 608, "Say nothing."),
+        (72, 590, "To open the gates of the dam in spring:"),
+        (72, 572, "• turn the wheel until the gate is wide open and"),
+        (80, 560, "wait;"),
+        (72, 548, "• call the clerk."),
+        (72, 530, "if wet:", "M 10"),
+        (96, 518, "shut()", "M 10"),
+    ]
+    assert outline("a.pdf", pdf(page))[1:] == [
+        "term: --retry-delay",
+        "paragraph 1: How long to wait before another try is made,\nin minutes. The default is 5.",
+        "term: -q",
+        "paragraph 1: Say nothing.",
+        "paragraph: To open the gates of the dam in spring:",
+        "item: - turn the wheel until the gate is wide open and\nwait;",
+        "item: - call the clerk.",
+        "code: if wet:\n    shut()",
+    ]
+
+
+def test_a_typescript_is_not_code(outline):
+    assert outline("a.pdf", pdf([(*line, "M 10") for line in column(LEFT)])) == [
+        "paragraph: " + "\n".join(LEFT)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rise", "text"), [(4, "About 10^6 cells"), (-2, "About 106 cells"), (0, "About 106 cells")]
+)
+def test_a_raised_digit(documents, rise, text):
+    line = [(72, 700, "About 10"), (112.1, 700 + rise, "6", "R 7"), (119, 700, "cells")]
+    assert words(*documents("a.pdf", pdf(line))) == text
+
+
+DRAWN = st.tuples(
+    st.sampled_from([72, 100, 320]),
+    st.sampled_from([700, 688, 660, 40]),
+    st.sampled_from(
+        ["Gates", "well-", "known to all.", "• a", "•", "1. Go", "-q x", "7", "\xad", "a..... 1"]
+    ),
+    st.sampled_from(["R 10", "B 10", "M 10", "B 16", "R 6"]),
+)
+
+
+@given(st.lists(st.lists(DRAWN, max_size=6), max_size=3))
+def test_any_pages_have_sound_blocks(documents, outline, pages):
+    content = pdf(*pages, column(LEFT))
+    (document,) = documents("a.pdf", content)
+    assert outline("a.pdf", content)
+    assert len(document.pages) == len(pages) + 1
+    assert document.text[document.pages[-1] :].split() == " ".join(LEFT).split()

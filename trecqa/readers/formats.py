@@ -18,7 +18,7 @@ _BY_SUFFIX = {
         "markdown.read_markdown": ".md .markdown .mdown .mkd",
         "webpages.read_html": ".html .htm .xhtml",
         "word.read_docx": ".docx",
-        "pdf.read_pdf": ".pdf",
+        "pdf.reader.read_pdf": ".pdf",
         "records.read_json_lines": ".jsonl .ndjson",
         "records.read_json": ".json",
         "tables.read_rows": ".csv .tsv .tab .xlsx .xlsm .xls .ods",
@@ -49,7 +49,7 @@ _IN_TEXT_FILES = {
     "mail.read_message": rb"(?:Return-Path|Received|Delivered-To|Message-I[Dd]|MIME-Version): [^\n]*\n",
 }
 _BY_BEGINNING = _IN_TEXT_FILES | {
-    "pdf.read_pdf": rb"%PDF-\d",
+    "pdf.reader.read_pdf": rb"%PDF-\d",
     "webpages.read_html": rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!DOCTYPE html|html)[\s>]",
 }
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x19]")
@@ -93,7 +93,7 @@ def _documents(source: Source) -> Iterator[Document]:
     if source.suffix in _UNSUPPORTED:
         raise Unsupported(f"{source.suffix} files cannot be read")
     if source.head():
-        module, function = (_BY_SUFFIX.get(source.suffix) or _recognise(source)).split(".")
+        module, function = (_BY_SUFFIX.get(source.suffix) or _recognise(source)).rsplit(".", 1)
         for document in getattr(import_module(f"trecqa.readers.{module}"), function)(source):
             if document.title or document.text.strip():
                 yield document

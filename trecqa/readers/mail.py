@@ -17,8 +17,9 @@ from mimetypes import guess_extension
 from trecqa.errors import InputError
 from trecqa.files import MAX_WHOLE, check_size, decode
 from trecqa.readers.dates import iso, parse_date
-from trecqa.readers.document import Document, Unsupported, one_line, paragraphs
+from trecqa.readers.document import Document, Unsupported, one_line
 from trecqa.readers.formats import read_member
+from trecqa.readers.prose import concatenated
 from trecqa.readers.source import Source, TooLarge
 
 _SEPARATOR = re.compile(rb"From (?:\S*+ ++(?:at \S++ ++)?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d\d:\d\d|\s*$)")
@@ -86,10 +87,10 @@ def _documents(source: Source, data: bytes) -> list[Document]:
     fields = {"from": _decoded(message.get("From", "")), "to": _decoded(message.get("To", ""))}
     fields["unread"] = "; ".join(unread)
     date = _date(_decoded(message.get("Date", "")))
-    document = Document(
-        paragraphs(texts),
-        _decoded(message.get("Subject", "")),
-        _decoded(message.get("Message-ID", "")).strip("<>"),
+    document = replace(
+        concatenated(texts),
+        title=_decoded(message.get("Subject", "")),
+        id=_decoded(message.get("Message-ID", "")).strip("<>"),
         date=date,
         fields={name: value for name, value in fields.items() if value},
     )
@@ -125,13 +126,13 @@ def _payload(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
-def _text(part: Message) -> str:
+def _text(part: Message) -> Document:
     text = _in_charset(_payload(part), part.get_content_charset())
     if part.get_content_subtype() == "html":
         from trecqa.readers.webpages import fragment_prose
 
-        return fragment_prose(text).text
-    return re.sub(r"(?m)^>[> ]*", "", text)  # the marks of quoted lines would fall within sentences
+        return fragment_prose(text)
+    return Document(re.sub(r"(?m)^>[> ]*", "", text))  # the marks of quoted lines would fall within sentences
 
 
 def _date(header: str) -> str | None:

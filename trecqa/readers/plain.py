@@ -1,10 +1,165 @@
-"""Plain text."""
+"""Plain text, with the structure that its layout makes evident and no more."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from trecqa.readers.document import Document
+from trecqa.readers.document import Document, one_line
+from trecqa.readers.plain_headings import RULE, find_headings
+from trecqa.readers.prose import ITEM, Draft, Nesting, assemble, with_marker
 from trecqa.readers.source import Source
+
+_PROMPT = re.compile(r"\$ [^\s\d]|>>> |# [a-z]|\+--")  # the last begins a table drawn in characters
+_FENCE = re.compile(r"(```|~~~)[\w+-]*|-{4,}|\.{4,}")  # Markdown's and AsciiDoc's
+_PLAIN_WORD = re.compile(r"(?<!\S)[(\"'“`]?[^\W\d_]++(?:[-'’][^\W\d_]++)?[)\"'”`]?[.,;:!?]?(?!\S)")
+_DEFINED = re.compile(  # in reStructuredText
+    r"\.\. (?:\w++:)?(?:function|\w*method|class|attribute|data|exception|\w*option|envvar|confval|describe):: ++(?=\S)"
+)
+_MAX_FENCED = 200  # lines
+_MAX_TERM = 40  # characters, unless it is an option or ends in AsciiDoc's `::`
+_MIN_CONTENTS = 3  # lines
+_MAX_TERMS = 4  # in a row
 
 
 def read_plain(source: Source) -> Iterator[Document]:
-    yield Document(source.text(), whole_file=True, line=1)
+    text = source.text()
+    lines = [line.rstrip() for line in text.expandtabs().split("\n")]
+    drafts = list(_Layout(lines).drafts())
+    if all(draft.kind == "paragraph" for draft in drafts):
+        yield Document(text, whole_file=True, line=1)
+    else:
+        document = assemble(drafts, len(lines) - 1)
+        title = document.title if any(draft.kind == "heading" for draft in drafts[:3]) else ""
+        yield replace(document, title=title, whole_file=True, line=1)
+
+
+class _Layout:
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = [*lines, ""]
+        self._texts = [line.lstrip() for line in self._lines]
+        self._indents = [len(line) - len(text) for line, text in zip(self._lines, self._texts, strict=True)]
+        self._headings = find_headings(self._lines)
+        self._titles = {one_line(heading.text) for heading, _ in self._headings.values()}
+
+    def drafts(self) -> Iterator[Draft]:
+        nesting, at = Nesting(), 0
+        margin: int | None = None  # of the prose before
+        while at < len(self._lines):
+            text, indent, end = self._texts[at], self._indents[at], at + 1
+            if at in self._headings:
+                heading, end = self._headings[at]
+                yield heading
+                nesting, margin = Nesting(), None
+            elif closing := text and self._closing_fence(at):
+                yield from self._code(at + 1, closing, nesting.depth)
+                end = closing + 1
+            elif text and text != "+" and not RULE.fullmatch(text):
+                # AsciiDoc's plus joins a paragraph to the definition or item before it.
+                level = nesting.depth if self._texts[at - 1] == "+" else nesting.level(indent)
+                if (directive := _DEFINED.match(text)) or self._is_term(at):
+                    nesting.open(indent)
+                    yield Draft(
+                        "term",
+                        text[directive.end() :] if directive else text.removesuffix("::"),
+                        level,
+                        line=at,
+                    )
+                    margin = None
+                elif stop := self._end_of_code(at, margin):
+                    yield from self._code(at, end := stop, level)
+                elif stop := self._end_of_contents(at):
+                    end = stop
+                else:
+                    end = self._end_of_paragraph(at)
+                    words, margin = "\n".join(self._texts[at:end]), self._indents[end - 1]
+                    if item := ITEM.match(text):
+                        nesting.open(indent)
+                        margin = indent + item.end()
+                        yield Draft("item", with_marker(words), level, line=at)
+                    else:
+                        yield Draft("paragraph", words, level, line=at)
+            at = end
+
+    def _code(self, start: int, end: int, level: int) -> Iterator[Draft]:
+        if filled := [at for at in range(start, end) if self._texts[at]]:
+            margin = min(self._indents[at] for at in filled)
+            text = "\n".join(line[margin:] for line in self._lines[filled[0] : filled[-1] + 1])
+            yield Draft("code", text, level, line=filled[0])
+
+    def _closing_fence(self, at: int) -> int | None:
+        if not (fence := _FENCE.fullmatch(self._texts[at])) or not self._texts[at + 1]:
+            return None
+        within = self._texts[at + 1 : at + _MAX_FENCED]
+        if (mark := fence[1] or fence[0]) not in within:
+            return None
+        end = at + 1 + within.index(mark)
+        # A pair of rules may as well stand around prose.
+        return end if fence[1] or not _is_prose(self._texts[at + 1 : end]) else None
+
+    def _is_term(self, at: int) -> bool:
+        """A short line, or a few options, with prose further in straight below."""
+        for below in range(at + 1, min(at + 1 + _MAX_TERMS, len(self._lines))):
+            text = self._texts[below - 1]
+            marked = (text.endswith("::") and text[0] not in ".:") or (text[0] == "-" and text[1:2].strip())
+            if not self._texts[below] or ITEM.match(text):
+                return False
+            if not marked and (
+                below > at + 1 or len(text) > _MAX_TERM or text[-1] in ".,;:!?{(" or text[0] == "."
+            ):
+                return False
+            if self._indents[below] >= self._indents[at] + 2:
+                return not ITEM.match(self._texts[below]) and _is_prose(self._texts[below : below + 2], 3)
+            if not marked:
+                return False
+        return False
+
+    def _end_of_code(self, at: int, margin: int | None) -> int | None:
+        """Code follows a prompt, or is set in from the prose before it and does not read as prose."""
+        indent = self._indents[at]
+        if _PROMPT.match(self._texts[at]):
+            return self._texts.index("", at)
+        if margin is None or indent < margin + 2 or ITEM.match(self._texts[at]) or self._texts[at - 1]:
+            return None
+        end = at
+        while end < len(self._lines) and end not in self._headings:
+            stop = end
+            while self._texts[stop] and self._indents[stop] > margin:
+                stop += 1
+            if (stop == end and self._texts[end]) or _is_prose(self._texts[end:stop]):
+                break
+            end = max(stop, end + 1)
+        return end if end > at else None
+
+    def _end_of_contents(self, at: int) -> int | None:
+        """A table of contents is a run of lines that repeat the headings."""
+        if len(self._titles) < _MIN_CONTENTS or self._texts[at - 1]:
+            return None
+        end = self._texts.index("", at)
+        repeated = sum(one_line(text) in self._titles for text in self._texts[at:end])
+        return end if repeated >= max(_MIN_CONTENTS, 0.7 * (end - at)) else None
+
+    def _end_of_paragraph(self, start: int) -> int:
+        in_list, end = ITEM.match(self._texts[start]), start + 1
+        while (text := self._texts[end]) and end not in self._headings and text != "+":
+            if not text[0].isalpha():
+                # Within a paragraph, a dash or a number may merely have come first on its line.
+                listed = in_list or self._texts[end - 1].endswith(":") or self._has_sibling(end)
+                if (listed and ITEM.match(text)) or RULE.fullmatch(text) or text.startswith(("```", ".. ")):
+                    break
+            if self._indents[end] < self._indents[end - 1] and self._is_term(end):
+                break
+            end += 1
+        return end
+
+    def _has_sibling(self, at: int) -> bool:
+        return bool(ITEM.match(self._texts[at + 1])) and self._indents[at] == self._indents[at + 1]
+
+
+def _is_prose(lines: list[str], fewest: int = 5) -> bool:
+    text = " ".join(lines[:5])[:500]
+    words = len(text.split())
+    return (
+        words >= fewest
+        and len(_PLAIN_WORD.findall(text)) >= 0.75 * words
+        and (text[0].isupper() or ". " in text or text.endswith("."))
+    )

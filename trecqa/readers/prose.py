@@ -1,14 +1,15 @@
 """Putting a document's text together from its blocks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document, one_line, paragraphs
 from trecqa.text.blocks import Block, Kind
 
 ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning", "danger", "attention"))
-BULLETS = "•◦▪▫■□●○‣⁃∙·"
+BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are Word's, in symbol fonts
+ITEM = re.compile(rf"(?:([{BULLETS}]\s*+|[-*+–−]\s++)|(?:\d{{1,3}}[.)]|\(?[a-z]\)|\(\d\d?\))\s++)(?=\S)")
 
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|ème|tm|sm", re.IGNORECASE)  # trade marks go the same way
 _EXPONENT = re.compile(r"[-−–+]?\w")
@@ -22,7 +23,32 @@ class Draft(NamedTuple):
     text: str
     level: int = 0
     anchor: str = ""
-    line: int = 0  # of the file, from 0
+    line: int = 0  # of the file, or the page of a PDF; from 0
+
+
+class Nesting:
+    """The levels of blocks, where only indentation shows which items and terms are around them."""
+
+    def __init__(self) -> None:
+        self._margins: list[float] = []
+
+    @property
+    def depth(self) -> int:
+        return len(self._margins)
+
+    def level(self, margin: float) -> int:
+        while self._margins and margin <= self._margins[-1]:
+            self._margins.pop()
+        return self.depth
+
+    def open(self, margin: float) -> None:
+        self._margins.append(margin)
+
+
+def with_marker(item: str) -> str:
+    """Every bullet is written as a hyphen."""
+    marker = ITEM.match(item)
+    return f"- {item[marker.end() :]}" if marker and marker[1] else item
 
 
 def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
@@ -43,6 +69,18 @@ def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
     text = "".join(pieces) + "\n" * ((last_line or 0) - line)
     title = next((one_line(text[each.start : each.end]) for each in blocks if each.kind == "heading"), "")
     return Document(text, title, blocks=tuple(blocks))
+
+
+def concatenated(parts: Sequence[Document]) -> Document:
+    """The texts one after another. One with no blocks is a paragraph, if another has some."""
+    if not any(part.blocks for part in parts):
+        return Document(paragraphs(part.text for part in parts))
+    drafts = []
+    for part in parts:
+        drafts += [Draft(b.kind, part.text[b.start : b.end], b.level, b.anchor) for b in part.blocks]
+        if not part.blocks and part.text.strip():
+            drafts.append(Draft("paragraph", part.text.strip()))
+    return assemble(drafts)
 
 
 def is_admonition(title: str) -> bool:

@@ -1,0 +1,1 @@
+"""PDF: from drawn characters to lines, and from lines to blocks."""

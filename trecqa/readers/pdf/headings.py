@@ -1,0 +1,156 @@
+"""Which lines of a PDF are headings: those that its outline names, and those in larger type."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from trecqa.readers.pdf.lines import Line
+from trecqa.readers.prose import is_admonition
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_LABEL = re.compile(r"(?:chapter|appendix|part|section)?(?:[a-z]?\d*|[ivx]+)")  # once its dots are gone
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*\.? [A-Z]")
+_MAX_LINES = 3
+_MAX_LENGTH = 200  # characters
+
+
+class Bookmark(NamedTuple):
+    title: str
+    level: int
+    page: int
+
+
+class Heading(NamedTuple):
+    level: int
+    lines: list[Line]
+
+
+def find_headings(pages: list[list[Line]], outline: list[Bookmark], body_size: float) -> list[Heading]:
+    named = list(_named(pages, outline))
+    taken = {id(line) for heading in named for line in heading.lines}
+    runs = [run for lines in pages for run in _prominent(lines, taken, body_size, outlined=bool(named))]
+    # On a first page, only the title is a heading in a size that no other page has. The rest are its authors.
+    later = {run[0].size for run in runs if run[0].page}
+    largest = max((run[0].size for run in runs), default=0)
+    runs = [
+        run for run in runs if not later or run[0].size in later or run[0].size == largest or run[0].uniform
+    ]
+    levels = _levels(named, {run[0].size for run in runs})
+    return named + [Heading(levels[run[0].size], run) for run in runs]
+
+
+def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading]:
+    for page, marks in groupby(sorted(outline, key=lambda mark: mark.page), lambda mark: mark.page):
+        lines = pages[page]
+        keys = [_key(line.text) for line in lines]
+        for mark in marks:
+            title = _key(mark.title)
+            spans = [
+                span
+                for end, key in enumerate(keys, 1)
+                if (span := _spelling(title, keys, end) if key else None)
+            ]
+            if spans:
+                start, end = max(spans, key=lambda span: (lines[span[1] - 1].size, lines[span[0]].uniform))
+                if start and keys[start - 1].startswith(("chapter", "appendix", "part")):
+                    start -= bool(_LABEL.fullmatch(keys[start - 1]))
+                keys[start:end] = [""] * (end - start)
+                yield Heading(min(mark.level, 6), lines[start:end])
+
+
+def _spelling(title: str, keys: list[str], end: int) -> tuple[int, int] | None:
+    """The lines up to `end` that have the title's words, with or without a number before them."""
+    if title and title[-1] == keys[end - 1][-1]:
+        for start in range(end - 1, max(end - _MAX_LINES, 0) - 1, -1):
+            if not keys[start]:
+                break
+            text = "".join(keys[start:end])
+            if text.endswith(title) and _LABEL.fullmatch(text.removesuffix(title)):
+                return start, end
+    return None
+
+
+def _prominent(lines: list[Line], taken: set[int], body_size: float, outlined: bool) -> Iterator[list[Line]]:
+    """Short runs of lines in large type, or bold and on their own."""
+    at = 0
+    for (size, bold, is_taken), group in groupby(
+        lines, lambda line: (line.size, line.size < 1.15 * body_size and _is_bold(line), id(line) in taken)
+    ):
+        run = list(group)
+        at += len(run)
+        if (
+            is_taken
+            or not run[0].upright
+            or size < 0.95 * body_size
+            or not (bold or size >= 1.15 * body_size)
+        ):
+            continue
+        for part in _parted(run):
+            text = " ".join(line.text for line in part)
+            if len(part) > _MAX_LINES or not _reads_as_heading(text):
+                continue
+            # Bold in the size of the text is also a table's header, a term, or stress within a paragraph.
+            following = lines[at] if at < len(lines) and part[-1] is run[-1] else None
+            if (
+                size >= 1.05 * body_size
+                or _NUMBERED.match(text)
+                or (
+                    not outlined
+                    and len(run) == 1
+                    and _heads(lines[at - 2] if at > 1 else None, run[0], following)
+                )
+            ):
+                yield part
+
+
+def _parted(run: list[Line]) -> Iterator[list[Line]]:
+    start = 0
+    for at in range(1, len(run)):
+        if not 0 < run[at - 1].baseline - run[at].baseline < 1.6 * run[at].size or _NUMBERED.match(
+            run[at].text
+        ):
+            yield run[start:at]
+            start = at
+    yield run[start:]
+
+
+def _heads(before: Line | None, line: Line, following: Line | None) -> bool:
+    return (
+        following is not None
+        and abs(following.left - line.left) < line.size
+        and line.text[0].isupper()
+        and line.text[-1] not in ".:"
+        and not any(stop.at_tab for stop in line.stops)
+        and not following.text[0].islower()
+        and (before is None or before.baseline - line.baseline > 1.6 * line.size)
+    )
+
+
+def _reads_as_heading(text: str) -> bool:
+    return (
+        len(text) <= _MAX_LENGTH
+        and sum(map(str.isalpha, text)) > 1
+        and not {text[0], text[-1]} & set(",;")
+        and (text[-1] != "." or len(text) < 40)
+        and not is_admonition(text)
+    )
+
+
+def _levels(named: list[Heading], sizes: set[float]) -> dict[float, int]:
+    """A size has the level that the outline mostly gives it, or else one below that of the next larger."""
+    counted = Counter((heading.lines[-1].size, heading.level) for heading in named)
+    known = {size: level for (size, level), _ in reversed(counted.most_common())}
+    levels, level = {}, 0
+    for size in sorted(sizes | set(known), reverse=True):
+        levels[size] = level = known.get(size) or min(level + 1, 6)
+    return levels
+
+
+def _is_bold(line: Line) -> bool:
+    return line.uniform and line.face == "bold"
+
+
+def _key(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).lower()

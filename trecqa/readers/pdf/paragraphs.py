@@ -1,0 +1,182 @@
+"""A PDF's lines as paragraphs, items, terms and code."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from trecqa.readers.pdf.headings import Heading
+from trecqa.readers.pdf.lines import HYPHENS, Line
+from trecqa.readers.prose import BULLETS, ITEM, Draft, Nesting, is_admonition, with_marker
+
+PAGE_BREAK = "\f"
+
+_RUNS_ON = re.compile(rf"(?:[,{HYPHENS}]|\b(?:[a-z]{{1,3}}|that|with|from|were))$")
+_SHORT_LINE = 0.6  # of a full line; in ragged text a line within a paragraph seldom falls below it
+_PARAGRAPH_GAP = 1.15  # of the usual distance between lines; Texinfo's is 1.22
+_MAX_TERM = 80  # characters
+_MAX_TERMS = 4  # in a row; more monospaced lines than that are code
+_MAX_SYNOPSIS = 8  # lines of code between a term and its definition
+
+
+def drafts(lines: list[Line], headings: list[Heading]) -> Iterator[Draft]:
+    """A draft's `line` is its page, and a page that begins within it does so after a `PAGE_BREAK`."""
+    starts = {id(heading.lines[0]): heading for heading in headings}
+    layout = _Layout(lines)
+    section: list[Line] = []
+    at = 0
+    while at < len(lines):
+        if heading := starts.get(id(lines[at])):
+            yield from layout.drafts(section)
+            text = "\n".join(line.text for line in heading.lines)
+            yield Draft("heading", text, heading.level, line=lines[at].page)
+            at, section = at + len(heading.lines), []
+        else:
+            section.append(lines[at])
+            at += 1
+    yield from layout.drafts(section)
+
+
+class _Layout:
+    def __init__(self, lines: list[Line]) -> None:
+        steps = Counter(round((a.baseline - b.baseline) / b.size, 1) for a, b in pairwise(lines))
+        self._leading = next((step for step, _ in steps.most_common() if 0.9 <= step <= 3), 1.2)  # ems
+        self._hang = 0.0  # how far in the last definition was set
+        self._full = median(len(line.text) for line in lines) if lines else 0
+
+    def drafts(self, lines: list[Line]) -> Iterator[Draft]:
+        nesting, at = Nesting(), 0
+        while at < len(lines):
+            line, end = lines[at], at + 1
+            level = nesting.level(line.left - line.size / 2)
+            if self._is_term(lines, at):
+                nesting.open(line.left)
+                yield Draft("term", line.text, level, line=line.page)
+                self._hang = lines[end].left - line.left or self._hang
+            elif words := self._term_words(lines, at):
+                nesting.open(line.left)
+                *term, rest = line.text.split(" ", words)
+                yield Draft("term", " ".join(term), level, line=line.page)
+                self._hang = line.stops[words - 1].indent
+                left = line.left + self._hang
+                lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False, stops=())
+                continue
+            elif _is_code(line):
+                while end < len(lines) and _continues_code(lines[end - 1], lines[end]):
+                    if lines[end].left < line.left - 1 and self._is_term(lines, end):
+                        break
+                    end += 1
+                yield Draft("code", _code(lines[at:end]), level, line=line.page)
+            else:
+                is_item = bool(ITEM.match(line.text))
+                while end < len(lines) and self._continues(lines, at, end, is_item):
+                    end += 1
+                text = _joined(lines[at:end], [each.text for each in lines[at:end]])
+                if is_item:
+                    nesting.open(line.left)
+                    yield Draft("item", with_marker(text), level, line=line.page)
+                else:  # its first line may be indented
+                    yield Draft(
+                        "paragraph", text, nesting.level(lines[end - 1].left - line.size / 2), line=line.page
+                    )
+            at = end
+
+    def _continues(self, lines: list[Line], start: int, at: int, in_item: bool) -> bool:
+        last, line = lines[at - 1], lines[at]
+        if (
+            line.page > last.page + 1
+            or abs(line.size - last.size) > 0.15 * last.size
+            or line.text[0] in BULLETS
+        ):
+            return False
+        if last.text[-1] in HYPHENS:
+            return True
+        step, indent = (last.baseline - line.baseline) / line.size, (line.left - last.left) / line.size
+        ended, small = last.text.rstrip("\"'”’)")[-1:] in ".:!?", line.text[0].islower()
+        turned = line.page > last.page or step < -2
+        if not turned and step > self._leading * (
+            1.6 if small and not ended and not _is_code(line) else _PARAGRAPH_GAP
+        ):
+            return False
+        if ITEM.match(line.text) and (ended or (in_item and line.left < lines[start].left + line.size)):
+            return False
+        if (ended or indent < -0.8) and ((_is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
+            return False
+        if small or _RUNS_ON.search(last.text[-6:]):
+            return True
+        if len(last.text) < _SHORT_LINE * self._full and line.text[0].isalnum():
+            return False
+        return not (ended and (turned or (abs(indent) > 0.8 and at - start > 1)))
+
+    def _opens_term(self, lines: list[Line], at: int) -> bool:
+        return lines[at].face != "plain" and bool(self._is_term(lines, at) or self._term_words(lines, at))
+
+    def _is_term(self, lines: list[Line], at: int) -> bool:
+        """A short line in bold or monospace, with prose set further in below it."""
+        line = lines[at]
+        if not _could_be_term(line):
+            return False
+        margin, end = line.left + line.size, at + 1
+        while (
+            end < min(len(lines), at + _MAX_TERMS)
+            and abs(lines[end].left - line.left) < 1
+            and _could_be_term(lines[end])
+        ):
+            end += 1
+        last = min(len(lines), end + _MAX_SYNOPSIS)
+        while end < last and _is_code(lines[end]) and lines[end].left > margin:
+            end += 1
+        if end == last or lines[end].left < margin or self._term_words(lines, at):
+            return False
+        # A paragraph whose first line alone is indented is no definition.
+        first, second = lines[end], lines[end + 1] if end + 1 < len(lines) else None
+        return not (second and second.left < margin and second.face == "plain" and first.text[-1] not in ".:")
+
+    def _term_words(self, lines: list[Line], at: int) -> int:
+        """How many words are the term, if a definition begins on its line: after a tab, or where others do."""
+        line = lines[at]
+        if line.uniform or not line.stops or ITEM.match(line.text):
+            return 0
+        hangs = [self._hang, *(following.left - line.left for following in lines[at + 1 : at + 2])]
+        for words, stop in enumerate(line.stops[: line.text.count(" ")], 1):
+            # One of a long term's own words may begin there by chance, but no sentence follows it.
+            aligned = any(abs(stop.indent - hang) < 0.03 * line.size for hang in hangs)
+            if stop.at_tab or (
+                aligned and (line.text[-1] == "." or len(line.text) > _SHORT_LINE * self._full)
+            ):
+                return words
+        return 0
+
+
+def _could_be_term(line: Line) -> bool:
+    return (
+        line.face != "plain"
+        and len(line.text) <= _MAX_TERM
+        and (line.uniform or line.text[-1] not in f".,:{HYPHENS}" or line.text.endswith(".."))
+        and not ITEM.match(line.text)
+        and not is_admonition(line.text)
+    )
+
+
+def _is_code(line: Line) -> bool:
+    return line.uniform and line.face == "mono"
+
+
+def _continues_code(last: Line, line: Line) -> bool:
+    return _is_code(line) and line.page <= last.page + 1
+
+
+def _code(lines: list[Line]) -> str:
+    longest = max(lines, key=lambda line: len(line.text))
+    margin, width = (
+        min(line.left for line in lines),
+        max((longest.right - longest.left) / len(longest.text), 1),
+    )
+    return _joined(lines, [" " * min(round((line.left - margin) / width), 80) + line.text for line in lines])
+
+
+def _joined(lines: list[Line], texts: list[str]) -> str:
+    breaks = (PAGE_BREAK if line.page > last.page else "\n" for last, line in pairwise(lines))
+    return texts[0] + "".join(end + text for end, text in zip(breaks, texts[1:], strict=True))
