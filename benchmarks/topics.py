@@ -17,7 +17,7 @@ MEASURES = ("T11SU", "T11F", "precision", "recall")
 
 
 def replay(folder: Path, task: Task, home: Path) -> tuple[Run, Run, list[float]]:
-    """What the inbox named; that with the later duplicates of judged stories; and the seconds of each `filter`."""
+    """What the inbox named; that with the later copies of judged stories; and the seconds of each `filter`."""
     days = defaultdict(list)
     with gzip.open(folder / "stream.jsonl.gz", "rt") as file:
         for line in file:
@@ -65,6 +65,6 @@ def measure(data: Path) -> Table:
     return [
         (f"`reuters-adaptive`, {len(task.topics)} topics", *MEASURES, "`filter`, apart from embedding"),
         row("`run filter`, each delivery judged at once", at_once),
-        row(f"Standing topics, judged once on each of {len(seconds)} days", folded, pace),
-        row("The same, not counting duplicates of stories already judged", named),
+        row(f"Standing topics, judged once on each of {len(seconds)} days", named, pace),
+        row("The same, with the later copies of judged stories, which are never shown", folded),
     ]

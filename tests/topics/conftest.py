@@ -33,8 +33,10 @@ class Desk:
         assert not self.collection.index(self.folder, defer_tags=True).failed
 
     def arrive(self, texts, file="new.jsonl"):
-        lines = (json.dumps({"id": id, "text": text}) for id, text in texts.items())
-        self.write(file, "\n".join(lines))
+        self.records(({"id": id, "text": text} for id, text in texts.items()), file)
+
+    def records(self, records, file="new.jsonl"):
+        self.write(file, "\n".join(map(json.dumps, records)))
 
     def write(self, file, text):
         (self.folder / file).parent.mkdir(exist_ok=True)

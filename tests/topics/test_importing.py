@@ -136,6 +136,15 @@ def test_labels_are_split_and_spelt_alike():
     assert _labels(["Food, rent", "Rent", "Rent"], None) == [["Food", "Rent"], ["Rent"], ["Rent"]]
     assert _labels(["caf\xe9", "cafe\u0301"], None) == [["caf\xe9"]] * 2
     assert _labels(["a;b"], "") == [["a;b"]]
+    assert _labels(["Billing", "Billing.", "Ｂｉｌｌｉｎｇ"], None) == [["Billing"]] * 3
+
+
+def test_a_row_with_no_text_gets_no_topic(topics, sheet, tickets, tmp_path):
+    topics.import_(sheet(tickets), "Team")
+    rows = [["Ticket", "Text"], ["1", ""], ["2", "Refund my payment"], ["3", "-"]]
+    done = topics.classify(sheet(rows, "new.csv"), tmp_path / "out.csv")
+    assert [row[2] for row in rows_of(tmp_path / "out.csv")[1:]] == ["", "billing", ""]
+    assert (done.rows, sum(done.counts.values())) == (3, 1)
 
 
 @given(

@@ -132,11 +132,11 @@ def test_a_moved_or_edited_file_is_not_delivered_again(desk, news):
     desk.index()
     assert desk.waiting() == {"news/b.txt"}
     assert desk.topics.filter().delivered == {"volcanoes": 0}
-    desk.write("b.txt", news["crater"])
+    edited = news["ash"].replace("dawn", "noon")
+    desk.write("b.txt", edited)
     assert desk.topics.filter().delivered == {"volcanoes": 0}
     [delivery] = desk.topics.inbox().deliveries
-    assert (delivery.docno, delivery.snippet) == ("news/b.txt", news["crater"])
-    assert "ash" not in delivery.reason
+    assert (delivery.docno, delivery.snippet) == ("news/b.txt", edited)
 
 
 def test_an_old_file_that_moves_is_not_news(desk, news):
@@ -178,7 +178,7 @@ def test_judgements_outlive_the_file_and_the_index(desk, news):
 def test_a_filter_that_dies_loses_nothing(desk, news, monkeypatch):
     desk.arrive(news)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("trecqa.topics.log._enter", lambda *_: 1 / 0)
+        patch.setattr("trecqa.store.stories.Log._enter", lambda *_: 1 / 0)
         desk.topics.filter()
     assert desk.topics.filter().delivered == {"volcanoes": 2}
 

@@ -72,6 +72,33 @@ def test_mistakes_get_one_line(run):
     assert "no document 'nope'" in run("judge", "volcanoes", "nope", "no", status=1).stderr
 
 
+def test_no_output_replaces_the_collection_or_one_of_its_files(desk, run):
+    for command in (["topic", "export"], ["inbox"]):
+        for output in (desk.collection.path / "trecqa.db", desk.folder / "old.jsonl"):
+            assert "would replace" in run(*command, "-o", output, status=1).stderr
+
+
+def test_a_card_names_its_copies_and_one_can_be_split_off(desk, run, news):
+    story = f"{news['ash']} {news['crater']}"
+    titles = {
+        "a": "Volcano closes airport",
+        "b": "Erupting volcano closes airport",
+        "c": "Volcano ash closes airport",
+    }
+    desk.records({"id": id, "title": title, "text": story} for id, title in titles.items())
+    desk.topics.filter()
+    assert (
+        "Copy 2: Volcano ash closes airport  c"
+        in run("inbox", "-o", "inbox.csv").stdout + run("inbox").stdout
+    )
+    with open("inbox.csv", newline="") as file:
+        assert [row["duplicate titles"] for row in csv.DictReader(file)] == [f"{titles['b']}\n{titles['c']}"]
+    assert run("split", "volcanoes", "b", "--json") == {"topic": "volcanoes", "docno": "b"}
+    assert "not folded" in run("split", "volcanoes", "b", status=1).stderr
+    assert at_terminal(desk, ["review"], [(b"quit", key) for key in (b"1", b"y", b"n", b"q")]) == 0
+    assert desk.topics.judgements() == {"volcanoes": {"a": 1, "c": 0}} and desk.waiting() == {"b"}
+
+
 def test_remove_asks_first(desk, run):
     assert "--yes" in run("topic", "remove", "volcanoes", stdin="y\n", status=1).stderr
     assert at_terminal(desk, ["topic", "remove", "volcanoes"], [(b"[y/N]", b"n\n")]) == 1

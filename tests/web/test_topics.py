@@ -3,6 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 
 def test_a_topic_from_its_start_to_its_removal(newsroom, serve, trecqa):
@@ -33,6 +34,26 @@ def test_a_topic_from_its_start_to_its_removal(newsroom, serve, trecqa):
     assert site.get("topics") == {"topics": []}
     site.post("topics", name="bridges", words="bridges")
     assert removed == printed("topic", "remove", "bridges", "--yes")
+
+
+def test_a_card_names_its_copy_which_can_be_split_off(newsroom, build, serve, page):
+    topics = newsroom.collection.topics
+    topics.add("bridges", "bridge", [newsroom.example], miss=2)
+    build(dict.fromkeys(["a.md", "b.md"], newsroom.later["brooklyn-bridge.md"]))
+    topics.filter()
+    page.goto(serve(newsroom.collection).url)
+    page.get_by_role("link", name="Inbox").click()
+    expect(page.get_by_role("listitem")).to_contain_text("Also covers The Brooklyn Bridge")
+    page.get_by_role("button", name="Split off").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("2 to judge")
+    page.keyboard.press("n")
+    expect(page.locator(".message")).to_contain_text("Not relevant")
+    assert topics.judgements() == {"bridges": {newsroom.example: 1, "docs/b.md": 0}}
+
+    build({"a.md": newsroom.later["platypus.md"]})
+    page.keyboard.press("y")
+    expect(page.get_by_role("alert")).to_contain_text("has changed since it was shown")
+    assert "docs/a.md" not in topics.judgements()["bridges"]
 
 
 @pytest.mark.parametrize(

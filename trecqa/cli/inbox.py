@@ -1,4 +1,4 @@
-"""`filter`, `inbox`, `judge` and `review`."""
+"""`filter`, `inbox`, `judge`, `split` and `review`."""
 
 import sys
 from collections.abc import Sequence
@@ -70,11 +70,20 @@ def inbox(
     with open_collection(index) as collection:
         found = collection.topics.inbox(topic)
     if output:
+        from trecqa.outputs import Guard
         from trecqa.sheets import write_csv
 
+        Guard(collection.path).check(output)
         names = ["topic", "docno", "score", "title", "source", "date", "snippet", "reason"]
-        rows = ([*(getattr(d, name) for name in names), " ".join(d.duplicates)] for d in found.deliveries)
-        write_csv(output, [*names, "duplicates"], rows)
+        rows = (
+            [
+                *(getattr(d, name) for name in names),
+                " ".join(d.duplicates),
+                "\n".join(f.title for f in d.folded),
+            ]
+            for d in found.deliveries
+        )
+        write_csv(output, [*names, "duplicates", "duplicate titles"], rows)
     if json:
         say_json(found)
     elif output:
@@ -88,6 +97,8 @@ def inbox(
                 say_delivery(delivery)
             say()
         note("Judge them with `trecqa review`, or `trecqa judge TOPIC DOCNO yes|no`.")
+        if any(delivery.folded for delivery in found.deliveries):
+            note("A judgement covers a story's copies; `trecqa split TOPIC DOCNO` takes one out.")
 
 
 def judge(
@@ -109,10 +120,27 @@ def judge(
     say(f"{judged.docno} {said[judged.relevant]} {judged.topic}.")
 
 
+def split(
+    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")],
+    docno: Annotated[str, typer.Argument(metavar="DOCNO", help="A docno, or the path of an indexed file.")],
+    index: IndexOption = "default",
+    json: JsonOption = False,
+) -> None:
+    """Make a story of its own of a document that was folded with others as their copy.
+
+    A judgement stays with the document that you judged, and the rest goes to the inbox.
+    """
+    with open_collection(index) as collection:
+        done = collection.topics.split(topic, docno_of(collection, docno) or docno)
+    if json:
+        return say_json(done)
+    say(f"{done.docno} is now a story of its own in {done.topic}.")
+
+
 def review(topic: TopicArgument = None, index: IndexOption = "default") -> None:
     """Go through the inbox with one key a document: y, n, s to skip, u to undo, o to read it all, q to quit.
 
-    Each judgement is saved as it is made.
+    Each judgement is saved as it is made. A copy that is folded into a card is split off by its number.
     """
     with open_collection(index) as collection:
         deliveries = collection.topics.inbox(topic).deliveries
@@ -126,13 +154,15 @@ def review(topic: TopicArgument = None, index: IndexOption = "default") -> None:
     say(f"\n{keys.count('y'):,} yes, {keys.count('n'):,} no.")
 
 
-def _review(collection: "Collection", deliveries: Sequence["Delivery"], keys: list[str]) -> None:
+def _review(collection: "Collection", deliveries: list["Delivery"], keys: list[str]) -> None:
     while True:
         delivery = deliveries[len(keys)] if len(keys) < len(deliveries) else None
         if delivery:
             say("\n", styled(f"{delivery.topic}, {len(keys) + 1} of {len(deliveries)}", underline=True))
             say_delivery(delivery)
-        say(styled(_KEYS if delivery else "\nThat was the last. u undo   any other key quits", dim=True))
+        copies = {str(number): copy for number, copy in enumerate(delivery.folded[:9], 1)} if delivery else {}
+        offered = f"{_KEYS}   {' '.join(copies)} split off" if copies else _KEYS
+        say(styled(offered if delivery else "\nThat was the last. u undo   any other key quits", dim=True))
         key = typer.getchar().lower()
         if key == "u" and keys:
             if keys.pop() != "s":
@@ -141,19 +171,32 @@ def _review(collection: "Collection", deliveries: Sequence["Delivery"], keys: li
             return
         elif key == "o":
             say("\n", collection.show(delivery.docno).text)
-        elif key in ("y", "n", "s"):
-            if key != "s":
-                collection.topics.judge(delivery.topic, delivery.docno, key == "y")
+        elif key == "s":
             keys.append(key)
+        elif key in ("y", "n") or key in copies:
+            try:
+                if key not in copies:
+                    collection.topics.judge(
+                        delivery.topic, delivery.docno, key == "y", digest=delivery.digest
+                    )
+                    keys.append(key)
+                    continue
+                collection.topics.split(delivery.topic, copies[key].docno)
+            except InputError as error:
+                note(f"trecqa: {error}")
+            docnos = {delivery.docno, *delivery.duplicates}
+            inbox = collection.topics.inbox(delivery.topic).deliveries
+            deliveries[len(keys) : len(keys) + 1] = [card for card in inbox if card.docno in docnos]
 
 
 def say_delivery(delivery: "Delivery") -> None:
     say(f"\n{delivery.score:.2f}  ", styled(delivery.title or delivery.docno, bold=True))
     if delivery.snippet:
         say("      ", marked(delivery.snippet, delivery.highlights))
-    also = f"; also as {', '.join(delivery.duplicates)}" if delivery.duplicates else ""
-    say("      ", styled(f"It {delivery.reason}{also}", dim=True))
+    say("      ", styled(f"It {delivery.reason}", dim=True))
     say("      ", styled("  ".join(filter(None, [delivery.docno, delivery.date, delivery.source])), dim=True))
+    for number, copy in enumerate(delivery.folded, 1):
+        say(f"      Copy {number}: ", f"{copy.title}  " if copy.title else "", styled(copy.docno, dim=True))
 
 
 def docno_of(collection: "Collection", name: str) -> str | None:

@@ -46,6 +46,7 @@ COMMANDS = {
     "filter": "inbox.filter_",
     "inbox": "inbox.inbox",
     "judge": "inbox.judge",
+    "split": "inbox.split",
     "review": "inbox.review",
     "vocab add": "vocabularies.add",
     "vocab list": "vocabularies.show",

@@ -174,9 +174,11 @@ def export(
 ) -> None:
     """Write the judgements as TREC qrels."""
     from trecqa.ingest.parsing import escape
+    from trecqa.outputs import Guard
     from trecqa.trec.qrels import write_qrels
 
     with open_collection(index) as collection:
+        Guard(collection.path).check(output)
         qrels = collection.topics.judgements(topic)
     write_qrels(output, {escape(name): grades for name, grades in qrels.items()})
     count = sum(map(len, qrels.values()))
@@ -199,7 +201,8 @@ def classify(
 ) -> None:
     """Write a table's rows as CSV, each with its topics and their probabilities.
 
-    The topics are those of `trecqa topic import`. A row gets exactly one if each imported row had one.
+    The topics are those of `trecqa topic import`. A row gets exactly one if each imported row had one, and
+    a row with no text gets none.
     """
     with open_collection(index, device=device) as collection:
         columns = Columns(title=title_column, text=text_column)

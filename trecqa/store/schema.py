@@ -203,4 +203,45 @@ def read_files_again(db: Database) -> None:
     db.execute("UPDATE sources SET ctime = NULL WHERE path NOT LIKE 'http://%' AND path NOT LIKE 'https://%'")
 
 
+@migrations()
+def fold_only_copies(db: Database) -> None:
+    """A story holds only copies of one text, and the log names no document that is not judged."""
+    old = db.conn.execute("SELECT story, docno, source, digest FROM tellings").fetchall()
+    _run(
+        db,
+        """
+        DROP TABLE tellings;
+
+        -- The documents that tell each story. Names are hashed, so that a deleted file leaves none behind.
+        CREATE TABLE tellings (
+            topic INTEGER NOT NULL,
+            name INTEGER NOT NULL,  -- of the docno
+            digest TEXT NOT NULL,
+            source INTEGER NOT NULL,  -- of the path
+            story INTEGER NOT NULL,
+            judged INTEGER NOT NULL,  -- the user judged this very document, and not only a copy of it
+            stamp INTEGER,  -- of the file's size and time, while it waits for a new reader
+            PRIMARY KEY (topic, name, digest)
+        ) WITHOUT ROWID;
+
+        CREATE INDEX tellings_story ON tellings (story);
+
+        CREATE INDEX stories_nearest ON stories (topic, nearest);
+
+        -- A reason names an example only for as long as it is one.
+        CREATE TRIGGER rename_example AFTER UPDATE OF docno, relevant ON stories WHEN old.relevant BEGIN
+            UPDATE stories SET nearest = iif(new.relevant, new.docno, NULL)
+            WHERE topic = old.topic AND nearest = old.docno;
+        END;
+
+        UPDATE stories SET nearest = NULL
+        WHERE (topic, nearest) NOT IN (SELECT topic, docno FROM stories WHERE relevant)
+        """,
+    )
+    if old:
+        from trecqa.store.refolding import refold
+
+        refold(db, old)
+
+
 FORMAT_VERSION = 2

@@ -4,10 +4,11 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.snapshot import Snapshot
-from trecqa.topics.log import Topic
+from trecqa.store import topics
+from trecqa.store.topics import StandingTopic
 
 
-def split(snapshot: Snapshot, topic: Topic) -> tuple[np.ndarray, np.ndarray]:
+def split(snapshot: Snapshot, topic: StandingTopic) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of the documents that it has been past, and of the others, each in the stream's order."""
     numbers = snapshot.stream_order()
     if topic.sources:
@@ -18,6 +19,5 @@ def split(snapshot: Snapshot, topic: Topic) -> tuple[np.ndarray, np.ndarray]:
     ids = snapshot.index.ids[numbers]
     old = ids <= topic.watermark
     if not topic.sources:  # else a file may have moved in from where the topic does not look
-        query = "SELECT id FROM documents JOIN departures USING (digest) WHERE id > ?1 AND document <= ?1"
-        old |= np.isin(ids, [id for (id,) in snapshot.db.conn.execute(query, [topic.watermark])])
+        old |= np.isin(ids, topics.returned(snapshot.db, topic))
     return numbers[old], numbers[~old]

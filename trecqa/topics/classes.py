@@ -12,8 +12,8 @@ from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import BLOCK, Reader, Text
 from trecqa.filtering.vectors import Block
 from trecqa.readers.document import Document
+from trecqa.store.topics import Copy
 from trecqa.topics.learning import analysed
-from trecqa.topics.log import Copy
 from trecqa.topics.records import ClassFigures, Validation
 from trecqa.trec.filter_measures import Outcome
 
@@ -68,16 +68,18 @@ class Classes:
             ],
         )
 
-    def classify(self, documents: Sequence[Document]) -> Iterator[Choice]:
+    def classify(self, documents: Sequence[Document]) -> list[Choice]:
         method = self._trained(np.arange(len(self)))
+        choices: list[Choice] = []
         with progress.task("Classifying", len(documents), "rows") as advance:
             for start in range(0, len(documents), BLOCK):
                 texts = [
                     Text("", document.text, document.title) for document in documents[start : start + BLOCK]
                 ]
                 block = self._reader.block(self._reader.loose(texts), start + np.arange(len(texts)))
-                yield from self._choices(method, block)
+                choices += self._choices(method, block)
                 advance(len(texts))
+        return choices
 
     def _trained(self, rows: np.ndarray) -> Method:
         labels = np.where(self._truth[:, rows], 1, -1).astype(np.int8)

@@ -14,7 +14,7 @@ from trecqa.readers.document import Columns, Document, one_line, storable
 from trecqa.readers.layout import column_names, find_column, find_layout, missing, plain_name
 from trecqa.readers.source import suffixes
 from trecqa.readers.tables import Table, read_cells
-from trecqa.topics.log import Copy
+from trecqa.store.topics import Copy
 
 MAX_CLASSES = 500
 MIN_ROWS = 4
@@ -75,7 +75,7 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
     rows = [
         (Copy.from_outside(f"{path.name}:{document.line}", document), names)
         for document, names in zip(documents, labels, strict=True)
-        if names and (document.text.strip() or document.title)
+        if names and has_words(document)
     ]
     classes: dict[str, list[Copy]] = {}
     for copy, names in rows:
@@ -111,6 +111,10 @@ def documents_of(path: Path, table: Table, label: str, columns: Columns) -> list
     return [storable(layout.document(row.cells, row.line)) for row in table.rows]
 
 
+def has_words(document: Document) -> bool:
+    return any(map(str.isalnum, document.title + document.text))
+
+
 def _labels(cells: Sequence[str], separator: str | None) -> list[list[str]]:
     """Each cell's classes, in their commonest spelling."""
     cells = [unicodedata.normalize("NFC", cell) for cell in cells]
@@ -123,8 +127,13 @@ def _labels(cells: Sequence[str], separator: str | None) -> list[list[str]]:
     written = [list(filter(None, map(one_line, split(cell)))) for cell in cells]
     spelling: dict[str, str] = {}
     for name, _ in Counter(name for names in written for name in names).most_common():
-        spelling.setdefault(name.casefold(), name)
-    return [sorted({spelling[name.casefold()] for name in names}) for names in written]
+        spelling.setdefault(_plain(name), name)
+    return [sorted({spelling[_plain(name)] for name in names}) for names in written]
+
+
+def _plain(label: str) -> str:
+    """Without what does not make it another class: its case, its letters' width, and a stop at its end."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".。 ") or label
 
 
 def _cells(path: Path, names: Sequence[str]) -> Table:

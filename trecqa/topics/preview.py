@@ -6,10 +6,11 @@ import numpy as np
 
 from trecqa.index.associative import associate
 from trecqa.snapshot import Snapshot
+from trecqa.store import judgements
+from trecqa.store.topics import StandingTopic
 from trecqa.text.terms import keywords, stem
-from trecqa.topics import arrivals, log, views
+from trecqa.topics import arrivals, views
 from trecqa.topics.learning import MAX_CHARACTERS, Learner
-from trecqa.topics.log import Topic
 from trecqa.topics.records import Delivery
 
 SHOWN = 10
@@ -18,10 +19,10 @@ CANDIDATES = 40
 ORDINARY = 120
 
 
-def matches(snapshot: Snapshot, topic: Topic, device: str) -> list[Delivery]:
+def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Delivery]:
     watched, _ = arrivals.split(snapshot, topic)
-    examples = log.examples(snapshot.db, topic)
-    texts = [topic.words, *(f"{copy.title} {copy.text[:MAX_CHARACTERS]}" for copy in examples)]
+    examples = [each.copy for each in judgements.judged(snapshot.db, topic, True, characters=MAX_CHARACTERS)]
+    texts = [topic.words, *(f"{copy.title} {copy.text}" for copy in examples)]
     scores, _ = associate(snapshot.index, Counter(stem(keywords(" ".join(texts)))))
     scores = scores * snapshot.mask(watched)
     scores[[number for copy in examples if (number := snapshot.number(copy.docno)) is not None]] = 0
@@ -31,9 +32,5 @@ def matches(snapshot: Snapshot, topic: Topic, device: str) -> list[Delivery]:
     others = np.setdiff1d(watched, candidates[: min(SHOWN, 1 + len(watched) // 5)])
     sample = np.random.default_rng(0).permutation(others)[:ORDINARY]
     found = Learner(snapshot, [topic], sample, device).deliveries(candidates)[topic.name]
-    best = sorted(found, key=lambda telling: -(telling.score or 0))[:SHOWN]
-    documents = snapshot.documents([snapshot.resolve(telling.docno) for telling in best])
-    return [
-        views.delivery(topic, document, t.score or 0, t.terms, t.nearest, t.sentence)
-        for t, document in zip(best, documents, strict=True)
-    ]
+    best = sorted(found, key=lambda match: -(match.score or 0))[:SHOWN]
+    return [views.delivery(topic, match) for match in best]

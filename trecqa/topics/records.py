@@ -24,6 +24,14 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Folded:
+    docno: str
+    title: str
+    source: str
+    date: str | None
+
+
+@dataclass(frozen=True)
 class Delivery:
     topic: str
     docno: str
@@ -36,7 +44,9 @@ class Delivery:
     reason: str  # `terms` and `nearest` as a phrase
     terms: list[str]  # the document's words that counted most
     nearest: str | None  # the most similar relevant example
-    duplicates: list[str]  # the docnos of other documents that tell the same story
+    duplicates: list[str]  # the docnos of its copies, which its judgement will cover
+    folded: list[Folded]  # the same copies, with their titles
+    digest: str  # of what is shown; given to `judge`, it keeps a later text from being judged unseen
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,12 @@ class Judged:
     topic: str
     docno: str
     relevant: bool | None
+
+
+@dataclass(frozen=True)
+class Split:
+    topic: str
+    docno: str
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sqlite_utils import Database
+
 from trecqa.errors import InputError, ModelError
 from trecqa.readers.document import USUAL_COLUMNS, Columns
-from trecqa.store import documents
+from trecqa.store import judgements, tellings, topics
+from trecqa.store.documents import StoredDocument
 from trecqa.store.paths import anchored, several
-from trecqa.topics import arrivals, log, views
-from trecqa.topics.log import Copy, Telling, Topic
+from trecqa.store.stories import Log
+from trecqa.store.topics import Copy, StandingTopic
+from trecqa.topics import arrivals, views
+from trecqa.topics.checks import check_words
 from trecqa.topics.records import (
     Added,
     Classified,
@@ -25,6 +30,7 @@ from trecqa.topics.records import (
     Judged,
     Listing,
     Progress,
+    Split,
     Summary,
 )
 
@@ -58,16 +64,20 @@ class Topics:
         from trecqa.topics.preview import matches
 
         globs = tuple(sorted(anchored(sources)))  # `filter` may run in another folder
-        topic = Topic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
+        topic = StandingTopic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
         settings_of(topic)
         copies = [Copy.from_outside(Path(file).name, read_one(Path(file))) for file in several(files)]
-        found = [self._example(docno) for docno in several(examples)]
-        log.check_words(topic, [*copies, *(copy for _, copy in found)])
-        self._store.create()
+        docnos = several(examples)
+        if not docnos:
+            check_words(topic, copies)
+            self._store.create()
         with self._store.writing() as db:
-            topic = log.add_topic(db, topic, copies)
-            for telling, copy in found:
-                log.judge(db, topic, telling, copy, True)
+            found = [self._document(db, docno) for docno in docnos]
+            check_words(topic, [*copies, *map(Copy.of, found)])
+            topic = topics.add(db, topic, copies)
+            log = Log(db, topic)
+            for document in found:
+                log.judge(document, True)
         try:
             with self._collection.snapshot() as snapshot:
                 return Added(views.summary(snapshot, topic), matches(snapshot, topic, self._device))
@@ -103,33 +113,33 @@ class Topics:
 
     def list(self) -> Listing:
         with self._collection.snapshot() as snapshot:
-            return Listing([views.summary(snapshot, topic) for topic in log.topics(snapshot.db)])
+            return Listing([views.summary(snapshot, topic) for topic in topics.load(snapshot.db)])
 
     def summary(self, name: str) -> Summary:
         with self._collection.snapshot() as snapshot:
-            return views.summary(snapshot, *log.topics(snapshot.db, name))
+            return views.summary(snapshot, *topics.load(snapshot.db, name))
 
     def progress(self, name: str) -> Progress:
         """The topic's judged deliveries, in the order in which they came."""
         with self._store.reading() as db:
-            [topic] = log.topics(db, name)
+            [topic] = topics.load(db, name)
             return Progress(topic.name, views.steps(db, topic))
 
     def remove(self, name: str) -> None:
         """Drop a topic with its deliveries and judgements, for good."""
         with self._store.writing() as db:
-            [topic] = log.topics(db, name)
-            db.conn.execute("DELETE FROM topics WHERE id = ?", [topic.id])
+            [topic] = topics.load(db, name)
+            topics.remove(db, topic)
 
     def filter(self) -> Filtered:
         """Deliver from the documents that were committed since each topic last looked."""
         with self._store.reading() as db:
-            last, delivered = log.last_document(db), {topic.name: 0 for topic in log.topics(db)}
+            last, delivered = topics.last_document(db), {topic.name: 0 for topic in topics.load(db)}
         looked_at: set[int] = set()
         # A topic that another process moves meanwhile is taken up again from where that left it.
         while group := self._behind(last):
             with self._collection.snapshot() as snapshot:
-                watermark = log.last_document(snapshot.db)
+                watermark = topics.last_document(snapshot.db)
                 old, new = arrivals.split(snapshot, group[0])
                 looked_at.update(snapshot.index.ids[new].tolist())
                 found = {}
@@ -139,49 +149,55 @@ class Topics:
                     found = Learner(snapshot, group, old, self._device).deliveries(new)
             for topic in group:
                 with self._store.writing() as db:
-                    count = log.deliver(db, topic, found.get(topic.name, ()), watermark, len(new))
+                    moved = topics.advance(db, topic, watermark, len(new))
+                    count = Log(db, topic).deliver(found.get(topic.name, ())) if moved else 0
                 delivered[topic.name] = delivered.get(topic.name, 0) + count
         return Filtered(len(looked_at), delivered)
 
     def inbox(self, topic: str | None = None) -> Inbox:
         """The deliveries that are not judged yet, by topic, best first."""
         with self._store.reading() as db:
-            return Inbox([each for chosen in log.topics(db, topic) for each in views.waiting(db, chosen)])
+            return Inbox([each for chosen in topics.load(db, topic) for each in views.waiting(db, chosen)])
 
-    def judge(self, topic: str, docno: str, relevant: bool | None) -> Judged:
-        """Record or change the judgement of any document, delivered or not. None takes it back."""
-        found = self._find(docno)
+    def judge(self, topic: str, docno: str, relevant: bool | None, *, digest: str | None = None) -> Judged:
+        """Record or change the judgement of any document, delivered or not. None takes it back.
+
+        Given the `digest` of a delivery, it refuses a document that has changed since then.
+        """
         with self._store.writing() as db:
-            [chosen] = log.topics(db, topic)
-            if found:
-                log.judge(db, chosen, *found, relevant)
-            elif not log.judge_again(db, chosen, docno, relevant):
+            [chosen] = topics.load(db, topic)
+            log, name = Log(db, chosen), docno.encode(errors="replace").decode()
+            if document := tellings.named(db, name):
+                if digest and relevant is not None and digest != document.digest:
+                    raise InputError(f"{docno} has changed since it was shown, so it was not judged")
+                log.judge(document, relevant)
+            elif not log.judge_absent(name, relevant):
                 raise self._no_document(docno)
         return Judged(chosen.name, docno, relevant)
+
+    def split(self, topic: str, docno: str) -> Split:
+        """Make a story of its own of a document that is folded with others. What was not judged joins the inbox."""
+        with self._store.writing() as db:
+            [chosen] = topics.load(db, topic)
+            Log(db, chosen).split(self._document(db, docno))
+        return Split(chosen.name, docno)
 
     def judgements(self, topic: str | None = None) -> dict[str, dict[str, int]]:
         """The judgements of the collection's documents, past and present, as qrels."""
         with self._store.reading() as db:
-            return {chosen.name: views.judgements(db, chosen) for chosen in log.topics(db, topic)}
+            return {chosen.name: judgements.grades(db, chosen) for chosen in topics.load(db, topic)}
 
-    def _behind(self, last: int) -> Sequence[Topic]:
+    def _behind(self, last: int) -> Sequence[StandingTopic]:
         """Some topics that have not been past this document, and can filter together."""
         groups = defaultdict(list)
         with self._store.reading() as db:
-            for topic in log.topics(db):
+            for topic in topics.load(db):
                 if topic.watermark < last:
                     groups[topic.method, topic.miss, topic.sources, topic.watermark].append(topic)
         return next(iter(groups.values()), [])
 
-    def _find(self, docno: str) -> tuple[Telling, Copy] | None:
-        with self._store.reading() as db:
-            query = "SELECT id FROM documents WHERE docno = ?"
-            ids = [id for (id,) in db.conn.execute(query, [docno.encode(errors="replace").decode()])]
-            found = documents.by_ids(db, ids).values()
-        return next(((Telling.of(document), Copy.of(document)) for document in found), None)
-
-    def _example(self, docno: str) -> tuple[Telling, Copy]:
-        if not (found := self._find(docno)):
+    def _document(self, db: Database, docno: str) -> StoredDocument:
+        if not (found := tellings.named(db, docno.encode(errors="replace").decode())):
             raise self._no_document(docno)
         return found
 

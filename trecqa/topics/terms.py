@@ -6,9 +6,10 @@ import numpy as np
 
 from trecqa.index.weighting import bm25_idf
 from trecqa.snapshot import Snapshot
+from trecqa.store import judgements
+from trecqa.store.topics import StandingTopic
 from trecqa.text.terms import STOP_WORDS, stem
 from trecqa.text.tokens import decode, encode, tokenize
-from trecqa.topics.log import Topic
 
 SHOWN = 8
 _OWN_WORDS = 2  # they weigh so many times as much as all the examples
@@ -16,10 +17,9 @@ _OWN_WORDS = 2  # they weigh so many times as much as all the examples
 _TEXTS, _CHARACTERS = 20, 1500
 
 
-def strongest_terms(snapshot: Snapshot, topic: Topic) -> list[str]:
-    query = f"""SELECT title || ' ' || substr(text, 1, {_CHARACTERS}) FROM stories JOIN copies USING (digest)
-        WHERE topic = ? AND relevant = ? ORDER BY id DESC LIMIT {_TEXTS}"""
-    yes, no = ([text for (text,) in snapshot.db.conn.execute(query, [topic.id, side])] for side in (1, 0))
+def strongest_terms(snapshot: Snapshot, topic: StandingTopic) -> list[str]:
+    judged = (judgements.judged(snapshot.db, topic, side, _TEXTS, _CHARACTERS) for side in (True, False))
+    yes, no = ([f"{each.copy.title} {each.copy.text}" for each in reversed(some)] for some in judged)
     weights = np.repeat([_OWN_WORDS, 1 / (len(yes) or 1), -1 / (len(no) + 1)], [1, len(yes), len(no)])
     tokens = tokenize([topic.words.replace("\0", " "), *yes, *no])
     texts, ids, counts = tokens.counts()

@@ -2,11 +2,22 @@
 
 from fastapi import APIRouter, Response
 
-from trecqa.topics.records import Added, Filtered, Inbox, Judged, Listing, Progress
-from trecqa.web.parameters import InQuery, Judgement, NewTopic, OneTopic, Served, SomeTopics
+from trecqa.topics.records import Added, Filtered, Inbox, Judged, Listing, Progress, Split
+from trecqa.web.parameters import Docno, InQuery, NewTopic, OneTopic, Served, SomeTopics
 from trecqa.web.replies import reply
 
 router = APIRouter()
+
+
+class OneDocument(OneTopic):
+    docno: Docno
+
+
+class Verdict(OneDocument):
+    relevant: bool | None
+    """true, false, or null to take a judgement back."""
+    digest: str | None = None
+    """That of the delivery, so that a document which has changed since is not judged."""
 
 
 @router.get("/topics", response_model=Listing)
@@ -47,6 +58,12 @@ def inbox(collection: Served, given: InQuery[SomeTopics]) -> Response:
 
 
 @router.post("/judge", response_model=Judged)
-def judge(collection: Served, given: Judgement) -> Response:
+def judge(collection: Served, given: Verdict) -> Response:
     """Record, change or take back the judgement of any document."""
-    return reply(collection.topics.judge(given.topic, given.docno, given.relevant))
+    return reply(collection.topics.judge(given.topic, given.docno, given.relevant, digest=given.digest))
+
+
+@router.post("/split", response_model=Split)
+def split(collection: Served, given: OneDocument) -> Response:
+    """Make a story of its own of a document that was folded with others."""
+    return reply(collection.topics.split(given.topic, given.docno))

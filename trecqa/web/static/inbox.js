@@ -1,6 +1,6 @@
 // The inbox, and judging.
 
-import { get, go, post } from "./api.js";
+import { address, get, go, post } from "./api.js";
 import { citation, opener, titleOf } from "./citations.js";
 import { counted, h, keyed, marked, notice, problem, put } from "./dom.js";
 
@@ -9,8 +9,8 @@ const judged = []; // for undo, also after a visit to another view
 let sending = Promise.resolve();
 
 // Judgements go out one at a time, so that an undo cannot overtake what it undoes.
-function judge({ topic, docno }, relevant) {
-  const sent = sending.then(() => post("judge", { topic, docno, relevant }));
+function judge({ topic, docno, digest }, relevant) {
+  const sent = sending.then(() => post("judge", { topic, docno, relevant, digest }));
   sending = sent.catch(() => {});
   return sent;
 }
@@ -26,11 +26,10 @@ const waitingFor = async (topic) => (await sending.then(() => get("inbox", { top
 export const inbox = ({ topic }) => [waitingFor(topic).then((deliveries) => tray(topic, deliveries))];
 
 export function deliveryParts(delivery) {
-  const alike = delivery.duplicates.length > 0 && `and ${counted(delivery.duplicates.length, "duplicate")}`;
   return [
     h("h2", {}, opener(delivery, titleOf(delivery)), h("small", {}, delivery.topic)),
     h("p", { class: "passage" }, marked(delivery.snippet, delivery.highlights)),
-    citation(delivery, alike),
+    citation(delivery),
   ];
 }
 
@@ -42,7 +41,13 @@ function tray(topic, waiting) {
   const empty = h("p", { class: "hints" }, "Documents that are indexed after a topic is added arrive here. ",
     "Each yes or no teaches the topic. ", h("a", { href: "#topics" }, "See the topics."));
 
-  const card = (delivery) => h("li", {}, deliveryParts(delivery), h("div", { class: "row" },
+  const copy = ({ topic }, folded) => h("p", { class: "facts" },
+    h("span", {}, "Also covers ", h("a", { href: address("show", { docno: folded.docno, topic }) }, titleOf(folded))),
+    folded.title && h("span", {}, folded.docno),
+    h("button", { class: "link", onclick: () => split(topic, folded) }, "Split off"));
+
+  const card = (delivery) => h("li", {}, deliveryParts(delivery),
+    delivery.folded.map((folded) => copy(delivery, folded)), h("div", { class: "row" },
     h("span", { class: "wide" }, `It ${delivery.reason}.`), yesOrNo((relevant) => decide(delivery, relevant), true)));
 
   function draw(focused) {
@@ -78,12 +83,23 @@ function tray(topic, waiting) {
     judge(delivery, null).then(() => `Taken back: ${titleOf(delivery)}`, problem).then((said) => put(message, said));
   }
 
+  async function split(from, folded) {
+    try {
+      await post("split", { topic: from, docno: folded.docno });
+      waiting = await waitingFor(topic);
+      draw(Math.max(waiting.findIndex((each) => each.topic === from && each.docno === folded.docno), 0));
+      put(message, `Split off: ${titleOf(folded)}`);
+    } catch (error) {
+      put(message, problem(error));
+    }
+  }
+
   async function check() {
     checkButton.disabled = true;
     put(message, "Filtering what is new…");
     try {
       const { documents, delivered } = await post("filter");
-      const count = Object.values(delivered).reduce((sum, each) => sum + each, 0);
+      const count = delivered[topic] ?? Object.values(delivered).reduce((sum, each) => sum + each, 0);
       waiting = await waitingFor(topic);
       draw(0);
       const report = `${counted(documents, "new document")}, ${count} delivered.`;

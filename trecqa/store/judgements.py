@@ -1,0 +1,129 @@
+"""Reading a topic's log: what awaits a judgement, and what there is to learn from."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from trecqa.store import documents, tellings
+from trecqa.store.documents import StoredDocument
+from trecqa.store.stories import Match
+from trecqa.store.topics import Copy, StandingTopic
+
+_COPY = "docno, digest, title, date, extras, substr(text, 1, :characters)"
+_WHOLE = 2**31 - 1  # characters
+
+
+@dataclass(frozen=True)
+class Example:
+    """A judged text."""
+
+    copy: Copy
+    relevant: bool
+    position: int | None  # at which it was delivered, if it was
+
+
+def waiting(db: Database, topic: StandingTopic) -> list[tuple[Match, list[StoredDocument]]]:
+    """The deliveries that await a judgement and are still in the collection, best first, each with its copies."""
+    told = tellings.current(db, topic)
+    query = """SELECT id, digest, position, score, terms, nearest, sentence FROM stories
+        WHERE topic = ? AND relevant IS NULL ORDER BY score DESC, id"""
+    rows = [row for row in db.conn.execute(query, [topic.id]) if row[0] in told]
+    found = documents.by_ids(db, (telling.document for row in rows for telling in told[row[0]]))
+    cards = []
+    for story, digest, position, score, terms, nearest, sentence in rows:
+        first, *others = (found[telling.document] for telling in told[story])
+        cards.append(
+            (Match(first, position, score, terms, nearest, sentence * (first.digest == digest)), others)
+        )
+    return cards
+
+
+def count_waiting(db: Database, topic: StandingTopic) -> int:
+    unjudged = db.conn.execute("SELECT id FROM stories WHERE topic = ? AND relevant IS NULL", [topic.id])
+    return len({id for (id,) in unjudged} & tellings.current(db, topic).keys())
+
+
+def counts(db: Database, topic: StandingTopic) -> Counter[tuple[bool, bool | None]]:
+    """The stories, by whether they were delivered and how they were judged."""
+    query = "SELECT position IS NOT NULL, relevant FROM stories WHERE topic = ?"
+    return Counter(db.conn.execute(query, [topic.id]))
+
+
+def steps(db: Database, topic: StandingTopic) -> list[tuple[str, float, int, float, int]]:
+    """Of each judged delivery: the docno, score and judgement, and the precision and utility so far."""
+    return db.conn.execute(
+        """SELECT docno, score, relevant, avg(relevant) OVER so_far, sum(3 * relevant - 1) OVER so_far FROM stories
+        WHERE topic = ? AND position IS NOT NULL AND relevant IS NOT NULL WINDOW so_far AS (ORDER BY id) ORDER BY id""",
+        [topic.id],
+    ).fetchall()
+
+
+def grades(db: Database, topic: StandingTopic) -> dict[str, int]:
+    """By docno. Each copy of a story has its judgement. A story that is gone keeps its docno, unless reused."""
+    told = tellings.current(db, topic)
+    query = """SELECT id, iif(docno IN (SELECT docno FROM documents), NULL, docno), relevant FROM stories
+        WHERE topic = ? AND relevant IS NOT NULL AND sketch IS NOT NULL ORDER BY id"""
+    found: dict[str, int] = {}
+    for story, docno, relevant in db.conn.execute(query, [topic.id]):
+        names = [telling.docno for telling in told.get(story, ())]
+        found |= dict.fromkeys(names or filter(None, [docno]), relevant)
+    return found
+
+
+def positions(db: Database, topic: StandingTopic) -> list[int]:
+    """Where in its stream the topic has delivered."""
+    query = "SELECT position FROM stories WHERE topic = ? AND position IS NOT NULL ORDER BY position"
+    return [position for (position,) in db.conn.execute(query, [topic.id])]
+
+
+def judged(
+    db: Database,
+    topic: StandingTopic,
+    relevant: bool,
+    limit: int = -1,
+    characters: int = _WHOLE,
+    before: int = _WHOLE,
+) -> list[Example]:
+    """The latest with this judgement, of those that were not delivered or were so before a position."""
+    where = "topic = :topic AND relevant = :relevant AND ifnull(position, -1) < :before"
+    return _latest(
+        db, where, topic=topic.id, relevant=relevant, before=before, limit=limit, characters=characters
+    )
+
+
+def delivered(db: Database, topic: StandingTopic, limit: int, characters: int) -> list[Example]:
+    return _latest(
+        db, "topic = :topic AND position IS NOT NULL", topic=topic.id, limit=limit, characters=characters
+    )
+
+
+def rivals(db: Database, topic: StandingTopic, limit: int, characters: int) -> list[Example]:
+    """Some imported rows of the other classes of the topic's table."""
+    where = """stories.id IN (
+        SELECT stories.id FROM stories JOIN topics ON topic = topics.id WHERE scheme = :scheme AND sketch IS NULL
+        AND relevant AND digest NOT IN (SELECT digest FROM stories WHERE topic = :topic)
+        ORDER BY digest LIMIT :limit)"""
+    return _latest(db, where, topic=topic.id, scheme=topic.scheme, limit=limit, characters=characters)
+
+
+def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: int) -> list[Copy]:
+    """The lowest digests are a fair sample, and one that changes little as documents come."""
+    rows = db.conn.execute(
+        f"""SELECT {_COPY} FROM documents WHERE id IN (
+            SELECT id FROM documents INDEXED BY documents_digest
+            WHERE +id IN (SELECT value FROM json_each(:ids)) AND digest NOT IN (SELECT digest FROM copies)
+            ORDER BY digest LIMIT :limit)""",
+        {"ids": json.dumps(ids), "limit": limit, "characters": characters},
+    )
+    return [Copy(*row) for row in rows]
+
+
+def _latest(db: Database, where: str, **values: object) -> list[Example]:
+    """Oldest first."""
+    query = f"""SELECT relevant, position, {_COPY} FROM stories JOIN copies USING (digest)
+        WHERE relevant IS NOT NULL AND {where} ORDER BY id DESC LIMIT :limit"""
+    rows = db.conn.execute(query, values).fetchall()
+    return [Example(Copy(*row[2:]), bool(row[0]), row[1]) for row in reversed(rows)]

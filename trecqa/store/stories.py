@@ -1,0 +1,198 @@
+"""Writing a topic's log. A story is what the user sees and judges once, however many copies of it there are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlite_utils import Database
+
+from trecqa.errors import InputError
+from trecqa.store import documents, tellings, topics
+from trecqa.store.documents import StoredDocument
+from trecqa.store.tellings import Telling
+from trecqa.store.topics import Copy, StandingTopic
+from trecqa.text.duplicates import is_copy
+from trecqa.text.sketches import Sketches, sketch
+
+
+@dataclass(frozen=True)
+class Match:
+    """A document that a topic delivers, and why."""
+
+    document: StoredDocument
+    position: int | None = None
+    score: float | None = None
+    terms: str = ""  # one a line
+    nearest: str | None = None
+    sentence: int = 0
+
+
+class Log:
+    """One topic's stories, within one of the caller's transactions."""
+
+    def __init__(self, db: Database, topic: StandingTopic) -> None:
+        """Notes the new name of a document that moved, or the new text of one that was edited, before both change."""
+        self._db, self._topic, self._sql = db, topic, db.conn.execute
+        self._told = tellings.current(db, topic)
+        for story, some in self._told.items():
+            self._told[story] = [tellings.save(db, topic, telling) for telling in some]
+            if self._told[story] != some:
+                self._follow(story)
+
+    def deliver(self, matches: Sequence[Match]) -> int:
+        """Gives the number of new stories."""
+        known = {telling.docno: telling.digest for some in self._told.values() for telling in some}
+        lives = "SELECT 1 FROM documents WHERE digest = ?"
+        sketches, before = self._sketches(len(matches)), len(self._told)
+        for match in matches:
+            document = match.document
+            if (
+                known.get(document.docno) != document.digest
+                and self._sql(lives, [document.digest]).fetchone()
+            ):
+                self._enter(match, sketches)
+        return len(self._told) - before
+
+    def judge(self, document: StoredDocument, relevant: bool | None) -> None:
+        """Its copies follow, but not one that was judged in its own right."""
+        telling = self._telling(document)
+        if not telling and relevant is None:
+            return
+        telling = telling or self._enter(Match(document), self._sketches(1))
+        others = [other for other in self._told[telling.story] if other.docno != telling.docno]
+        overruled = any(other.judged for other in others) or (
+            not telling.judged and self._verdict(telling) is not None
+        )
+        if overruled and relevant != self._verdict(telling):
+            [telling] = self._move([telling])
+            if relevant is None:
+                self._await(telling.story)
+        elif overruled:
+            return self._save(replace(telling, judged=True))
+        self._save(replace(telling, judged=relevant is not None))
+        if relevant is not None:
+            self._show(telling.story, document, relevant)
+        self._settle(telling.story, relevant)
+
+    def judge_absent(self, docno: str, relevant: bool | None) -> bool:
+        """Change the judgement of a document that is gone, or take back those of all its versions. False if none."""
+        query = (
+            "SELECT id FROM stories WHERE topic = ? AND docno = ? AND relevant IS NOT NULL ORDER BY id DESC"
+        )
+        found = self._sql(query, [self._topic.id, docno]).fetchall()
+        for (story,) in found if relevant is None else found[:1]:
+            self._settle(story, relevant)
+        return bool(found)
+
+    def split(self, document: StoredDocument) -> None:
+        """Make it a story of its own. Whichever part the user did not judge goes to the inbox."""
+        telling = self._telling(document)
+        others = [other for other in self._told[telling.story] if other != telling] if telling else []
+        if not (telling and others):
+            raise InputError(f"{document.docno} is not folded with another document in {self._topic.name}")
+        relevant = self._verdict(telling)
+        only_judged = telling.judged and not any(other.judged for other in others)
+        [first, *_] = self._move(others if only_judged else [telling])
+        if first.judged:
+            self._show(first.story, document, relevant)
+        else:
+            self._await(first.story)
+
+    def _enter(self, match: Match, sketches: Sketches) -> Telling:
+        """Put a document under the story that it is a copy of, or else under a new one."""
+        document = match.document
+        own = sketch(document.title, document.text)
+        story = next((story for story in sketches.like(own) if self._is_copy(story, document)), None)
+        if story is None:
+            story = self._insert(
+                """INSERT INTO stories (topic, docno, digest, position, score, terms, sentence, sketch, nearest)
+                VALUES (?1, '', ?2, ?3, ?4, ?5, ?6, ?7,
+                    (SELECT docno FROM stories WHERE topic = ?1 AND docno = ?8 AND relevant))""",
+                [
+                    *(self._topic.id, document.digest, match.position, match.score),
+                    *(match.terms, match.sentence, own, match.nearest),
+                ],
+            )
+            sketches.add(story, own)
+        telling = tellings.save(self._db, self._topic, Telling.of(story, document))
+        self._told.setdefault(story, []).append(telling)
+        return telling
+
+    def _is_copy(self, story: int, document: StoredDocument) -> bool:
+        shown = topics.judged_copy(self._db, story) or self._document(story)
+        return shown is not None and is_copy(shown, document)
+
+    def _move(self, leaving: Sequence[Telling]) -> list[Telling]:
+        """Give some of a story's documents a new one, which is not judged."""
+        old = leaving[0].story
+        new = self._insert(
+            """INSERT INTO stories (topic, docno, digest, position, score, terms, nearest, sentence)
+            SELECT topic, '', digest, position, score, terms, nearest, sentence FROM stories WHERE id = ?""",
+            [old],
+        )
+        self._told[old] = [telling for telling in self._told[old] if telling not in leaving]
+        self._told[new] = [tellings.save(self._db, self._topic, replace(t, story=new)) for t in leaving]
+        self._follow(new)
+        judged = next((telling for telling in self._told[old] if telling.judged), None)
+        if judged and any(telling.judged for telling in leaving):  # the text that it kept may be leaving
+            self._show(old, tellings.document(self._db, judged.document), self._verdict(judged))
+        self._follow(old)
+        return self._told[new]
+
+    def _follow(self, story: int) -> None:
+        """A story that waits is the text on its card. One that is judged takes the name of what was judged."""
+        if not (some := self._told[story]):
+            return
+        if self._verdict(some[0]) is None:
+            self._show(story, tellings.document(self._db, some[0].document), None)
+        elif judged := next((telling for telling in some if telling.judged), None):
+            self._sql("UPDATE stories SET docno = ? WHERE id = ?", [judged.docno, story])
+
+    def _show(self, story: int, document: StoredDocument, relevant: bool | None) -> None:
+        if relevant is not None:
+            topics.keep(self._db, Copy.of(document))
+        docno = "" if relevant is None else document.docno
+        self._sql(
+            """UPDATE stories SET docno = ?1, digest = ?2, relevant = ?3, sketch = ?4,
+            terms = iif(digest = ?2, terms, ''), sentence = iif(digest = ?2, sentence, 0) WHERE id = ?5""",
+            [docno, document.digest, relevant, sketch(document.title, document.text), story],
+        )
+
+    def _settle(self, story: int, relevant: bool | None) -> None:
+        self._sql(
+            "UPDATE stories SET relevant = ?1, docno = iif(?1 IS NULL, '', docno) WHERE id = ?2",
+            [relevant, story],
+        )
+        if relevant is None:
+            self._sql("UPDATE tellings SET judged = 0 WHERE story = ?", [story])
+            self._sql("DELETE FROM stories WHERE id = ? AND position IS NULL", [story])
+
+    def _await(self, story: int) -> None:
+        """Put it in the inbox, even if it comes from a story that was never delivered."""
+        query = "UPDATE stories SET position = ?, score = 0 WHERE id = ? AND position IS NULL"
+        self._sql(query, [self._topic.seen, story])
+
+    def _insert(self, statement: str, values: Sequence[object]) -> int:
+        story = self._sql(statement, values).lastrowid
+        assert story
+        return story
+
+    def _save(self, telling: Telling) -> None:
+        saved = tellings.save(self._db, self._topic, telling)
+        some = self._told[telling.story]
+        some[:] = [saved if other.docno == telling.docno else other for other in some]
+
+    def _telling(self, document: StoredDocument) -> Telling | None:
+        return next((t for some in self._told.values() for t in some if t.document == document.id), None)
+
+    def _document(self, story: int) -> StoredDocument | None:
+        """What its card shows. `index` may have just removed a document that is being delivered."""
+        ids = [telling.document for telling in self._told.get(story, ())[:1]]
+        return next(iter(documents.by_ids(self._db, ids).values()), None)
+
+    def _verdict(self, telling: Telling) -> bool | None:
+        [(relevant,)] = self._sql("SELECT relevant FROM stories WHERE id = ?", [telling.story])
+        return None if relevant is None else bool(relevant)
+
+    def _sketches(self, room: int) -> Sketches:
+        query = "SELECT id, sketch FROM stories WHERE topic = ? AND sketch IS NOT NULL"
+        return Sketches(self._sql(query, [self._topic.id]).fetchall(), room)

@@ -1,0 +1,162 @@
+"""Which of the collection's documents tell a topic's stories, though they may have moved or been edited since."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import NamedTuple, Self
+
+from sqlite_utils import Database
+
+from trecqa.store import documents, topics
+from trecqa.store.documents import StoredDocument
+from trecqa.store.topics import StandingTopic
+from trecqa.text.duplicates import is_copy, is_edit
+from trecqa.text.sketches import Sketches, sketch
+
+_NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{16}")  # the docno of a record that has no id
+_HELD = "documents JOIN holdings ON document = documents.id JOIN sources ON sources.id = holdings.source"
+
+
+class Row(NamedTuple):
+    """Of the table `tellings`."""
+
+    name: int
+    digest: str
+    source: int
+    story: int
+    judged: bool
+    stamp: int | None = None
+
+
+@dataclass(frozen=True)
+class Telling:
+    story: int
+    document: int
+    docno: str
+    digest: str
+    source: str
+    judged: bool = False  # itself, and not only through a copy
+    row: Row | None = None  # what the log has of it, which may be out of date
+
+    @classmethod
+    def of(cls, story: int, document: StoredDocument, row: Row | None = None) -> Self:
+        judged = bool(row and row.judged)
+        return cls(story, document.id, document.docno, document.digest, document.source, judged, row)
+
+
+def hashed(*parts: object) -> int:
+    return int.from_bytes(blake2b(ascii(parts).encode(), digest_size=7).digest())
+
+
+def current(db: Database, topic: StandingTopic) -> dict[int, list[Telling]]:
+    """By story, the documents that tell it now. The first is the one that its card shows."""
+    query = "SELECT name, digest, source, story, judged, stamp FROM tellings WHERE topic = ? ORDER BY story"
+    lost = {row[:2]: Row(*row) for row in db.conn.execute(query, [topic.id])}
+    found = list(_same_texts(db, topic, lost))
+    told = defaultdict(list)
+    for telling in found:
+        told[telling.story].append(telling)
+    for telling in _edited(db, topic, lost.values(), told):
+        told[telling.story].append(telling)
+    shown = dict(db.conn.execute("SELECT id, digest FROM stories WHERE topic = ?", [topic.id]))
+    for story, some in told.items():
+        some.sort(key=lambda t: (not t.row, (t.row or t).digest != shown[story], t.document))
+    return dict(told)
+
+
+def save(db: Database, topic: StandingTopic, telling: Telling) -> Telling:
+    """Bring the log's row up to date with it."""
+    old = telling.row
+    stamp = old.stamp if old and old.digest == telling.digest else None
+    new = Row(
+        hashed(telling.docno), telling.digest, hashed(telling.source), telling.story, telling.judged, stamp
+    )
+    if new != old:
+        if old:
+            db.conn.execute(
+                "DELETE FROM tellings WHERE (topic, name, digest) = (?, ?, ?)", [topic.id, *old[:2]]
+            )
+        insert(db, topic.id, new)
+    return replace(telling, row=new)
+
+
+def insert(db: Database, topic: int, row: Row) -> None:
+    db.conn.execute("REPLACE INTO tellings VALUES (?, ?, ?, ?, ?, ?, ?)", [topic, *row])
+
+
+def document(db: Database, id: int) -> StoredDocument:
+    return documents.by_ids(db, [id])[id]
+
+
+def named(db: Database, docno: str) -> StoredDocument | None:
+    row = db.conn.execute("SELECT id FROM documents WHERE docno = ?", [docno]).fetchone()
+    return row and document(db, row[0])
+
+
+def _same_texts(db: Database, topic: StandingTopic, lost: dict[tuple[int, str], Row]) -> Iterator[Telling]:
+    """The documents that are unchanged, moved or copied. Their rows are taken out of `lost`."""
+    by_digest = defaultdict(list)
+    for row in lost.values():
+        by_digest[row.digest].append(row)
+    live = db.conn.execute(
+        f"""SELECT documents.id, docno, digest, min(path) FROM {_HELD}
+        WHERE digest IN (SELECT digest FROM tellings WHERE topic = ?) GROUP BY documents.id""",
+        [topic.id],
+    ).fetchall()
+    own = [lost.pop((hashed(docno), digest), None) for _, docno, digest, _ in live]
+    for (id, docno, digest, path), known in zip(live, own, strict=True):
+        if known := known or next((lost.pop(row[:2]) for row in by_digest[digest] if row[:2] in lost), None):
+            yield Telling(known.story, id, docno, digest, path, bool(known.judged), known)
+        else:
+            yield Telling(by_digest[digest][0].story, id, docno, digest, path)
+
+
+def _edited(
+    db: Database, topic: StandingTopic, lost: Iterable[Row], told: dict[int, list[Telling]]
+) -> Iterator[Telling]:
+    """Each new document that has taken the place of a lost one in its source, and says much the same."""
+    by_source: dict[int, dict[int, Row]] = defaultdict(dict)
+    for each in lost:
+        by_source[each.source][each.name] = each  # of a file that is often rewritten, the latest story
+    if not by_source:
+        return
+    taken = {telling.document for some in told.values() for telling in some}
+    unnamed, stamps = defaultdict(list), {}
+    query = f"SELECT documents.id, docno, path, size, mtime FROM {_HELD} WHERE documents.id > ?"
+    for id, docno, path, *stamp in db.conn.execute(query, [topic.watermark]).fetchall():
+        if id in taken or (source := hashed(path)) not in by_source:
+            continue
+        stamps[source] = hashed(*stamp)
+        if row := by_source[source].pop(hashed(docno), None):
+            new = document(db, id)
+            if row.stamp == stamps[source] or _continues(db, row.story, told, new, same_name=True):
+                taken.add(id)
+                yield Telling.of(row.story, new, row)
+        elif _NAMED_BY_CONTENT.fullmatch(docno):
+            unnamed[source].append(id)
+    for source, ids in unnamed.items():
+        rows = (document(db, id) for id in ids if by_source[source])
+        sketches = Sketches([(new.id, sketch(new.title, new.text)) for new in rows])
+        for row in by_source[source].values():
+            for new in (document(db, id) for id in sketches.like(_sketch(db, row.story)) if id not in taken):
+                if _continues(db, row.story, told, new, same_name=row.stamp == stamps[source]):
+                    taken.add(new.id)
+                    yield Telling.of(row.story, new, row)
+                    break
+
+
+def _continues(
+    db: Database, story: int, told: dict[int, list[Telling]], new: StoredDocument, same_name: bool
+) -> bool:
+    if judged := topics.judged_copy(db, story):
+        return is_edit(judged, new, same_name)
+    if story in told:
+        return is_copy(document(db, told[story][0].document), new)
+    # No copy is kept of what is not judged. A rough test will do, since the card will show the new text.
+    return bool(Sketches([(story, _sketch(db, story))]).like(sketch(new.title, new.text)))
+
+
+def _sketch(db: Database, story: int) -> bytes:
+    return db.conn.execute("SELECT sketch FROM stories WHERE id = ?", [story]).fetchone()[0]

@@ -1,0 +1,130 @@
+"""Standing topics' settings, and the texts that they learn from. These functions work in the caller's transactions."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from sqlite_utils import Database
+
+from trecqa.errors import InputError
+from trecqa.readers.document import Document
+from trecqa.store.documents import StoredDocument
+
+MAX_NAME = 200  # characters
+
+
+@dataclass(frozen=True)
+class StandingTopic:
+    name: str
+    words: str = ""
+    method: str = "default"
+    sources: tuple[str, ...] = ()
+    miss: float | None = None
+    scheme: str | None = None
+    watermark: int = 0
+    seen: int = 0
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A text to learn from."""
+
+    docno: str
+    digest: str
+    title: str
+    date: str | None
+    extras: str = field(repr=False)
+    text: str = field(repr=False)
+
+    @classmethod
+    def of(cls, document: StoredDocument) -> Self:
+        extras = json.dumps({"fields": document.fields})
+        return cls(document.docno, document.digest, document.title, document.date, extras, document.text)
+
+    @classmethod
+    def from_outside(cls, name: str, document: Document) -> Self:
+        extras = json.dumps({"fields": document.fields})
+        digest = hashlib.sha256("\0".join([document.title, extras, document.text]).encode()).hexdigest()
+        return cls(
+            name.encode(errors="replace").decode(), digest[:32], document.title, None, extras, document.text
+        )
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        return json.loads(self.extras).get("fields", {})
+
+
+def last_document(db: Database) -> int:
+    query = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'"
+    return db.conn.execute(query).fetchone()[0]
+
+
+def load(db: Database, name: str | None = None) -> list[StandingTopic]:
+    """Every topic, or the one with this name, in any letter case."""
+    query = "SELECT name, words, method, sources, miss, scheme, watermark, seen, id FROM topics ORDER BY name"
+    rows = [row for row in db.conn.execute(query) if name is None or row[0].casefold() == name.casefold()]
+    if name is not None and not rows:
+        raise InputError(f"there is no topic {name!r}; `trecqa topic list` shows them")
+    return [StandingTopic(row[0], row[1], row[2], tuple(json.loads(row[3])), *row[4:]) for row in rows]
+
+
+def check_name(db: Database, name: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > MAX_NAME:
+        raise InputError(f"a topic's name is one line of 1 to {MAX_NAME} characters, not {name[:MAX_NAME]!r}")
+    if name.casefold() in (taken.casefold() for (taken,) in db.conn.execute("SELECT name FROM topics")):
+        raise InputError(
+            f"there is a topic {name!r} already; choose another name, or `trecqa topic remove` it"
+        )
+
+
+def add(db: Database, topic: StandingTopic, outsiders: Iterable[Copy] = ()) -> StandingTopic:
+    """It will filter what arrives from now on. `outsiders` are examples that are not in the collection."""
+    check_name(db, topic.name)
+    settings = topic.name, topic.words, topic.method, json.dumps(topic.sources), topic.miss, topic.scheme
+    db.conn.execute(
+        "INSERT INTO topics (name, words, method, sources, miss, scheme, watermark) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [*settings, last_document(db)],
+    )
+    [added] = load(db, topic.name)
+    for copy in {copy.digest: copy for copy in outsiders}.values():
+        keep(db, copy)
+        db.conn.execute(
+            "INSERT INTO stories (topic, docno, digest, relevant) VALUES (?, ?, ?, 1)",
+            [added.id, copy.docno, copy.digest],
+        )
+    return added
+
+
+def remove(db: Database, topic: StandingTopic) -> None:
+    db.conn.execute("DELETE FROM topics WHERE id = ?", [topic.id])
+
+
+def advance(db: Database, topic: StandingTopic, watermark: int, seen: int) -> bool:
+    """Move a topic past some documents, unless another process has moved it first."""
+    moved = db.conn.execute(
+        "UPDATE topics SET watermark = ?, seen = seen + ? WHERE id = ? AND watermark = ?",
+        [watermark, seen, topic.id, topic.watermark],
+    )
+    return moved.rowcount > 0
+
+
+def returned(db: Database, topic: StandingTopic) -> list[int]:
+    """The ids of the documents that are new to the collection only in name: the topic has been past their texts."""
+    query = "SELECT id FROM documents JOIN departures USING (digest) WHERE id > ?1 AND document <= ?1"
+    return [id for (id,) in db.conn.execute(query, [topic.watermark])]
+
+
+def keep(db: Database, copy: Copy) -> None:
+    row = copy.digest, copy.title, copy.date, copy.extras, copy.text
+    db.conn.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?)", row)
+
+
+def judged_copy(db: Database, story: int) -> Copy | None:
+    query = """SELECT docno, digest, title, date, extras, text FROM stories JOIN copies USING (digest)
+        WHERE id = ? AND relevant IS NOT NULL"""
+    row = db.conn.execute(query, [story]).fetchone()
+    return row and Copy(*row)

@@ -1,0 +1,201 @@
+"""Whether a text is a copy of another, or a small edit of it.
+
+A share of common words cannot tell: a footer may be most of a mail, and a template most of a notice. What differs
+can. In doubt the answer is no, since to show a story twice costs less than to hide one.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import Protocol
+
+from trecqa.text.terms import STOP_STEMS, WORD, fold, stem, words
+
+OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
+_ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
+_REWORDED = 0.025  # the share that it may put another way
+_DATELINE = 5  # words
+_DAYS = 3  # by which a copy may come later
+_NOTICE = (
+    60  # words; a shorter text may be a standard notice, which only its date or its fields tell from the next
+)
+_KEPT = 0.4  # the share of each version that an edit leaves standing
+_REPLACED = 0.15  # the share that it may replace with other sentences
+_CORRECTED = 2  # figures that it may change, however few there are
+_ALIGNED = 5000  # words; to align more takes too long
+
+_NEGATIONS = frozenset(stem(words("no not nor never neither none without cannot")))
+_FIGURES = frozenset(
+    stem(
+        words(
+            """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+            seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+            million billion half first second third fourth monday tuesday wednesday thursday friday saturday sunday
+            january february march april may june july august september october november december"""
+        )
+    )
+)
+_REPLY = re.compile(r"\s*(?:\[[^]]*]\s*)?(?:re|aw|sv):", re.I)
+_FORWARD = re.compile(r"\s*fwd?:", re.I)
+_FORWARD_HEADER = re.compile(
+    r"(?im)^(?:.{0,30}(?:forwarded|original) message|(?:from|to|cc|date|sent|subject):).*"
+)
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\s*?\n")
+
+
+class Story(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def date(self) -> str | None: ...
+    @property
+    def fields(self) -> Mapping[str, str]: ...
+
+
+class _Words:
+    """A story's headline and body as stems. A body that begins with the headline does not repeat it."""
+
+    def __init__(self, story: Story) -> None:
+        title, self.text = story.title, story.text.lstrip().removeprefix(story.title)
+        self.reply = bool(_REPLY.match(title))
+        if forward := _FORWARD.match(title):
+            title, self.text = title[forward.end() :], _FORWARD_HEADER.sub("", self.text)
+        self.written = WORD.findall(self.text)
+        self.headline, self.body = stem(words(title)), stem(fold(self.written))
+        self.all = {*self.headline, *self.body}
+        self.figures = set(filter(_is_figure, self.all))
+        self.signs = re.findall(r"(?<![\w.])[-−](?=\d)", f"{title} {self.text}")
+        self.day = date.fromisoformat(story.date[:10]).toordinal() if story.date else None
+
+    def is_name(self, place: int) -> bool:
+        word = self.body[place]
+        return not (self.written[place].islower() or word in STOP_STEMS or _is_figure(word))
+
+    def lacks(self, stems: Iterable[str]) -> set[str]:
+        return set(stems) - self.all - STOP_STEMS
+
+
+def is_copy(one: Story, other: Story) -> bool:
+    """Whether a reader who has seen one document has seen the other."""
+    a, b = _Words(one), _Words(other)
+    length = min(len(a.body), len(b.body))
+    notice = length < _NOTICE
+    if not a.all or a.signs != b.signs or _days_apart(a, b) > (0 if notice else _DAYS):
+        return False
+    if notice and any(other.fields.get(name, value) != value for name, value in one.fields.items()):
+        return False
+    if a.reply or b.reply:  # what it adds to the text that it quotes is the whole point
+        return (a.headline, a.body) == (b.headline, b.body)
+    if a.headline != b.headline and (length < OPENING or not _headlines_agree(a, b)):
+        return False
+    return _bodies_agree(a, b)
+
+
+def is_edit(old: Story, new: Story, same_name: bool) -> bool:
+    """Whether what has taken the place of a document is still that document. A row without an id has no name."""
+    a, b = _Words(old), _Words(new)
+    if a.headline + a.body == b.headline + b.body:
+        return not _days_apart(a, b) or same_name
+    if min(len(a.body), len(b.body)) < OPENING and _swapped(b.lacks(a.headline), a.lacks(b.headline)):
+        return False
+    names = [{x.body[place] for place in range(len(x.body))[:OPENING] if x.is_name(place)} for x in (a, b)]
+    if _swapped(b.lacks(names[0]), a.lacks(names[1])):
+        return False
+    figures = min(len(a.figures - b.figures), len(b.figures - a.figures))
+    identified = same_name or (a.headline and a.headline == b.headline)
+    if figures > (max(_CORRECTED, len(a.figures) / 2) if identified and not _days_apart(a, b) else 0):
+        return False
+    (lost, lost_early), (gained, gained_early) = _unmatched(a, b), _unmatched(b, a)
+    return (
+        max(lost, gained) <= 1 - _KEPT
+        and min(lost, gained) <= _REPLACED
+        and not (lost_early and gained_early)
+    )
+
+
+def _headlines_agree(a: _Words, b: _Words) -> bool:
+    """Each is about the body, which a footer's is not, and they do not each say something of their own."""
+    for x in (a, b):
+        keywords = set(x.headline) - STOP_STEMS
+        if 2 * len(keywords.intersection(x.body)) < len(keywords):
+            return False
+    own = b.lacks(a.headline), a.lacks(b.headline)
+    figures = [set(filter(_is_figure, x.headline)) for x in (a, b)]
+    return not (all(own) or (figures[0] - figures[1] and figures[1] - figures[0]))
+
+
+def _bodies_agree(a: _Words, b: _Words) -> bool:
+    """The opening, the names and the figures are the same, and little else differs."""
+    length = max(len(a.body), len(b.body))
+    added = reworded = 0
+    for here, there in _differences(a.body, b.body):
+        old, new = [a.body[place] for place in here], [b.body[place] for place in there]
+        changed = {*old} ^ {*new}
+        if any(word in _NEGATIONS or word.endswith("n't") for word in changed):
+            return False
+        early = min(here.start, there.start) < OPENING and changed - STOP_STEMS
+        if old and new:
+            named = any(map(a.is_name, here)) or any(map(b.is_name, there))
+            if named or any(map(_is_figure, old + new)) or (early and _swapped({*old}, {*new})):
+                return False
+            reworded += min(len(old), len(new))
+        elif early:
+            dateline = here.start == 0 and a.headline and len(old + new) <= _DATELINE
+            if not (dateline or here.stop == len(a.body)):
+                return False
+        added += abs(len(old) - len(new))
+    return added <= _ADDED * length and reworded <= _REWORDED * length
+
+
+def _differences(a: list[str], b: list[str]) -> Iterator[tuple[range, range]]:
+    """The places in each of every stretch that differs."""
+    start = _common_start(a, b)
+    end = _common_start(a[start:][::-1], b[start:][::-1])
+    here, there = range(start, len(a) - end), range(start, len(b) - end)
+    if len(here) > _ALIGNED:
+        yield here, there
+        return
+    matcher = SequenceMatcher(None, a[start : here.stop], b[start : there.stop], autojunk=len(here) > 1000)
+    for kind, a_start, a_end, b_start, b_end in matcher.get_opcodes():
+        if kind != "equal":
+            yield here[a_start:a_end], there[b_start:b_end]
+
+
+def _common_start(a: list[str], b: list[str]) -> int:
+    return next(
+        (place for place, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b))
+    )
+
+
+def _unmatched(x: _Words, other: _Words) -> tuple[float, bool]:
+    """The share of the words that lie in sentences which the other lacks, and whether one is in the opening."""
+    pairs = set(pairwise(other.headline + other.body))
+    count, place, early = 0, -len(x.headline), False
+    for sentence in [x.headline, *(stem(words(part)) for part in _SENTENCE_END.split(x.text))]:
+        paired = {word for pair in pairwise(sentence) if pair in pairs for word in pair}
+        keywords = set(sentence) - STOP_STEMS
+        if other.lacks(keywords) and 2 * len(keywords & paired) < len(keywords):
+            count += len(sentence)
+            early = early or 0 <= place < OPENING
+        place += len(sentence)
+    return count / (len(x.headline) + len(x.body) or 1), early
+
+
+def _swapped(old: set[str], new: set[str]) -> bool:
+    """Whether words were put for others, and not just spelt better. A prefix may turn a word's sense round."""
+    if len(old) == len(new) == 1 and min(map(len, old | new)) > 4:
+        [one], [other] = old, new
+        return one[0] != other[0] or SequenceMatcher(None, one, other).ratio() < 0.8
+    return bool(old and new)
+
+
+def _is_figure(word: str) -> bool:
+    return word in _FIGURES or (not word.isalpha() and any(map(str.isdigit, word)))
+
+
+def _days_apart(a: _Words, b: _Words) -> int:
+    return abs(a.day - b.day) if a.day and b.day else 0
