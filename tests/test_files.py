@@ -67,3 +67,19 @@ def test_a_whole_file_is_written_through_a_link(tmp_path):
     with whole_file(tmp_path / "link") as file:
         file.write("otter")
     assert ((tmp_path / "link").is_symlink(), (tmp_path / "run").read_text()) == (True, "otter")
+
+
+@pytest.mark.parametrize("text", ["Zürich", "выдра", "水坝", "an otter’s", "😀", "\ufeffplain"])
+def test_a_stray_byte_in_utf8_spoils_nothing_else(text):
+    assert decode(text.encode() + b" it\x92s Ana\x92s") == text.lstrip("\ufeff") + " it’s Ana’s"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("last", "é€😀")
+def test_a_cut_character_spoils_nothing_else(encoding, last):
+    assert decode(f"Zürich {last}".encode(encoding)[:-1])[:-1] == "Zürich "
+
+
+@pytest.mark.parametrize("text", ["„Fuß“", "“CAFÉ”", "«\xa0été\xa0»", "café", "“café”"])
+def test_windows_text_that_is_partly_utf8_by_chance(text):
+    assert decode(text.encode("cp1252")) == text

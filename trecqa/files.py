@@ -1,8 +1,9 @@
 """Reading a user's text file."""
 
 import gzip
+import re
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE, register_error
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,16 +13,32 @@ from trecqa.errors import InputError
 MAX_WHOLE = 256 << 20  # bytes in anything that must be held at once: a line, a record, a PDF
 _BLOCK = 1 << 20
 _WIDE = {BOM_UTF16_LE: "utf_16_le", BOM_UTF16_BE: "utf_16_be"}
+# Windows-1252's `ß“` and `É”` are valid UTF-8 by chance, but its `Ã¼`, `â€™` and two such in a row are not.
+_SURELY_UTF8 = re.compile(
+    rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc6-\xed][\x80-\xbf]{1,2}+){2}"
+)
+
+
+def _stray(error: UnicodeError) -> tuple[str, int]:
+    """A byte that is wrong in its encoding is read as Windows-1252, or else as Latin-1."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.end]
+    cut = len(byte) > 1  # the start of a character
+    return "\ufffd" if cut else byte.decode("cp1252", "ignore") or byte.decode("latin_1"), error.end
+
+
+register_error("trecqa.stray", _stray)
 
 
 def decode(data: bytes) -> str:
     """The text of a file, with every kind of line end made `\\n`."""
-    from charset_normalizer import from_bytes
-
-    # With no sample to judge, the library takes the first encoding in which the bytes are valid. Its own
-    # judgement reads a Windows `£` as `Ł`, can misread short UTF-8, and is many times slower.
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    text = str(from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False)[0])
+    if data[:2] in _WIDE:
+        text = data.decode("utf_16", "replace")
+    else:
+        try:
+            text = data.decode("utf_8_sig")
+        except UnicodeDecodeError:
+            text = data.decode("utf_8_sig" if _SURELY_UTF8.search(data) else "cp1252", "trecqa.stray")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

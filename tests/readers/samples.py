@@ -69,15 +69,21 @@ def column(lines, x=72):
     return [(x, 700 - 12 * number, line) for number, line in enumerate(lines)]
 
 
-def docx(*paragraphs):
-    """Each paragraph is (style, text)."""
+def docx(*paragraphs, **parts):
+    """Each paragraph is (style, text), or XML. The other parts, such as `styles`, are XML too."""
     body = "".join(
-        f'<p><pPr><pStyle w:val="{style}"/></pPr><r><t>{escape(text)}</t></r></p>'
-        for style, text in paragraphs
+        each
+        if isinstance(each, str)
+        else f'<p><pPr><pStyle w:val="{each[0]}"/></pPr><r><t>{escape(each[1])}</t></r></p>'
+        for each in paragraphs
     )
     space = f"{_OFFICE}/wordprocessingml/2006/main"
-    document = f'<document xmlns="{space}" xmlns:w="{space}"><body>{body}</body></document>'
-    return zipped({"word/document.xml": document})
+    return zipped(
+        {
+            f"word/{name}.xml": f'<{name} xmlns="{space}" xmlns:w="{space}">{xml}</{name}>'
+            for name, xml in {"document": f"<body>{body}</body>", **parts}.items()
+        }
+    )
 
 
 def xlsx(*sheets):

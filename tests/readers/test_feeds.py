@@ -63,3 +63,9 @@ def test_items_that_link_to_the_home_page_are_known_by_their_titles():
         return parse_feed(feed.encode())[0].id
 
     assert only_id("Etna") == only_id("Etna") != only_id("Mauna Loa")
+
+
+@pytest.mark.parametrize("declaration", ["", '<?xml version="1.0" encoding="UTF-8"?>'])
+def test_a_stray_byte_spoils_nothing_else(documents, declaration):
+    feed = f'{declaration}<rss version="2.0"><channel><item><title>Zürich@s</title></item></channel></rss>'
+    assert documents("a.rss", feed.encode().replace(b"@", b"\x92"))[0].title == "Zürich’s"

@@ -89,3 +89,11 @@ def test_rcv1_in_a_zip(documents):
 </text><metadata><codes><code code="M142">metals</code></codes></metadata></newsitem>"""
     (story,) = documents("19960820.zip", zipped({"7newsML.xml": item.encode("latin-1")}))
     assert summary(story) == ("7", "Tin up", "LONDON\n\nBy £5.\n\nAgain.", "1996-08-20")
+
+
+def test_superscripts_join_no_number(documents):
+    text = "10<sup>6</sup> cells in H<sub>2</sub>O, <i>r</i><sup>2</sup>"
+    math = '<m:msup xmlns:m="m">\n<m:mn>2</m:mn>\n<m:mn>8</m:mn>\n</m:msup>'
+    xml = f"<PubmedArticle><Abstract><AbstractText>{text} {math}</AbstractText></Abstract></PubmedArticle>"
+    assert documents("a.xml", xml)[0].text == "10^6 cells in H2O, r^2 2^8"
+    assert documents("a.ris", f"TY  - JOUR\nAB  - {text}\nER  - ")[0].text == "10^6 cells in H2O, r^2"

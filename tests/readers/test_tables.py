@@ -142,3 +142,15 @@ def test_what_the_csv_module_writes_is_read_back(documents, texts, separator):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("id", "text"), *enumerate(texts)])
     assert [each.text for each in documents("a.csv", file.getvalue())] == texts
+
+
+@pytest.mark.parametrize("text", ['"open', '"say ""no', '5"\t"open'])
+def test_an_unclosed_quote_in_each_row_of_a_long_tsv(documents, text):
+    """In quadratic time, this would not end."""
+    rows = documents("a.tsv", "id\ttext\tnote\n" + "".join(f"{n}\t{text}\n" for n in range(40_000)))
+    assert [(row.id, row.text) for row in rows] == [(str(n), text.split("\t")[0]) for n in range(40_000)]
+
+
+def test_a_quoted_cell_after_an_unclosed_quote(documents):
+    rows = documents("a.tsv", 'text\n"open\nplain\n"two\nlines"\n')
+    assert [(row.line, row.text) for row in rows] == [(2, '"open'), (3, "plain"), (4, "two\nlines")]

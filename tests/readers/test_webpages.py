@@ -152,6 +152,10 @@ def test_a_title_before_a_table_is_its_caption(outline, before, kind):
             '1990<sup>3</sup>, 40<a href="#n"><sup>1</sup></a> and 7<sup><a href="#m">2</a></sup>',
             "1990^3, 40 and 7",
         ),
+        (
+            '10<span style="vertical-align: super">6</span> <math><msup><mn>2</mn><mn>8</mn></msup></math>',
+            "10^6 2^8",
+        ),
         ("<table><tr><th>A<th>B<tr><td>10<sup>6</sup><td>2</table>", "A; B\n\nA: 10^6; B: 2"),
     ],
 )

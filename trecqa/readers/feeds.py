@@ -1,5 +1,6 @@
 """RSS and Atom."""
 
+import re
 from calendar import timegm
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,10 @@ from trecqa.readers.markup import check_entities
 from trecqa.readers.source import Source, explained
 from trecqa.readers.webpages import fragment_prose
 
+_OTHER_ENCODING = re.compile(
+    rb"""(?i).?\0|\xff\xfe|\xfe\xff|\s*+<\?xml[^>]{0,99}encoding\s*=\s*["'](?!utf-?8)"""
+)
+
 
 def read_feed(source: Source) -> Iterator[Document]:
     return iter(parse_feed(source.data()))
@@ -27,7 +32,9 @@ def read_feed(source: Source) -> Iterator[Document]:
 
 def parse_feed(data: bytes) -> list[Document]:
     """The items of a feed, each with its link in `fields`."""
-    check_entities(decode(data))
+    check_entities(text := decode(data))
+    if not _OTHER_ENCODING.match(data):  # for one stray byte, the library would read it all as Windows-1252
+        data = text.encode()
     with explained():
         # Given bare bytes, the library tries them as the name of a file. Its cleaning of HTML is slow, and
         # needless since only the text is kept.

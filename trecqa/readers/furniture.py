@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea,
+from trecqa.readers.prose import raised
+
+_NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea, annotation,
     button:not(h2 *, h3 *, h4 *, h5 *, dt *), [hidden]:not([hidden=until-found])"""
 _MARKS = """a.headerlink, .viewcode-link, .linenos, .mw-editsection, a.footnote-reference, [role=doc-noteref],
     [role=doc-backlink]:not(.toc-backref)"""
+_RAISED = 'sup > sup, msup > :nth-child(2), span[style*="vertical-align"][style*=super], span.superscript'
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "↑", "↩", "↩︎", "\u200b"))
 _FURNITURE = """nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search],
     [role=complementary], [role=dialog], [aria-hidden=true], [style*="display:none"], [style*="display: none"],
@@ -24,6 +27,7 @@ _NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [
 _SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
 _WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
 _WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
+_MAX_DEPTH = 60
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
 
 
@@ -32,10 +36,11 @@ def strip_marks(page: LexborHTMLParser) -> None:
     _remove(page.css(f"{_NEVER_TEXT}, {_MARKS}"))
     links = page.css("a[href*='#']")
     _remove([mark for link in links if (mark := _mark(link))])
-    for inner in page.css("sup > sup"):
-        inner.insert_before("^")
+    for node in page.css(_RAISED):
+        if node.prev and raised(node.prev.text()[-1:], text := node.text()) != text:
+            node.insert_before("^")
     lists = {each.mem_id: each for link in links if (each := _around(link, ("ul", "ol"), 3))}
-    _remove([each for each in lists.values() if _is_contents(each)])
+    _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
 
 
 def article(page: LexborHTMLParser) -> LexborNode | None:
@@ -46,10 +51,10 @@ def article(page: LexborHTMLParser) -> LexborNode | None:
     _remove(_navigation(root))
     half = _size(root) / 2
     named = [node for node in root.css(_NAMEABLE) if _is_named_furniture(node)]
-    _remove([node for node in (*root.css(_FURNITURE), *named) if _size(node) < half])
+    _remove([node for node in (*root.css(_FURNITURE), *named) if _is_shallow(node) and _size(node) < half])
     for selector in ("main, [role=main]", "article"):
         half = _size(root) / 2
-        root = next((node for node in root.css(selector) if _size(node) > half), root)
+        root = next((node for node in root.css(selector) if _is_shallow(node) and _size(node) > half), root)
     _remove(_menus(root))
     return root
 
@@ -60,8 +65,8 @@ def _mark(link: LexborNode) -> LexborNode | None:
         return link if link.css_first("code") is None else None
     if link.parent and link.parent.tag == "sup":
         return link.parent
-    raised = link.css_first("sup")
-    return link if raised and raised.text(strip=True) == text else None
+    mark = link.css_first("sup")
+    return link if mark and mark.text(strip=True) == text else None
 
 
 def _is_contents(items: LexborNode) -> bool:
@@ -88,7 +93,7 @@ def _navigation(root: LexborNode) -> list[LexborNode]:
 
 
 def _is_navigation(holder: LexborNode) -> bool:
-    if _size(holder) > _MAX_NAVIGATION or holder.css_first("h1, h2, h3"):
+    if not _is_shallow(holder) or _size(holder) > _MAX_NAVIGATION or holder.css_first("h1, h2, h3"):
         return False
     if holder.tag == "table":  # which gives the neighbours' titles too
         return len(holder.css("tr")) <= 3
@@ -112,7 +117,9 @@ def _menus(root: LexborNode) -> list[LexborNode]:
     menus = [
         node
         for at, node in holders.items()
-        if links[at] >= (10 if node.tag == "td" else 2) and _size(node) < min(linked[at] / 0.8, half)
+        if links[at] >= (10 if node.tag == "td" else 2)
+        and _is_shallow(node)
+        and _size(node) < min(linked[at] / 0.8, half)
     ]
     # A cell is only emptied, so that those after it stay in their columns.
     return [part for menu in menus for part in (menu.iter(include_text=True) if menu.tag == "td" else [menu])]
@@ -133,6 +140,11 @@ def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
     while most and (parent := node.parent):
         yield parent
         node, most = parent, most - 1
+
+
+def _is_shallow(node: LexborNode) -> bool:
+    """Tags that were never closed nest thousands deep, and measuring each would take quadratic time."""
+    return sum(1 for _ in _ancestors(node, _MAX_DEPTH)) < _MAX_DEPTH
 
 
 def _size(node: LexborNode) -> int:

@@ -49,10 +49,12 @@ def table_drafts(table: LexborNode, words: Words) -> Iterator[Draft]:
         if is_header and len(rows) < len(grid):
             names = _column_names([cells for cells, _, _ in rows])
             yield Draft("header", "; ".join(dict.fromkeys(filter(None, names))), line=rows[0][2])
+            names = [name.rstrip(": ") if len(name) <= _MAX_NAME else "" for name in names]
             continue
         for cells, is_title, line in rows:
-            kind = "caption" if is_title and _is_one(cells) else "row"
-            yield Draft(kind, _row_text(cells, names), line=line)  # type: ignore[arg-type]
+            yield Draft(
+                "caption" if is_title and _is_one(cells) else "row", _row_text(cells, names), line=line
+            )
 
 
 def is_bold(node: LexborNode) -> bool:
@@ -134,9 +136,7 @@ def _row_text(cells: Sequence[_Cell], names: Sequence[str]) -> str:
         return cells[0].text
     parts = []
     for cell, columns in groupby(range(len(cells)), cells.__getitem__):
-        name = ", ".join(
-            dict.fromkeys(names[at].rstrip(": ") for at in columns if at < len(names) and names[at])
-        )
+        name = ", ".join(dict.fromkeys(names[at] for at in columns if at < len(names) and names[at]))
         if cell.text:
             parts.append(f"{name}: {cell.text}" if 0 < len(name) <= _MAX_NAME else cell.text)
     if not names and len(parts) > 1 and (cells[0].is_name or parts[0].endswith(":")):

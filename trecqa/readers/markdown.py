@@ -38,6 +38,7 @@ _TAGS = {
     "Strong": "b",
     "Link": "a",
 }
+_MAX_DEPTH = 50  # elements; HTML takes time in the square of its depth
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\n(?=[\w-]+[ \t]*[:=]).*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
@@ -101,7 +102,8 @@ def _html(text: str) -> Iterator[str]:
             if raw:
                 yield _raw("".join(raw), line, closed)
                 raw.clear()
-            yield f"</{tags.pop()}>"
+            tag = tags.pop()
+            yield f"</{tag}>" if len(tags) < _MAX_DEPTH else " "
             continue
         if name == "Html":
             raw.append(value)
@@ -111,7 +113,7 @@ def _html(text: str) -> Iterator[str]:
         if name == "Start":
             tag, attributes = _element(*((value, None) if isinstance(value, str) else value.popitem()))
             tags.append(tag)
-            yield f"<{tag}{attributes}>"
+            yield f"<{tag}{attributes}>" if len(tags) <= _MAX_DEPTH else ""
             marked = -1 if tag in ("td", "pre") else marked
             continue
         if line != marked:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from trecqa.errors import InputError
 from trecqa.files import text_blocks
 from trecqa.readers.document import one_line
+from trecqa.readers.prose import lowered, raised
 from trecqa.readers.source import Source
 
 MAX_ENTITY = 100  # characters
@@ -43,4 +44,16 @@ def elements(source: Source, *tags: str) -> Iterator[Element]:
 
 
 def words(element: Element | None) -> str:
-    return "" if element is None else one_line("".join(element.itertext()))
+    return "" if element is None else one_line(_text(element))
+
+
+def _text(element: Element) -> str:
+    pieces = [element.text or ""]
+    for place, child in enumerate(element):
+        text = _text(child)
+        if place and element.tag.endswith("}msup"):  # MathML
+            text = raised(pieces[-1], text)
+        elif child.tag in ("sup", "sub"):
+            text = (raised if child.tag == "sup" else lowered)(pieces[-1], text)
+        pieces += filter(None, (text, None if element.tag.endswith("}msup") else child.tail))
+    return "".join(pieces)

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from trecqa.readers.dates import printed_day
 from trecqa.readers.document import Document, mesh_field, one_line, paragraphs
+from trecqa.readers.prose import lowered, raised
 from trecqa.readers.source import Source
 
 _RIS_RECORD = re.compile(r"^\ufeff?TY  ?- ", re.MULTILINE)  # files joined end to end keep their marks
 _RIS_TAG = re.compile(r"^([A-Z][A-Z0-9])  ?-(?: |$)", re.MULTILINE)
 _MEDLINE_RECORD = re.compile(r"^PMID- *\d", re.MULTILINE)
 _MEDLINE_TAG = re.compile(r"^([A-Z][A-Z0-9 ]{3})- ?", re.MULTILINE)
+_SCRIPT = re.compile(r"<(sup|sub|inf)>(?:<[ib]>)?([^<]*+)", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:i|b|em|strong|sub|sup|inf|p|br)\s*/?>", re.IGNORECASE)
 
 
@@ -20,8 +22,8 @@ def read_ris(source: Source) -> Iterator[Document]:
         # Exports give the year in one tag and the day, with or without its year, in another.
         year, date = _first(tags, "PY", "Y1"), _first(tags, "DA")
         yield Document(
-            _INLINE_TAG.sub("", paragraphs(tags.get("AB") or tags.get("N2") or ())),
-            _INLINE_TAG.sub("", _first(tags, "TI", "T1", "CT", "BT")),
+            _untagged(paragraphs(tags.get("AB") or tags.get("N2") or ())),
+            _untagged(_first(tags, "TI", "T1", "CT", "BT")),
             _first(tags, "ID", "DO", "AN").removeprefix("https://doi.org/"),
             date=printed_day(date if year[:4] in date and date else year),
             line=line,
@@ -51,6 +53,14 @@ def _tags(record: str, tag: re.Pattern[str]) -> dict[str, list[str]]:
         if value.strip():
             tags.setdefault(name.rstrip(), []).append(value)
     return tags
+
+
+def _untagged(text: str) -> str:
+    def script(match: re.Match[str]) -> str:
+        before = match.string[match.start() - 1 : match.start()]
+        return (raised if match[1].lower() == "sup" else lowered)(before, match[2])
+
+    return _INLINE_TAG.sub("", _SCRIPT.sub(script, text)) if "<" in text else text
 
 
 def _first(tags: dict[str, list[str]], *names: str) -> str:

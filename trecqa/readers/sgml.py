@@ -75,7 +75,7 @@ def read_reuters(source: Source) -> Iterator[Document]:
         story, _ = _elements(parts["TEXT"][0], _REUTERS_TEXT_ELEMENT, line)
         texts = story.get("DATELINE", []) + story.get("BODY", []) if story else parts["TEXT"]
         written = parts.get("DATE", [""])[0]
-        moment = re.search(r"\d+-\w+-\d{4} \d\d:\d\d:\d\d", written)
+        moment = re.search(r"\d+-\w+-\d{4} \d\d:\d\d:\d\d", written[:100])
         date = (parse_date(moment[0]) if moment else None) or printed_day(written)
         yield Document(paragraphs(map(_prose, texts)), _title(story), number[1], date=date, line=line)
 
