@@ -37,7 +37,7 @@ class Watched(DefaultFilter):
 
     def decide(self, row: int) -> Sequence[int]:
         for topic in np.flatnonzero(self.scores[:, row] > CONTENDING).tolist():
-            self.noted.append((topic, self.block.docnos[row], self.evidence[topic, row].copy()))
+            self.noted.append((topic, self.chunk.docnos[row], self.evidence[topic, row].copy()))
         return super().decide(row)
 
 
@@ -46,11 +46,11 @@ def play(task: Task, settings: DefaultSettings, weights: np.ndarray) -> tuple[fl
     ids = [topic.id for topic in task.topics]
     truth = [task.judgements[topic] for topic in ids]
     with Collection(task.train).snapshot() as train, Collection(task.stream).snapshot() as stream:
-        reader, training = prepare(train, task.topics, task.examples, "adaptive", settings)
+        vectoriser, training = prepare(train, task.topics, task.examples, "adaptive", settings)
         method = Watched(training, settings, weights)
         method.noted = []
-        blocks = reader.stream(stream, stream.stream_order())
-        periods = follow(method, ids, blocks, lambda topic, docno: docno in task.judgements[topic], 1000)
+        chunks = vectoriser.stream(stream, stream.stream_order())
+        periods = follow(method, ids, chunks, lambda topic, docno: docno in task.judgements[topic], 1000)
         delivered = [delivery for period in periods for delivery in period.deliveries]
     outcomes = [Outcome.of([d.docno for d in delivered if d.topic == t], task.judgements[t]) for t in ids]
     topics, docnos, evidence = zip(*method.noted, strict=True)

@@ -8,7 +8,7 @@ from trecqa.collection import Collection
 from trecqa.filtering.experiment import run_filter
 from trecqa.filtering.method import Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import Reader, Text
+from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import follow
 from trecqa.trec.topics import Topic
 
@@ -22,37 +22,37 @@ class Small:
         texts = [*dict.fromkeys(text for group in examples.values() for text in group), *others]
         rest = 0 if mode == "adaptive" else -1
         labels = np.array([[1 if text in group else rest for text in texts] for group in examples.values()])
-        self.reader = Reader(self.settings.representation())
-        documents, own = self.reader.training(
-            self.reader.loose([Text(text, text) for text in texts]),
+        self.vectoriser = Vectoriser(self.settings.representation())
+        documents, own = self.vectoriser.training(
+            self.vectoriser.loose([Text(text, text) for text in texts]),
             [Text(topic, (words or {}).get(topic, "")) for topic in self.topics],
         )
         self.method = registry.start(Training(mode, self.topics, own, documents, labels), self.settings)
         self.mode, self.seen = mode, 0
 
-    def block(self, *texts, days=None):
+    def chunk(self, *texts, days=None):
         loose = [Text(str(self.seen + i), text, date=days and days[i]) for i, text in enumerate(texts)]
-        return self.reader.block(self.reader.loose(loose), self.seen + np.arange(len(texts)))
+        return self.vectoriser.chunk(self.vectoriser.loose(loose), self.seen + np.arange(len(texts)))
 
     def scores(self, text):
-        self.method.read(self.block(text))
+        self.method.read(self.chunk(text))
         return dict(zip(self.topics, self.method.scores[:, 0].tolist(), strict=True))
 
     def feed(self, *documents):
         """For each document, the topics that it was delivered to."""
         rows = [(*((d,) if isinstance(d, str) else d), "", None)[:3] for d in documents]
-        block = self.block(*(row[0] for row in rows), days=[row[2] or None for row in rows])
-        truth = {docno: row[1].split() for docno, row in zip(block.docnos, rows, strict=True)}
+        chunk = self.chunk(*(row[0] for row in rows), days=[row[2] or None for row in rows])
+        truth = {docno: row[1].split() for docno, row in zip(chunk.docnos, rows, strict=True)}
 
         def judge(topic, docno):
             return topic in truth[docno] if self.mode == "adaptive" else None
 
         self.periods = list(
-            follow(self.method, self.topics, [block], judge, self.settings.snapshot_every, True)
+            follow(self.method, self.topics, [chunk], judge, self.settings.snapshot_every, True)
         )
         self.deliveries = [delivery for period in self.periods for delivery in period.deliveries]
         self.seen += len(documents)
-        return [" ".join(d.topic for d in self.deliveries if d.docno == docno) for docno in block.docnos]
+        return [" ".join(d.topic for d in self.deliveries if d.docno == docno) for docno in chunk.docnos]
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ def test_a_wrong_document_leaves_a_green_cluster_for_a_red_one(one):
     stream = (TOPIC, "birds"), "heron hotel", "heron hotel", (TOPIC, "birds")
     assert run.feed(*stream) == ["birds", "birds", "", "birds"]
     assert colours(run) == [True, False]
-    assert run.method.secondaries[0].similarities(run.block("hotel").counts)[0] == 0
+    assert run.method.secondaries[0].similarities(run.chunk("hotel").counts)[0] == 0
 
 
 def test_rocchio_moves_the_primary_vector(one):

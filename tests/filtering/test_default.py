@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from trecqa.filtering.calibration import Belief, fit_weights
+from trecqa.filtering.calibration import Calibrator, fit_weights
 from trecqa.filtering.game import DefaultSettings, Game
 from trecqa.filtering.profile import Profile
-from trecqa.filtering.reading import Reader, Text
+from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.space import BACKGROUND_NOISE, EMBEDDING_SHARE, Space
 from trecqa.filtering.vectors import TfIdf
 from trecqa.trec.filter_measures import score_filter
@@ -27,10 +27,10 @@ def measures(world, run):
 
 
 @pytest.fixture(scope="module")
-def block(world):
-    reader = Reader(DefaultSettings().representation())
-    return reader.training(
-        reader.loose([Text(r["id"], r["text"]) for r in world.records[:60]]), [Text("t", "")]
+def chunk(world):
+    vectoriser = Vectoriser(DefaultSettings().representation())
+    return vectoriser.training(
+        vectoriser.loose([Text(r["id"], r["text"]) for r in world.records[:60]]), [Text("t", "")]
     )[0]
 
 
@@ -38,19 +38,19 @@ def gram(space, points):
     return np.array([space.kernel(points[i : i + 1], np.ones(1), points) for i in range(len(points))])
 
 
-def test_the_kernel_is_what_the_background_as_weak_negatives_would_leave(block):
-    terms, space = TfIdf(block.counts)(block.counts), Space(block)
+def test_the_kernel_is_what_the_background_as_weak_negatives_would_leave(chunk):
+    terms, space = TfIdf(chunk.counts)(chunk.counts), Space(chunk)
     plain = (1 - EMBEDDING_SHARE) * (
         terms @ terms.T
-    ).toarray() + EMBEDDING_SHARE * block.embeddings @ block.embeddings.T
+    ).toarray() + EMBEDDING_SHARE * chunk.embeddings @ chunk.embeddings.T
     left = plain - plain @ np.linalg.solve(plain + BACKGROUND_NOISE * np.eye(60), plain)
-    assert gram(space, space.place(block)) == pytest.approx(left, abs=1e-4)
+    assert gram(space, space.place(chunk)) == pytest.approx(left, abs=1e-4)
 
 
 @pytest.mark.parametrize("capacity", [60, 20])
-def test_a_profile_is_ridge_regression_on_the_documents_it_keeps(block, capacity):
-    space = Space(block)
-    points = space.place(block)
+def test_a_profile_is_ridge_regression_on_the_documents_it_keeps(chunk, capacity):
+    space = Space(chunk)
+    points = space.place(chunk)
     kernel, relevant = gram(space, points), np.arange(60) % 3 == 0
     targets, profile, kept = np.where(relevant, 1, -0.1), Profile(space, capacity, points), []
 
@@ -69,10 +69,10 @@ def test_both_calibrations_find_the_true_weights():
     random = np.random.default_rng(0)
     evidence = np.column_stack([np.ones(4000), random.normal(size=4000)])
     relevant = random.random(4000) < 1 / (1 + np.exp(1 - 2 * evidence[:, 1]))
-    belief = Belief(np.zeros(2), np.ones(2), np.zeros(2))
+    calibrator = Calibrator(np.zeros(2), np.ones(2), np.zeros(2))
     for row, label in zip(evidence, relevant, strict=True):
-        belief.update(row, label)
-    odds, doubt = belief.odds(np.eye(2))
+        calibrator.update(row, label)
+    odds, doubt = calibrator.odds(np.eye(2))
     assert odds == pytest.approx([-1, 2], abs=0.15)
     assert doubt.max() < 0.1
     assert fit_weights(evidence, relevant, np.ones(4000), np.zeros(2), 1) == pytest.approx([-1, 2], abs=0.15)
@@ -149,7 +149,7 @@ def test_a_judgement_can_come_late(small):
         small("default", {"birds": [BIRDS]}, others=NEWS),
         "The Heron hotel by the marsh opens this spring.",
     )
-    first = run.block(hotel)
+    first = run.chunk(hotel)
     before = run.scores(hotel)["birds"]
     run.feed(*NEWS)
     run.method.read(first)

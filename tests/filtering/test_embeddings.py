@@ -3,7 +3,7 @@ import pytest
 
 from trecqa.collection import Collection
 from trecqa.filtering.game import DefaultSettings
-from trecqa.filtering.reading import Reader, Text
+from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.models.embedder import Embedder
 from trecqa.store.embeddings import FILE_NAME, forget_embeddings, remembered
 
@@ -62,11 +62,11 @@ def test_a_file_that_cannot_be_used_only_costs_time(embedded, tmp_path):
 
 
 def test_a_loose_copy_reads_as_the_stored_document(world):
-    reader = Reader(DefaultSettings().representation())
+    vectoriser = Vectoriser(DefaultSettings().representation())
     with Collection(world.train).snapshot() as snapshot:
-        stored, _ = reader.training(reader.stored(snapshot, snapshot.stream_order()), [Text("t", "")])
-    copies = reader.loose([Text(r["id"], r["text"], r["title"]) for r in world.records[:80]])
-    loose = reader.block(copies, stored.positions)
+        stored, _ = vectoriser.training(vectoriser.stored(snapshot, snapshot.stream_order()), [Text("t", "")])
+    copies = vectoriser.loose([Text(r["id"], r["text"], r["title"]) for r in world.records[:80]])
+    loose = vectoriser.chunk(copies, stored.positions)
     assert (loose.counts != stored.counts).nnz == 0
     assert stored.counts.sum(axis=1).tolist() == [3 + 12] * 80
     assert np.array_equal(loose.embeddings, stored.embeddings)

@@ -41,7 +41,7 @@ def test_a_stream_cut_short_gives_a_prefix_of_the_run(world, method, length):
 @every_method
 def test_a_document_is_judged_as_if_it_had_come_alone(world, method, monkeypatch):
     together = world.run(method=method)
-    monkeypatch.setattr(reading, "BLOCK", 1)
+    monkeypatch.setattr(reading, "CHUNK", 1)
     assert world.run(method=method) == together
 
 

@@ -101,7 +101,7 @@ def test_a_lone_topic_learns_from_its_mistakes(small):
 def test_transduction_learns_new_words_from_the_confident_documents(three):
     run = three(mode="batch", transduction_rounds=1, transduction_threshold=0.85, transduction_documents=1)
     assert run.scores("plover")["birds"] == 0
-    run.method.preview(lambda: [run.block("heron marsh nest plover", "flour yeast dough bun roll")])
+    run.method.preview(lambda: [run.chunk("heron marsh nest plover", "flour yeast dough bun roll")])
     assert run.scores("plover")["birds"] > 0.5
     assert run.scores("bun")["bread"] == 0
 

@@ -15,7 +15,7 @@ from trecqa.errors import BusyError, InputError
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
-    from trecqa.topics.records import Delivery
+    from trecqa.topics.records import Card
 
 TopicArgument = Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="Only this topic.")]
 
@@ -154,7 +154,7 @@ def review(topic: TopicArgument = None, index: IndexOption = "default") -> None:
     say(f"\n{keys.count('y'):,} yes, {keys.count('n'):,} no.")
 
 
-def _review(collection: "Collection", deliveries: list["Delivery"], keys: list[str]) -> None:
+def _review(collection: "Collection", deliveries: list["Card"], keys: list[str]) -> None:
     while True:
         delivery = deliveries[len(keys)] if len(keys) < len(deliveries) else None
         if delivery:
@@ -189,7 +189,7 @@ def _review(collection: "Collection", deliveries: list["Delivery"], keys: list[s
             deliveries[len(keys) : len(keys) + 1] = [card for card in inbox if card.docno in docnos]
 
 
-def say_delivery(delivery: "Delivery") -> None:
+def say_delivery(delivery: "Card") -> None:
     say(f"\n{delivery.score:.2f}  ", styled(delivery.title or delivery.docno, bold=True))
     if delivery.snippet:
         say("      ", marked(delivery.snippet, delivery.highlights))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 
-class Belief:
+class Calibrator:
     """Weights that are known only so well, and are corrected by one judgement at a time."""
 
     def __init__(self, weights: np.ndarray, variances: np.ndarray, drift: np.ndarray) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.filtering.vectors import Terms
+from trecqa.filtering.vectors import TermLists
 from trecqa.snapshot import Snapshot
 from trecqa.text.runs import offsets
 from trecqa.text.terms import words
@@ -17,7 +17,7 @@ Found = list[list[tuple[str, str]]]  # by text: the key and the name of each ter
 _NEEDS = {"phrases": "WordNet's phrases", "mesh": "MeSH"}
 
 
-def concept_terms(source: Snapshot, kind: str, titles: Sequence[str], texts: Sequence[str]) -> Terms:
+def concept_terms(source: Snapshot, kind: str, titles: Sequence[str], texts: Sequence[str]) -> TermLists:
     """One kind of term in some documents, by the vocabularies of `source`. Nothing needs to be tagged."""
     parts = [part for pair in zip(titles, texts, strict=True) for part in pair]
     found: Found = [[] for _ in parts]
@@ -39,7 +39,7 @@ def concept_terms(source: Snapshot, kind: str, titles: Sequence[str], texts: Seq
     )
     lengths = [len(terms_of_part) for terms_of_part in found]
     in_title = np.repeat(np.arange(len(parts)) % 2 == 0, lengths)
-    return Terms(
+    return TermLists(
         [key for key, _ in numbers], [name for _, name in numbers], ids, offsets(lengths)[::2], in_title
     )
 

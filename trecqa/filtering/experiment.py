@@ -11,7 +11,7 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.filtering.method import Mode, Settings, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import Reader, Text
+from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import Delivery, Period, follow, route
 from trecqa.snapshot import Snapshot
 from trecqa.trec.qrels import Qrels
@@ -49,7 +49,7 @@ def run_filter(
     record: Callable[[Period], object] = lambda period: None,
     device: str = "cpu",
 ) -> FilterRun:
-    """`record` is called at each snapshot. `depth` is the length of a routing run's rankings."""
+    """`record` is called at each checkpoint. `depth` is the length of a routing run's rankings."""
     if mode not in get_args(Mode):
         raise InputError(f"the mode must be one of {', '.join(get_args(Mode))}, not {mode!r}")
     if mode == "adaptive" and feedback is None:
@@ -58,14 +58,14 @@ def run_filter(
         )
     chosen = registry.settings_of(method, settings or {})
     _check_apart(stream, train)
-    reader, training = prepare(train, topics, examples, mode, chosen, device)
+    vectoriser, training = prepare(train, topics, examples, mode, chosen, device)
     learner, ids = registry.start(training, chosen), list(training.topics)
 
     order = stream.stream_order()
     if mode != "adaptive":
-        learner.preview(lambda: reader.stream(stream, order))
+        learner.preview(lambda: vectoriser.stream(stream, order))
     if mode == "routing":
-        deliveries = route(learner, ids, reader.stream(stream, order), depth)
+        deliveries = route(learner, ids, vectoriser.stream(stream, order), depth)
     else:
         grades = align(feedback or {}, ids)
 
@@ -74,7 +74,7 @@ def run_filter(
 
         deliveries = []
         for period in follow(
-            learner, ids, reader.stream(stream, order), judge, chosen.snapshot_every, explain
+            learner, ids, vectoriser.stream(stream, order), judge, chosen.snapshot_every, explain
         ):
             deliveries += period.deliveries
             record(period)
@@ -89,17 +89,17 @@ def prepare(
     mode: Mode,
     settings: Settings,
     device: str = "cpu",
-) -> tuple[Reader, Training]:
-    """What a method starts from, and a reader that counts the stream in the same way."""
+) -> tuple[Vectoriser, Training]:
+    """What a method starts from, and a vectoriser that counts the stream in the same way."""
     ids = [topic.id for topic in topics]
     if not ids or len(set(ids)) < len(ids):
         raise InputError("a run needs at least one topic, and no two with one id")
     wanted = settings.representation()
     numbers, labels = _labelled(train, ids, align(examples, ids), mode, wanted.unlabelled)
-    reader = Reader(wanted, device, train)
+    vectoriser = Vectoriser(wanted, device, train)
     words = [Text(topic.id, topic.text(("title", "description"))) for topic in topics]
     with progress.task("Reading the training set", len(numbers), "documents") as advance:
-        documents, topic_words = reader.training(reader.stored(train, numbers, advance), words)
+        documents, topic_words = vectoriser.training(vectoriser.stored(train, numbers, advance), words)
     bare = ~(labels > 0).any(axis=1)
     if len(empty := np.flatnonzero(bare & (np.diff(topic_words.counts.indptr) == 0))):
         raise InputError(
@@ -110,7 +110,7 @@ def prepare(
                 else f"no {settings.vectors} in its words"
             )
         )
-    return reader, Training(mode, ids, topic_words, documents, labels)
+    return vectoriser, Training(mode, ids, topic_words, documents, labels)
 
 
 def _check_apart(stream: Snapshot, train: Snapshot) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from trecqa.errors import InputError
-from trecqa.filtering.vectors import Block
+from trecqa.filtering.vectors import Chunk
 
 Mode = Literal["batch", "routing", "adaptive"]
 VECTORS = ("words", "phrases", "entities", "mesh")
@@ -20,8 +20,8 @@ VECTORS = ("words", "phrases", "entities", "mesh")
 class Training:
     mode: Mode
     topics: Sequence[str]  # a method knows a topic by its place here
-    words: Block  # each topic's own words, as a document
-    documents: Block
+    words: Chunk  # each topic's own words, as a document
+    documents: Chunk
     labels: np.ndarray  # topics by documents: 1 relevant, -1 not relevant, 0 unlabelled
 
     def examples(self, topic: int) -> np.ndarray:
@@ -83,17 +83,17 @@ class Reason:
 
 
 class Method(ABC):
-    """Reads a block, then is asked about its rows in order.
+    """Reads a chunk, then is asked about its rows in order.
 
-    A method may look at the whole block to save time, but what it says of a row must not depend on later rows.
+    A method may look at the whole chunk to save time, but what it says of a row must not depend on later rows.
     A judgement that comes late is given by reading its document again, at its old position, and calling `learn`.
     """
 
-    block: Block
-    scores: np.ndarray  # topics by the block's rows, as far as the method has learned; routing ranks by these
+    chunk: Chunk
+    scores: np.ndarray  # topics by the chunk's rows, as far as the method has learned; routing ranks by these
 
     @abstractmethod
-    def read(self, block: Block) -> None: ...
+    def read(self, chunk: Chunk) -> None: ...
 
     @abstractmethod
     def decide(self, row: int) -> Sequence[int]:
@@ -105,10 +105,10 @@ class Method(ABC):
     def resume(self, topic: int, began: int, delivered: Iterable[int]) -> None:  # noqa: B027
         """Take up a standing topic, which began at one position of the stream and has delivered at others."""
 
-    def preview(self, stream: Callable[[], Iterable[Block]]) -> None:  # noqa: B027
+    def preview(self, stream: Callable[[], Iterable[Chunk]]) -> None:  # noqa: B027
         """Look at the whole stream beforehand, which only batch and routing runs allow."""
 
-    def snapshot(self) -> None:  # noqa: B027
+    def checkpoint(self) -> None:  # noqa: B027
         """Called after every `snapshot_every` documents."""
 
     def reason(self, row: int, topic: int) -> Reason:

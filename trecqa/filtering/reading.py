@@ -1,4 +1,4 @@
-"""From a collection's documents, or from loose texts, to the blocks that a method reads."""
+"""From a collection's documents, or from loose texts, to the chunks that a method reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,14 +12,14 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.filtering.concepts import concept_terms
 from trecqa.filtering.method import Representation
-from trecqa.filtering.vectors import Block, Columns, Terms
+from trecqa.filtering.vectors import Chunk, TermColumns, TermLists
 from trecqa.snapshot import Snapshot
 from trecqa.store import embeddings
 from trecqa.text.runs import offsets
 from trecqa.text.terms import STOP_WORDS, stem
 from trecqa.text.tokens import Tokens, decode, tokenize
 
-BLOCK = 256  # a larger block is read faster, but more of it must be scored again after each judgement
+CHUNK = 256  # a larger chunk is read faster, but more of it must be scored again after each judgement
 
 
 @dataclass(frozen=True)
@@ -56,44 +56,44 @@ class Analysed:
 
     docnos: list[str]
     days: list[str | None]
-    kinds: list[Terms]
+    kinds: list[TermLists]
     embeddings: np.ndarray
 
-    def block(
-        self, columns: Columns, positions: np.ndarray, title_weight: float, max_bytes: int = 0
-    ) -> Block:
+    def chunk(
+        self, columns: TermColumns, positions: np.ndarray, title_weight: float, max_bytes: int = 0
+    ) -> Chunk:
         counts = columns.count(self.kinds, title_weight, max_bytes)
-        return Block(
+        return Chunk(
             self.docnos, self.days, positions, counts, partial(columns.names, self.kinds), self.embeddings
         )
 
 
-class Reader:
+class Vectoriser:
     def __init__(
         self, representation: Representation, device: str = "cpu", source: Snapshot | None = None
     ) -> None:
         """Vectors of anything but words take their vocabularies from `source`."""
         self._wanted, self._device, self._source = representation, device, source
 
-    def training(self, documents: Analysed, topics: Sequence[Text]) -> tuple[Block, Block]:
-        """Fix the columns, and give the blocks of the training documents and of the topics' words."""
+    def training(self, documents: Analysed, topics: Sequence[Text]) -> tuple[Chunk, Chunk]:
+        """Fix the columns, and give the chunks of the training documents and of the topics' words."""
         words = self.loose(topics)
-        self._columns = Columns([*documents.kinds, *words.kinds])
+        self._columns = TermColumns([*documents.kinds, *words.kinds])
         weight = self._wanted.title_weight
         return (
-            documents.block(self._columns, np.zeros(len(documents.docnos), dtype=int), weight),
-            words.block(self._columns, np.zeros(len(topics), dtype=int), weight),
+            documents.chunk(self._columns, np.zeros(len(documents.docnos), dtype=int), weight),
+            words.chunk(self._columns, np.zeros(len(topics), dtype=int), weight),
         )
 
-    def block(self, documents: Analysed, positions: np.ndarray) -> Block:
-        return documents.block(self._columns, positions, self._wanted.title_weight, self._wanted.query_bytes)
+    def chunk(self, documents: Analysed, positions: np.ndarray) -> Chunk:
+        return documents.chunk(self._columns, positions, self._wanted.title_weight, self._wanted.query_bytes)
 
-    def stream(self, snapshot: Snapshot, numbers: np.ndarray, seen: int = 0) -> Iterator[Block]:
+    def stream(self, snapshot: Snapshot, numbers: np.ndarray, seen: int = 0) -> Iterator[Chunk]:
         """The documents in the order given, when `seen` others have gone before them."""
         with progress.task("Filtering", len(numbers), "documents") as advance:
-            for start in range(0, len(numbers), BLOCK):
-                chosen = numbers[start : start + BLOCK]
-                yield self.block(
+            for start in range(0, len(numbers), CHUNK):
+                chosen = numbers[start : start + CHUNK]
+                yield self.chunk(
                     self.stored(snapshot, chosen, advance), seen + start + np.arange(len(chosen))
                 )
 
@@ -113,8 +113,8 @@ class Reader:
         self, folder: Path, documents: Sequence[Kept], advance: progress.Advance
     ) -> list[np.ndarray]:
         vectors: dict[str, np.ndarray] = {}
-        for start in range(0, len(documents), BLOCK):
-            part = documents[start : start + BLOCK]
+        for start in range(0, len(documents), CHUNK):
+            part = documents[start : start + CHUNK]
             if self._wanted.embeddings:
                 vectors |= embeddings.remembered(folder, {d.digest: _whole(d) for d in part}, self._embed)
             advance(len(part))
@@ -152,12 +152,12 @@ class Reader:
             else np.zeros((len(documents), 0), dtype=np.float32),
         )
 
-    def _stems(self, tokens: Tokens, title_lengths: np.ndarray) -> Terms:
+    def _stems(self, tokens: Tokens, title_lengths: np.ndarray) -> TermLists:
         words, rows = decode(tokens.words), tokens.text_of()
         in_title = np.arange(len(rows)) < (tokens.starts[:-1] + title_lengths)[rows]
         kept = np.array([word not in STOP_WORDS for word in words], dtype=bool)[tokens.ids]
         bounds = offsets(np.bincount(rows[kept], minlength=len(title_lengths)))
-        return Terms(stem(words, self._wanted.stemmer), words, tokens.ids[kept], bounds, in_title[kept])
+        return TermLists(stem(words, self._wanted.stemmer), words, tokens.ids[kept], bounds, in_title[kept])
 
     def _embed(self, texts: list[str]) -> np.ndarray:
         from trecqa.models.embedder import load

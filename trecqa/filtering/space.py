@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from trecqa.filtering.vectors import Block, TfIdf, rows_of
+from trecqa.filtering.vectors import Chunk, TfIdf, rows_of
 
 TERMS = 100
 RANK = 128
@@ -36,7 +36,7 @@ class Points:
 
 
 class Space:
-    def __init__(self, training: Block) -> None:
+    def __init__(self, training: Chunk) -> None:
         self._tfidf = TfIdf(training.counts)
         self._share = EMBEDDING_SHARE if training.embeddings.size else 0.0
         self._scratch = np.zeros(training.counts.shape[1], dtype=np.float32)
@@ -49,8 +49,8 @@ class Space:
         self._term_axes, self._embedding_axes = terms.T @ mixes, mixes.T @ embeddings
         self._signs = np.repeat(np.array([1, -1], dtype=np.float32), [embeddings.shape[1], len(strengths)])
 
-    def place(self, block: Block) -> Points:
-        terms, embeddings = self._vectors(block.counts, block.embeddings)
+    def place(self, chunk: Chunk) -> Points:
+        terms, embeddings = self._vectors(chunk.counts, chunk.embeddings)
         shared = terms[:, self._known] @ self._term_axes + np.vecdot(
             embeddings[:, None], self._embedding_axes
         )

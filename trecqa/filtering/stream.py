@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trecqa.filtering.method import Method, Reason
-from trecqa.filtering.vectors import Block
+from trecqa.filtering.vectors import Chunk
 
 Judge = Callable[[str, str], bool | None]  # of a topic and a docno; None when there is no judgement yet
 
@@ -23,7 +23,7 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Period:
-    """What happened between two snapshots."""
+    """What happened between two checkpoints."""
 
     seen: int  # documents of the stream up to its end
     day: str | None  # of its last document
@@ -36,43 +36,43 @@ class Period:
 def follow(
     method: Method,
     topics: Sequence[str],
-    blocks: Iterable[Block],
+    chunks: Iterable[Chunk],
     judge: Judge,
-    snapshot_every: int,
+    checkpoint_every: int,
     explain: bool = False,
 ) -> Iterator[Period]:
-    """Filter the stream, giving a record at each snapshot and one for what is left at the end."""
-    rows = _rows(method, blocks)
+    """Filter the stream, giving a record at each checkpoint and one for what is left at the end."""
+    rows = _rows(method, chunks)
     while True:
         docnos, deliveries = [], []
         passed: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for block, row in rows:
-            docnos.append(docno := block.docnos[row])
-            seen, day = int(block.positions[row]) + 1, block.days[row]
+        for chunk, row in rows:
+            docnos.append(docno := chunk.docnos[row])
+            seen, day = int(chunk.positions[row]) + 1, chunk.days[row]
             deliveries += _deliver(method, topics, row, judge, explain)
             for stage, through in method.passed(row).items():
                 for topic in through:
                     passed[stage].setdefault(topics[topic], []).append(docno)
-            if seen % snapshot_every == 0:
+            if seen % checkpoint_every == 0:
                 break
         if not docnos:
             return
         levels = {name: dict(zip(topics, v.tolist(), strict=True)) for name, v in method.thresholds().items()}
-        if seen % snapshot_every == 0:
-            method.snapshot()
+        if seen % checkpoint_every == 0:
+            method.checkpoint()
         yield Period(seen, day, docnos, deliveries, dict(passed), levels)
 
 
-def _rows(method: Method, blocks: Iterable[Block]) -> Iterator[tuple[Block, int]]:
-    for block in blocks:
-        method.read(block)
-        for row in range(len(block)):
-            yield block, row
+def _rows(method: Method, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, int]]:
+    for chunk in chunks:
+        method.read(chunk)
+        for row in range(len(chunk)):
+            yield chunk, row
 
 
 def _deliver(method: Method, topics: Sequence[str], row: int, judge: Judge, explain: bool) -> list[Delivery]:
     """Every topic decides before any learns, so that one topic's judgement cannot tip another's decision."""
-    docno = method.block.docnos[row]
+    docno = method.chunk.docnos[row]
     deliveries = {
         topic: Delivery(
             topics[topic],
@@ -89,14 +89,14 @@ def _deliver(method: Method, topics: Sequence[str], row: int, judge: Judge, expl
     return list(deliveries.values())
 
 
-def route(method: Method, topics: Sequence[str], blocks: Iterable[Block], depth: int) -> list[Delivery]:
+def route(method: Method, topics: Sequence[str], chunks: Iterable[Chunk], depth: int) -> list[Delivery]:
     """Each topic's best documents, best first. Of two with one score, the earlier comes first."""
     scores, docnos = np.zeros((len(topics), 0)), np.zeros((len(topics), 0), dtype=object)
-    for block in blocks:
-        method.read(block)
+    for chunk in chunks:
+        method.read(chunk)
         scores = np.hstack([scores, method.scores])
         docnos = np.hstack(
-            [docnos, np.broadcast_to(np.array(block.docnos, dtype=object), method.scores.shape)]
+            [docnos, np.broadcast_to(np.array(chunk.docnos, dtype=object), method.scores.shape)]
         )
         best = np.argsort(-scores, axis=1, kind="stable")[:, :depth]
         scores, docnos = np.take_along_axis(scores, best, 1), np.take_along_axis(docnos, best, 1)

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from trecqa.errors import InputError
 from trecqa.filtering import cleaning
 from trecqa.filtering.method import Representation
-from trecqa.filtering.reading import Reader
+from trecqa.filtering.reading import Vectoriser
 from trecqa.filtering.vectors import TfIdf, unit
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import WORD
@@ -54,8 +54,8 @@ class TrainingSet:
         self.bodiless = np.array(
             [d.text.strip() == d.title.strip() or not WORD.search(d.text) for d in documents]
         )
-        reader = Reader(Representation())
-        counts = reader.training(reader.stored(snapshot, numbers), [])[0].counts
+        vectoriser = Vectoriser(Representation())
+        counts = vectoriser.training(vectoriser.stored(snapshot, numbers), [])[0].counts
         self.vectors = TfIdf(counts)(counts)[:, np.unique(counts.indices)]
         self.wordless = np.diff(self.vectors.indptr) == 0
         self.twins = cleaning.near_duplicates(self.vectors, self.labels, overlap)

@@ -1,4 +1,4 @@
-"""Documents as the filters see them: a block at a time, each a run of terms in a fixed set of columns."""
+"""Documents as the filters see them: a chunk at a time, each a run of terms in a fixed set of columns."""
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +14,7 @@ SPARE_COLUMNS = 1 << 18
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermLists:
     """One kind of term in some documents. Those of document `i` are `ids[offsets[i] : offsets[i + 1]]`."""
 
     keys: Sequence[str]  # by id: what must be equal for a match, such as a stem
@@ -36,7 +36,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Block:
+class Chunk:
     docnos: Sequence[str]
     days: Sequence[str | None]
     positions: np.ndarray  # how many documents of the stream came before each
@@ -56,15 +56,15 @@ class Block:
         return tuple(names[column] for column in columns[best[weights[best] > 0]].tolist())
 
 
-class Columns:
+class TermColumns:
     """Gives each term of the training set its own column, and any other term a spare one."""
 
-    def __init__(self, training: Sequence[Terms]) -> None:
+    def __init__(self, training: Sequence[TermLists]) -> None:
         keys = sorted({key for terms in training for key in terms.keys})
         self._known = {key: column for column, key in enumerate(keys)}
         self.width = len(keys) + SPARE_COLUMNS
 
-    def count(self, kinds: Sequence[Terms], title_weight: float = 1, max_bytes: int = 0) -> csr_array:
+    def count(self, kinds: Sequence[TermLists], title_weight: float = 1, max_bytes: int = 0) -> csr_array:
         """The counts of every kind of term together."""
         counts = csr_array((len(kinds[0].offsets) - 1, self.width), dtype=np.float32)
         for terms in kinds:
@@ -75,7 +75,7 @@ class Columns:
             counts = counts + csr_array((weights, cells), shape=counts.shape)
         return counts
 
-    def names(self, kinds: Sequence[Terms], row: int) -> dict[int, str]:
+    def names(self, kinds: Sequence[TermLists], row: int) -> dict[int, str]:
         """For each column of one document, the first word that it has there."""
         names: dict[int, str] = {}
         for terms in kinds:

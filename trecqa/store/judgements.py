@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from trecqa.store import documents, tellings
 from trecqa.store.documents import StoredDocument
-from trecqa.store.stories import Match
+from trecqa.store.stories import Delivered
 from trecqa.store.topics import Copy, StandingTopic
 
 _COPY = "docno, digest, title, date, extras, substr(text, 1, :characters)"
@@ -25,7 +25,7 @@ class Example:
     position: int | None  # at which it was delivered, if it was
 
 
-def waiting(db: Database, topic: StandingTopic) -> list[tuple[Match, list[StoredDocument]]]:
+def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[StoredDocument]]]:
     """The deliveries that await a judgement and are still in the collection, best first, each with its copies."""
     told = tellings.current(db, topic)
     query = """SELECT id, digest, position, score, terms, nearest, sentence FROM stories
@@ -36,7 +36,7 @@ def waiting(db: Database, topic: StandingTopic) -> list[tuple[Match, list[Stored
     for story, digest, position, score, terms, nearest, sentence in rows:
         first, *others = (found[telling.document] for telling in told[story])
         cards.append(
-            (Match(first, position, score, terms, nearest, sentence * (first.digest == digest)), others)
+            (Delivered(first, position, score, terms, nearest, sentence * (first.digest == digest)), others)
         )
     return cards
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from trecqa.store import tellings
-from trecqa.store.tellings import Row, hashed
+from trecqa.store.tellings import TellingRow, hashed
 from trecqa.store.topics import Copy
 from trecqa.text.duplicates import is_copy, is_edit
 from trecqa.text.sketches import Sketches, sketch
@@ -64,7 +64,7 @@ def _refold(db: Database, story: int, told: Sequence[OldTelling]) -> None:
         judged = (
             home == story and relevant is not None and (telling.docno == docno or (len(live) == 1 and own))
         )
-        row = Row(
+        row = TellingRow(
             hashed(telling.docno), telling.digest, hashed(telling.source), home, judged, _stamp(db, telling)
         )
         tellings.insert(db, topic, row)

@@ -15,7 +15,7 @@ from trecqa.text.sketches import Sketches, sketch
 
 
 @dataclass(frozen=True)
-class Match:
+class Delivered:
     """A document that a topic delivers, and why."""
 
     document: StoredDocument
@@ -38,7 +38,7 @@ class Log:
             if self._told[story] != some:
                 self._follow(story)
 
-    def deliver(self, matches: Sequence[Match]) -> int:
+    def deliver(self, matches: Sequence[Delivered]) -> int:
         """Gives the number of new stories."""
         known = {telling.docno: telling.digest for some in self._told.values() for telling in some}
         lives = "SELECT 1 FROM documents WHERE digest = ?"
@@ -57,7 +57,7 @@ class Log:
         telling = self._telling(document)
         if not telling and relevant is None:
             return
-        telling = telling or self._enter(Match(document), self._sketches(1))
+        telling = telling or self._enter(Delivered(document), self._sketches(1))
         others = [other for other in self._told[telling.story] if other.docno != telling.docno]
         overruled = any(other.judged for other in others) or (
             not telling.judged and self._verdict(telling) is not None
@@ -97,7 +97,7 @@ class Log:
         else:
             self._await(first.story)
 
-    def _enter(self, match: Match, sketches: Sketches) -> Telling:
+    def _enter(self, match: Delivered, sketches: Sketches) -> Telling:
         """Put a document under the story that it is a copy of, or else under a new one."""
         document = match.document
         own = sketch(document.title, document.text)

@@ -19,7 +19,7 @@ _NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{16}")  # the docno of a record that ha
 _HELD = "documents JOIN holdings ON document = documents.id JOIN sources ON sources.id = holdings.source"
 
 
-class Row(NamedTuple):
+class TellingRow(NamedTuple):
     """Of the table `tellings`."""
 
     name: int
@@ -38,10 +38,10 @@ class Telling:
     digest: str
     source: str
     judged: bool = False  # itself, and not only through a copy
-    row: Row | None = None  # what the log has of it, which may be out of date
+    row: TellingRow | None = None  # what the log has of it, which may be out of date
 
     @classmethod
-    def of(cls, story: int, document: StoredDocument, row: Row | None = None) -> Self:
+    def of(cls, story: int, document: StoredDocument, row: TellingRow | None = None) -> Self:
         judged = bool(row and row.judged)
         return cls(story, document.id, document.docno, document.digest, document.source, judged, row)
 
@@ -53,7 +53,7 @@ def hashed(*parts: object) -> int:
 def current(db: Database, topic: StandingTopic) -> dict[int, list[Telling]]:
     """By story, the documents that tell it now. The first is the one that its card shows."""
     query = "SELECT name, digest, source, story, judged, stamp FROM tellings WHERE topic = ? ORDER BY story"
-    lost = {row[:2]: Row(*row) for row in db.conn.execute(query, [topic.id])}
+    lost = {row[:2]: TellingRow(*row) for row in db.conn.execute(query, [topic.id])}
     found = list(_same_texts(db, topic, lost))
     told = defaultdict(list)
     for telling in found:
@@ -70,7 +70,7 @@ def save(db: Database, topic: StandingTopic, telling: Telling) -> Telling:
     """Bring the log's row up to date with it."""
     old = telling.row
     stamp = old.stamp if old and old.digest == telling.digest else None
-    new = Row(
+    new = TellingRow(
         hashed(telling.docno), telling.digest, hashed(telling.source), telling.story, telling.judged, stamp
     )
     if new != old:
@@ -82,7 +82,7 @@ def save(db: Database, topic: StandingTopic, telling: Telling) -> Telling:
     return replace(telling, row=new)
 
 
-def insert(db: Database, topic: int, row: Row) -> None:
+def insert(db: Database, topic: int, row: TellingRow) -> None:
     db.conn.execute("REPLACE INTO tellings VALUES (?, ?, ?, ?, ?, ?, ?)", [topic, *row])
 
 
@@ -95,7 +95,9 @@ def named(db: Database, docno: str) -> StoredDocument | None:
     return row and document(db, row[0])
 
 
-def _same_texts(db: Database, topic: StandingTopic, lost: dict[tuple[int, str], Row]) -> Iterator[Telling]:
+def _same_texts(
+    db: Database, topic: StandingTopic, lost: dict[tuple[int, str], TellingRow]
+) -> Iterator[Telling]:
     """The documents that are unchanged, moved or copied. Their rows are taken out of `lost`."""
     by_digest = defaultdict(list)
     for row in lost.values():
@@ -114,10 +116,10 @@ def _same_texts(db: Database, topic: StandingTopic, lost: dict[tuple[int, str], 
 
 
 def _edited(
-    db: Database, topic: StandingTopic, lost: Iterable[Row], told: dict[int, list[Telling]]
+    db: Database, topic: StandingTopic, lost: Iterable[TellingRow], told: dict[int, list[Telling]]
 ) -> Iterator[Telling]:
     """Each new document that has taken the place of a lost one in its source, and says much the same."""
-    by_source: dict[int, dict[int, Row]] = defaultdict(dict)
+    by_source: dict[int, dict[int, TellingRow]] = defaultdict(dict)
     for each in lost:
         by_source[each.source][each.name] = each  # of a file that is often rewritten, the latest story
     if not by_source:

@@ -9,8 +9,8 @@ import numpy as np
 from trecqa import progress
 from trecqa.filtering.method import Method, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import BLOCK, Reader, Text
-from trecqa.filtering.vectors import Block
+from trecqa.filtering.reading import CHUNK, Text, Vectoriser
+from trecqa.filtering.vectors import Chunk
 from trecqa.readers.document import Document
 from trecqa.store.topics import Copy
 from trecqa.topics.learning import analysed
@@ -30,15 +30,15 @@ class Classes:
     ) -> None:
         self._names, self._exclusive = list(examples), exclusive
         self._settings = registry.settings_of("default", {})
-        self._reader = Reader(self._settings.representation(), device)
+        self._vectoriser = Vectoriser(self._settings.representation(), device)
         # In order of their digests, so that nothing depends on how the file was sorted.
         copies = dict(sorted({copy.digest: copy for some in examples.values() for copy in some}.items()))
         rows = {digest: row for row, digest in enumerate(copies)}
         self._truth = np.zeros((len(examples), len(copies)), dtype=bool)  # classes by rows
         for place, some in enumerate(examples.values()):
             self._truth[place, [rows[copy.digest] for copy in some]] = True
-        self._documents, self._words = self._reader.training(
-            analysed(self._reader, folder, list(copies.values())), [Text(name, "") for name in examples]
+        self._documents, self._words = self._vectoriser.training(
+            analysed(self._vectoriser, folder, list(copies.values())), [Text(name, "") for name in examples]
         )
 
     def __len__(self) -> int:
@@ -72,12 +72,12 @@ class Classes:
         method = self._trained(np.arange(len(self)))
         choices: list[Choice] = []
         with progress.task("Classifying", len(documents), "rows") as advance:
-            for start in range(0, len(documents), BLOCK):
+            for start in range(0, len(documents), CHUNK):
                 texts = [
-                    Text("", document.text, document.title) for document in documents[start : start + BLOCK]
+                    Text("", document.text, document.title) for document in documents[start : start + CHUNK]
                 ]
-                block = self._reader.block(self._reader.loose(texts), start + np.arange(len(texts)))
-                choices += self._choices(method, block)
+                chunk = self._vectoriser.chunk(self._vectoriser.loose(texts), start + np.arange(len(texts)))
+                choices += self._choices(method, chunk)
                 advance(len(texts))
         return choices
 
@@ -87,7 +87,7 @@ class Classes:
             Training("batch", self._names, self._words, self._part(rows), labels), self._settings
         )
 
-    def _part(self, rows: np.ndarray) -> Block:
+    def _part(self, rows: np.ndarray) -> Chunk:
         whole = self._documents
         return replace(
             whole,
@@ -99,8 +99,8 @@ class Classes:
             embeddings=whole.embeddings[rows],
         )
 
-    def _choices(self, method: Method, block: Block) -> Iterator[Choice]:
-        method.read(block)
+    def _choices(self, method: Method, chunk: Chunk) -> Iterator[Choice]:
+        method.read(chunk)
         for row, scores in enumerate(method.scores.T):
             if self._exclusive:
                 yield {self._names[scores.argmax()]: float(scores.max() / scores.sum())}

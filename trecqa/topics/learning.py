@@ -11,7 +11,7 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.filtering.method import Method, Settings, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import BLOCK, Analysed, Reader, Text
+from trecqa.filtering.reading import CHUNK, Analysed, Text, Vectoriser
 from trecqa.filtering.space import BACKGROUND_DOCUMENTS
 from trecqa.filtering.stream import Delivery, follow
 from trecqa.readers.document import Document
@@ -19,7 +19,7 @@ from trecqa.search.snippets import best_sentences
 from trecqa.snapshot import Snapshot
 from trecqa.store import judgements
 from trecqa.store.judgements import Example
-from trecqa.store.stories import Match
+from trecqa.store.stories import Delivered
 from trecqa.store.topics import Copy, StandingTopic
 from trecqa.text.terms import stem
 
@@ -34,11 +34,11 @@ _BLANK = Copy.from_outside("", Document(""))  # a method needs some document to 
 
 
 def analysed(
-    reader: Reader, folder: Path, copies: Sequence[Copy], label: str = "Reading examples"
+    vectoriser: Vectoriser, folder: Path, copies: Sequence[Copy], label: str = "Reading examples"
 ) -> Analysed:
     """Their embeddings are remembered in the collection's folder, as those of documents are."""
     with progress.task(label, len(copies), "documents") as advance:
-        return reader.kept(folder, copies, advance)
+        return vectoriser.kept(folder, copies, advance)
 
 
 def settings_of(topic: StandingTopic) -> Settings:
@@ -59,7 +59,7 @@ class Learner:
         """`ordinary` are the numbers of the documents that show what is usual, as far as nobody has judged them."""
         self._snapshot, self._topics = snapshot, topics
         self._settings = settings_of(topics[0])
-        self._reader = Reader(self._settings.representation(), device)
+        self._vectoriser = Vectoriser(self._settings.representation(), device)
         self._seen = max(topic.seen for topic in topics)  # the oldest topic's count serves as the clock
         self._began = [self._seen - topic.seen for topic in topics]
         replayed = [
@@ -73,14 +73,14 @@ class Learner:
         self._resume()
         self._replay(replayed)
 
-    def deliveries(self, numbers: np.ndarray) -> dict[str, list[Match]]:
+    def deliveries(self, numbers: np.ndarray) -> dict[str, list[Delivered]]:
         """What each topic delivers of these documents, taken in order. Nobody has judged them yet."""
-        found: dict[str, list[Match]] = {topic.name: [] for topic in self._topics}
+        found: dict[str, list[Delivered]] = {topic.name: [] for topic in self._topics}
         began = dict(zip(found, self._began, strict=True))
-        blocks = self._reader.stream(self._snapshot, numbers, self._seen)
+        chunks = self._vectoriser.stream(self._snapshot, numbers, self._seen)
         start = 0
         for period in follow(
-            self._method, list(found), blocks, lambda *_: None, self._settings.snapshot_every, explain=True
+            self._method, list(found), chunks, lambda *_: None, self._settings.snapshot_every, explain=True
         ):
             places = {docno: place for place, docno in enumerate(period.docnos, start)}
             start += len(period.docnos)
@@ -90,11 +90,13 @@ class Learner:
                 found[delivery.topic].append(self._match(numbers[place : place + 1], position, delivery))
         return found
 
-    def _match(self, number: np.ndarray, position: int, delivery: Delivery) -> Match:
+    def _match(self, number: np.ndarray, position: int, delivery: Delivery) -> Delivered:
         assert delivery.reason
         terms, [document] = delivery.reason.terms, self._snapshot.documents(number)
         [sentence] = best_sentences(self._snapshot.index, number, dict.fromkeys(stem(terms), 1.0))
-        return Match(document, position, delivery.score, "\n".join(terms), delivery.reason.nearest, sentence)
+        return Delivered(
+            document, position, delivery.score, "\n".join(terms), delivery.reason.nearest, sentence
+        )
 
     def _examples(self, topic: StandingTopic, before: int) -> Iterator[Example]:
         """The judgements that are not replayed. Of two for one text, the later stands."""
@@ -118,8 +120,8 @@ class Learner:
         for place, some in enumerate(examples):
             for example in some:
                 labels[place, columns[example.copy.digest]] = 1 if example.relevant else -1
-        documents, words = self._reader.training(
-            analysed(self._reader, self._snapshot.folder, list(copies.values())),
+        documents, words = self._vectoriser.training(
+            analysed(self._vectoriser, self._snapshot.folder, list(copies.values())),
             [Text(topic.name, topic.words) for topic in self._topics],
         )
         return Training("adaptive", [topic.name for topic in self._topics], words, documents, labels)
@@ -137,12 +139,12 @@ class Learner:
                 by_place[self._began[topic] + (each.position or 0), each.copy.digest].append((topic, each))
         places, method, every = sorted(by_place), self._method, self._settings.snapshot_every
         last = places[0][0] if places else self._seen
-        for start in range(0, len(places), BLOCK):
-            part = places[start : start + BLOCK]
+        for start in range(0, len(places), CHUNK):
+            part = places[start : start + CHUNK]
             copies = analysed(
-                self._reader, self._snapshot.folder, [by_place[place][0][1].copy for place in part]
+                self._vectoriser, self._snapshot.folder, [by_place[place][0][1].copy for place in part]
             )
-            method.read(self._reader.block(copies, np.array([position for position, _ in part])))
+            method.read(self._vectoriser.chunk(copies, np.array([position for position, _ in part])))
             for row, place in enumerate(part):
                 _pass(method, last, last := place[0], every)
                 for topic, each in by_place[place]:
@@ -152,4 +154,4 @@ class Learner:
 
 def _pass(method: Method, start: int, end: int, every: int) -> None:
     if start // every < end // every:
-        method.snapshot()
+        method.checkpoint()

@@ -11,7 +11,7 @@ from trecqa.store.topics import StandingTopic
 from trecqa.text.terms import keywords, stem
 from trecqa.topics import arrivals, views
 from trecqa.topics.learning import MAX_CHARACTERS, Learner
-from trecqa.topics.records import Delivery
+from trecqa.topics.records import Card
 
 SHOWN = 10
 # Embedding a document takes about 10 ms, so the filter sees only the likeliest ones and a small sample of others.
@@ -19,7 +19,7 @@ CANDIDATES = 40
 ORDINARY = 120
 
 
-def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Delivery]:
+def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Card]:
     watched, _ = arrivals.split(snapshot, topic)
     examples = [each.copy for each in judgements.judged(snapshot.db, topic, True, characters=MAX_CHARACTERS)]
     texts = [topic.words, *(f"{copy.title} {copy.text}" for copy in examples)]
@@ -33,4 +33,4 @@ def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Deliv
     sample = np.random.default_rng(0).permutation(others)[:ORDINARY]
     found = Learner(snapshot, [topic], sample, device).deliveries(candidates)[topic.name]
     best = sorted(found, key=lambda match: -(match.score or 0))[:SHOWN]
-    return [views.delivery(topic, match) for match in best]
+    return [views.card(topic, match) for match in best]

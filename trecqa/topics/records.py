@@ -32,7 +32,7 @@ class Folded:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Card:
     topic: str
     docno: str
     score: float
@@ -51,13 +51,13 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Inbox:
-    deliveries: list[Delivery]
+    deliveries: list[Card]
 
 
 @dataclass(frozen=True)
 class Added:
     topic: Summary
-    matches: list[Delivery]  # the best of the documents that were there already; none enters the inbox
+    matches: list[Card]  # the best of the documents that were there already; none enters the inbox
 
 
 @dataclass(frozen=True)

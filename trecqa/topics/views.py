@@ -8,25 +8,25 @@ from trecqa.search.snippets import snippet
 from trecqa.snapshot import Snapshot
 from trecqa.store import judgements
 from trecqa.store.documents import StoredDocument
-from trecqa.store.stories import Match
+from trecqa.store.stories import Delivered
 from trecqa.store.topics import StandingTopic
 from trecqa.text.terms import stem
-from trecqa.topics.records import Delivery, Folded, Step, Summary
+from trecqa.topics.records import Card, Folded, Step, Summary
 from trecqa.topics.terms import strongest_terms
 
 
-def waiting(db: Database, topic: StandingTopic) -> list[Delivery]:
-    return [delivery(topic, match, copies) for match, copies in judgements.waiting(db, topic)]
+def waiting(db: Database, topic: StandingTopic) -> list[Card]:
+    return [card(topic, match, copies) for match, copies in judgements.waiting(db, topic)]
 
 
-def delivery(topic: StandingTopic, match: Match, copies: Sequence[StoredDocument] = ()) -> Delivery:
+def card(topic: StandingTopic, match: Delivered, copies: Sequence[StoredDocument] = ()) -> Card:
     document, words = match.document, match.terms.splitlines()
     _, text, highlights = snippet(document, match.sentence, stem(words))
     reasons = [words and f"mentions {', '.join(words)}", match.nearest and f"is like {match.nearest}"]
     reason = (
         "; ".join(part for part in reasons if isinstance(part, str)) or "is close to the topic as a whole"
     )
-    return Delivery(
+    return Card(
         topic.name,
         document.docno,
         match.score or 0.0,

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from trecqa.filtering.method import Method, Reason, Representation, Settings, Training
-from trecqa.filtering.vectors import Block, TfIdf
+from trecqa.filtering.vectors import Chunk, TfIdf
 from trecqa.index.associative import likeness
 
 
@@ -32,7 +32,7 @@ class AssociativeSettings(Settings):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredExample:
     """A stored document. One with several classes has an entry in each."""
 
     docno: str | None
@@ -47,15 +47,15 @@ class AssociativeFilter(Method):
         self._tfidf = TfIdf(training.documents.counts)
         counts, topics, docnos = training.exemplars()
         self._vectors = csr_array((0, counts.shape[1]), dtype=np.float32)
-        self.entries: list[Entry] = []
-        self._additions: dict[Entry, csr_array] = {}
+        self.entries: list[StoredExample] = []
+        self._additions: dict[StoredExample, csr_array] = {}
         self._day: object = None
-        self._load(self._tfidf(counts), list(map(Entry, docnos, topics.tolist())))
+        self._load(self._tfidf(counts), list(map(StoredExample, docnos, topics.tolist())))
 
-    def read(self, block: Block) -> None:
-        self.block, self._queries = block, self._tfidf(block.counts)
-        self._hits: list[list[tuple[int, float]]] = [[] for _ in range(len(block))]
-        self.scores = np.zeros((self._topics, len(block)))
+    def read(self, chunk: Chunk) -> None:
+        self.chunk, self._queries = chunk, self._tfidf(chunk.counts)
+        self._hits: list[list[tuple[int, float]]] = [[] for _ in range(len(chunk))]
+        self.scores = np.zeros((self._topics, len(chunk)))
         self._search(0)
 
     def decide(self, row: int) -> Sequence[int]:
@@ -73,24 +73,26 @@ class AssociativeFilter(Method):
     def learn(self, row: int, topic: int, relevant: bool) -> None:
         """A right answer teaches something when it was unsure, and a wrong one when it was sure."""
         if relevant != (self.scores[topic, row] > self._settings.upper_threshold):
-            self._additions[Entry(self.block.docnos[row], topic, not relevant)] = self._queries[row : row + 1]
+            self._additions[StoredExample(self.chunk.docnos[row], topic, not relevant)] = self._queries[
+                row : row + 1
+            ]
 
     def reason(self, row: int, topic: int) -> Reason:
         query = self._queries[row : row + 1]
         members = np.flatnonzero(self._classes == topic)
         nearest = int(members[(query @ self._postings).toarray()[0, members].argmax()])
         shared = query * self._vectors[nearest : nearest + 1]
-        return Reason(self.block.strongest(row, shared.indices, shared.data), self.entries[nearest].docno)
+        return Reason(self.chunk.strongest(row, shared.indices, shared.data), self.entries[nearest].docno)
 
     def _reload_daily(self, row: int) -> None:
-        day = self.block.days[row] or self.block.positions[row] // self._settings.day_documents
+        day = self.chunk.days[row] or self.chunk.positions[row] // self._settings.day_documents
         if str(day) != self._day and self._additions:
             self._load(vstack(list(self._additions.values())), list(self._additions))
             self._additions = {}
             self._search(row)
         self._day = str(day)
 
-    def _load(self, vectors: csr_array, entries: list[Entry]) -> None:
+    def _load(self, vectors: csr_array, entries: list[StoredExample]) -> None:
         self._vectors = vstack([self._vectors, vectors], format="csr")
         self._postings = self._vectors.T.tocsr()
         self.entries += entries

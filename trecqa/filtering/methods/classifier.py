@@ -11,7 +11,7 @@ from trecqa.filtering.calibration import fit_weights
 from trecqa.filtering.game import DefaultSettings, Game
 from trecqa.filtering.method import Method, Reason, Training
 from trecqa.filtering.svm import fit_svm
-from trecqa.filtering.vectors import Block, TfIdf
+from trecqa.filtering.vectors import Chunk, TfIdf
 
 # These four were chosen on Reuters-21578 and OHSUMED.
 EMBEDDING_SHARE = 0.25
@@ -103,9 +103,9 @@ class DefaultClassifier(Method):
             evidence.reshape(truth.size, -1), truth.ravel(), importance, PRIOR, PRIOR_VARIANCE
         )
 
-    def read(self, block: Block) -> None:
-        self.block, self._documents = block, self._vectors(block)
-        evidence = self._machines.evidence(self._documents, self._named(block))
+    def read(self, chunk: Chunk) -> None:
+        self.chunk, self._documents = chunk, self._vectors(chunk)
+        evidence = self._machines.evidence(self._documents, self._named(chunk))
         odds = np.vecdot(evidence, self._calibration).T
         # Near 1, probabilities are too close together for a run file to keep them apart.
         self.scores = odds if self._training.mode == "routing" else expit(odds)
@@ -120,17 +120,17 @@ class DefaultClassifier(Method):
         examples = self._training.examples(topic)
         likeness = self._examples[examples] @ document.toarray()[0]
         nearest = self._training.documents.docnos[examples[likeness.argmax()]] if len(examples) else None
-        return Reason(self.block.strongest(row, self._columns[terms.indices], weights), nearest)
+        return Reason(self.chunk.strongest(row, self._columns[terms.indices], weights), nearest)
 
     def thresholds(self) -> Mapping[str, np.ndarray]:
         return {"probability": self._game.thresholds}
 
-    def _vectors(self, block: Block) -> csr_array:
+    def _vectors(self, chunk: Chunk) -> csr_array:
         share = EMBEDDING_SHARE if len(self._axes) else 0
-        terms = self._tfidf(block.counts)[:, self._columns] * (1 - share) ** 0.5
-        meaning = np.vecdot((block.embeddings - self._centre)[:, None], self._axes) * share**0.5
+        terms = self._tfidf(chunk.counts)[:, self._columns] * (1 - share) ** 0.5
+        meaning = np.vecdot((chunk.embeddings - self._centre)[:, None], self._axes) * share**0.5
         return hstack([terms, csr_array(meaning)], format="csr", dtype=float)
 
-    def _named(self, block: Block) -> np.ndarray:
+    def _named(self, chunk: Chunk) -> np.ndarray:
         """Documents by topics: whether the document has all the topic's words."""
-        return (block.counts.sign() @ self._words).toarray() > 0.99
+        return (chunk.counts.sign() @ self._words).toarray() > 0.99

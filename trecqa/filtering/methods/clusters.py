@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from trecqa.filtering.method import Method, Reason, Representation, Settings, Training
-from trecqa.filtering.vectors import Block, TfIdf, heaviest, unit
+from trecqa.filtering.vectors import Chunk, TfIdf, heaviest, unit
 
 THRESHOLDS = ("primary", "secondary", "declaration")
 PRESETS: dict[str, dict[str, object]] = {
@@ -130,7 +130,7 @@ class ClusterFilter(Method):
     def __init__(self, training: Training, settings: ClusterSettings) -> None:
         self._settings = settings
         self._tfidf = TfIdf(training.documents.counts)
-        documents, words = (self._vectors(block) for block in (training.documents, training.words))
+        documents, words = (self._vectors(chunk) for chunk in (training.documents, training.words))
         self.primaries = [
             Primary(vstack([words[[topic]], documents[labels > 0]]), documents[labels < 0], settings)
             for topic, labels in enumerate(training.labels)
@@ -140,12 +140,12 @@ class ClusterFilter(Method):
             name: np.full(len(training.topics), float(getattr(settings, f"{name}_threshold")))
             for name in THRESHOLDS
         }
-        self._gains = np.zeros(len(training.topics))  # the change in utility since the last snapshot
+        self._gains = np.zeros(len(training.topics))  # the change in utility since the last checkpoint
         self._awaiting: dict[tuple[int, str], int] = {}  # the cluster of each delivery not yet judged
         self._passed: dict[str, list[int]] = {}
 
-    def read(self, block: Block) -> None:
-        self.block, self._documents = block, self._vectors(block)
+    def read(self, chunk: Chunk) -> None:
+        self.chunk, self._documents = chunk, self._vectors(chunk)
         self.scores = np.array([self._similarities(topic) for topic in range(len(self.primaries))])
 
     def decide(self, row: int) -> Sequence[int]:
@@ -155,13 +155,13 @@ class ClusterFilter(Method):
             cluster = self._join(topic, row)
             if self._declares(topic, cluster):
                 declared.append(topic)
-                self._awaiting[topic, self.block.docnos[row]] = cluster
+                self._awaiting[topic, self.chunk.docnos[row]] = cluster
         self._passed = {"primary": attracted, "secondary": declared}
         return declared
 
     def learn(self, row: int, topic: int, relevant: bool) -> None:
         document, secondaries = self._documents[row : row + 1], self.secondaries[topic]
-        cluster = self._awaiting.pop((topic, self.block.docnos[row]), None)
+        cluster = self._awaiting.pop((topic, self.chunk.docnos[row]), None)
         cluster = self._join(topic, row) if cluster is None else cluster
         if secondaries.colours[cluster] is None:
             secondaries.colours[cluster] = relevant
@@ -172,7 +172,7 @@ class ClusterFilter(Method):
         self.primaries[topic].learn(document, relevant)
         self.scores[topic] = self._similarities(topic)
 
-    def snapshot(self) -> None:
+    def checkpoint(self) -> None:
         """A topic whose utility fell becomes stricter, and one whose utility rose more generous."""
         for name, values in self._thresholds.items():
             if getattr(self._settings, f"adapt_{name}"):
@@ -181,7 +181,7 @@ class ClusterFilter(Method):
 
     def reason(self, row: int, topic: int) -> Reason:
         shared = self._documents[row : row + 1] * self.primaries[topic].vector
-        return Reason(self.block.strongest(row, shared.indices, shared.data))
+        return Reason(self.chunk.strongest(row, shared.indices, shared.data))
 
     def passed(self, row: int) -> Mapping[str, Sequence[int]]:
         return self._passed
@@ -207,5 +207,5 @@ class ClusterFilter(Method):
     def _similarities(self, topic: int) -> np.ndarray:
         return self._documents @ self.primaries[topic].vector.toarray()[0]
 
-    def _vectors(self, block: Block) -> csr_array:
-        return self._tfidf(block.counts, self._settings.document_terms)
+    def _vectors(self, chunk: Chunk) -> csr_array:
+        return self._tfidf(chunk.counts, self._settings.document_terms)

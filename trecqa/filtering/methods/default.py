@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from trecqa.filtering.calibration import Belief
+from trecqa.filtering.calibration import Calibrator
 from trecqa.filtering.game import DefaultSettings, Game
 from trecqa.filtering.method import Method, Reason, Training
 from trecqa.filtering.profile import Profile
 from trecqa.filtering.space import Points, Space
-from trecqa.filtering.vectors import Block
+from trecqa.filtering.vectors import Chunk
 
 # Each kind of evidence, with its weight in the log odds, and the variance of that weight between topics.
 # benchmarks/filter_weights.py fits the weights, on Reuters-21578, OHSUMED, Vaswani and CACM together.
@@ -57,11 +57,13 @@ class Probe:
         return float(np.quantile(scores, np.clip(1 - 4 / len(scores), 0, 0.99))) if len(scores) else 0.0
 
 
-class Watch:
+class TopicState:
     """One topic: its profile, its record so far, and how both turn into a probability."""
 
-    def __init__(self, profile: Profile, words: Points, probe: Probe, examples: int, belief: Belief) -> None:
-        self.profile, self.words, self.belief = profile, words, belief
+    def __init__(
+        self, profile: Profile, words: Points, probe: Probe, examples: int, calibrator: Calibrator
+    ) -> None:
+        self.profile, self.words, self.calibrator = profile, words, calibrator
         self.began = 0  # the position at which it joined the stream
         self._probe = probe
         self._examples = min(examples, MAX_EXAMPLES_COUNTED)
@@ -97,14 +99,14 @@ class Watch:
         A label settles doubt about the calibration. It also improves the profile, which pays in step with
         the relevant documents still to come, and less the more labels there are.
         """
-        odds, doubt = self.belief.odds(evidence)
+        odds, doubt = self.calibrator.odds(evidence)
         probabilities = expit(odds)
         to_come = HORIZON * (self._right + 2) / (positions - self.began + 500)
         lesson = np.minimum(to_come / (1 + self._examples + self._right + self._wrong) ** 1.5, 10)
         return probabilities, expit(odds + OPTIMISM * doubt) - probabilities + LESSON * lesson * probabilities
 
     def learn(self, point: Points, docno: str, position: int, evidence: np.ndarray, relevant: bool) -> None:
-        self.belief.update(evidence, relevant)
+        self.calibrator.update(evidence, relevant)
         self._right += relevant
         self._wrong += not relevant
         if relevant:
@@ -113,17 +115,17 @@ class Watch:
             self.profile.add(point, relevant, docno)
 
 
-class Silence:
+class ExplorationBonus:
     """A topic that delivers nothing learns nothing, so the longer it waits the more a label is worth.
 
-    Each delivery halves the urge, so that all it costs grows only as the logarithm of the stream's length.
+    Each delivery halves the bonus, so that all it costs grows only as the logarithm of the stream's length.
     """
 
     def __init__(self, examples: np.ndarray) -> None:
         self._rates = 1 / (PATIENCE * (1 + examples) ** 3.0)
         self._since = np.zeros(len(examples))
 
-    def urge(self, position: int) -> np.ndarray:
+    def at(self, position: int) -> np.ndarray:
         return self._rates * np.maximum(position - self._since, 0)
 
     def begin(self, topic: int, position: int) -> None:
@@ -146,8 +148,8 @@ class DefaultFilter(Method):
         documents, words = space.place(training.documents), space.place(training.words)
         background = documents[space.sample]
         probed = slice(None, None, 1 + (len(background) - 1) // PROBE_DOCUMENTS)
-        self.silence = Silence(np.count_nonzero(training.labels > 0, axis=1))
-        self._watches = []
+        self.exploration = ExplorationBonus(np.count_nonzero(training.labels > 0, axis=1))
+        self._states = []
         for topic, labels in enumerate(training.labels):
             profile = Profile(space, settings.capacity, documents)
             own = words[topic : topic + 1] if words.weights[topic].any() else words[:0]
@@ -163,57 +165,57 @@ class DefaultFilter(Method):
                 ordinary[row] = False
                 profile.add(background[row : row + 1], True, None, GUESS_NOISE)
             probe = Probe(background[probed], ordinary[probed])
-            belief = Belief(weights, VARIANCES, DRIFT * (np.arange(len(weights)) == 0))
-            self._watches.append(Watch(profile, own, probe, len(training.examples(topic)), belief))
+            calibrator = Calibrator(weights, VARIANCES, DRIFT * (np.arange(len(weights)) == 0))
+            self._states.append(TopicState(profile, own, probe, len(training.examples(topic)), calibrator))
 
-    def read(self, block: Block) -> None:
-        self.block, self._points = block, self._space.place(block)
-        shape = len(self._watches), len(block)
+    def read(self, chunk: Chunk) -> None:
+        self.chunk, self._points = chunk, self._space.place(chunk)
+        shape = len(self._states), len(chunk)
         self.scores, self._label_values = np.zeros(shape), np.zeros(shape)
         self.evidence = np.zeros((*shape, len(EVIDENCE)))
         s = self._settings
-        ahead = np.maximum(s.length - 1 - block.positions, 0) if s.length else np.full(len(block), HORIZON)
+        ahead = np.maximum(s.length - 1 - chunk.positions, 0) if s.length else np.full(len(chunk), HORIZON)
         self._future = s.curiosity * np.minimum(np.sqrt(ahead / HORIZON), 1.5)
         self._likeness = [
-            self._space.kernel(w.words, np.ones(len(w.words)), self._points) for w in self._watches
+            self._space.kernel(state.words, np.ones(len(state.words)), self._points) for state in self._states
         ]
-        for topic in range(len(self._watches)):
+        for topic in range(len(self._states)):
             self._score(topic, slice(None))
 
     def decide(self, row: int) -> Sequence[int]:
-        position, probabilities = self.block.positions[row], self.scores[:, row]
-        values = self._label_values[:, row] + probabilities * self.silence.urge(position)
+        position, probabilities = self.chunk.positions[row], self.scores[:, row]
+        values = self._label_values[:, row] + probabilities * self.exploration.at(position)
         topics = self._game.play(probabilities, values * self._future[row])
         for topic in topics:
-            self.silence.end(topic, position)
+            self.exploration.end(topic, position)
         return topics
 
     def learn(self, row: int, topic: int, relevant: bool) -> None:
-        docno, position = self.block.docnos[row], self.block.positions[row]
+        docno, position = self.chunk.docnos[row], self.chunk.positions[row]
         self._game.settle(topic, relevant)
-        self._watches[topic].learn(
+        self._states[topic].learn(
             self._points[row : row + 1], docno, position, self.evidence[topic, row], relevant
         )
         self._score(topic, slice(row + 1, None))
 
     def resume(self, topic: int, began: int, delivered: Iterable[int]) -> None:
-        self._watches[topic].began = began
-        self.silence.begin(topic, began)
+        self._states[topic].began = began
+        self.exploration.begin(topic, began)
         for position in delivered:
-            self.silence.end(topic, position)
+            self.exploration.end(topic, position)
 
     def reason(self, row: int, topic: int) -> Reason:
-        profile, point = self._watches[topic].profile, self._points[row : row + 1]
+        profile, point = self._states[topic].profile, self._points[row : row + 1]
         return Reason(
-            self.block.strongest(row, point.columns[0], profile.by_term(point)[0]), profile.nearest(point)
+            self.chunk.strongest(row, point.columns[0], profile.by_term(point)[0]), profile.nearest(point)
         )
 
     def thresholds(self) -> Mapping[str, np.ndarray]:
         return {"probability": self._game.thresholds}
 
     def _score(self, topic: int, rows: slice) -> None:
-        watch, positions = self._watches[topic], self.block.positions[rows]
-        evidence = self.evidence[topic, rows] = watch.evidence(
+        state, positions = self._states[topic], self.chunk.positions[rows]
+        evidence = self.evidence[topic, rows] = state.evidence(
             self._points[rows], self._likeness[topic][rows], positions
         )
-        self.scores[topic, rows], self._label_values[topic, rows] = watch.appraise(evidence, positions)
+        self.scores[topic, rows], self._label_values[topic, rows] = state.appraise(evidence, positions)

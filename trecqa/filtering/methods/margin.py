@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 from trecqa.errors import InputError
 from trecqa.filtering.method import Method, Reason, Settings, Training
 from trecqa.filtering.svm import fit_svm
-from trecqa.filtering.vectors import Block, TfIdf
+from trecqa.filtering.vectors import Chunk, TfIdf
 
 SLACK = 0.05  # the solver stops this far short of the exact margin, at most
 
@@ -123,8 +123,8 @@ class MarginFilter(Method):
             self._examples = examples, classes
             self._relearn(examples, classes)
 
-    def read(self, block: Block) -> None:
-        self.block, self._documents = block, self._tfidf(block.counts)
+    def read(self, chunk: Chunk) -> None:
+        self.chunk, self._documents = chunk, self._tfidf(chunk.counts)
         self._rescore()
 
     def decide(self, row: int) -> Sequence[int]:
@@ -151,14 +151,14 @@ class MarginFilter(Method):
         self._learn_queues()
         self._rescore()
 
-    def preview(self, stream: Callable[[], Iterable[Block]]) -> None:
+    def preview(self, stream: Callable[[], Iterable[Chunk]]) -> None:
         """Transduction: learn again with the documents that were classified most confidently."""
         s = self._settings
         examples, classes = self._examples
         for _ in range(s.transduction_rounds):
             vectors, guesses, margins = examples[:0], classes[:0], np.zeros(0)
-            for block in stream():
-                self.read(block)
+            for chunk in stream():
+                self.read(chunk)
                 sure = self.scores.max(axis=0) >= s.transduction_threshold
                 margins = np.append(margins, self.margins.max(axis=0)[sure])
                 best = np.argsort(-margins, kind="stable")[: s.transduction_documents]
@@ -168,7 +168,7 @@ class MarginFilter(Method):
 
     def reason(self, row: int, topic: int) -> Reason:
         return Reason(
-            self.block.strongest(row, *self._classifier.by_term(self._documents[row : row + 1], topic))
+            self.chunk.strongest(row, *self._classifier.by_term(self._documents[row : row + 1], topic))
         )
 
     def _learn_queues(self) -> None:
