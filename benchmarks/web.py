@@ -20,6 +20,14 @@ QUESTIONS = 20
 CLIENTS = [str(number) for number in range(16)]  # each has a topic of its name
 
 
+class Client(HTTPConnection):
+    def __init__(self, url: str) -> None:
+        """`url` is the address that `serve` prints."""
+        host, token = url.removeprefix("http://").split("/?token=")
+        super().__init__(host)
+        self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+
 def measure(data: Path) -> Table:
     """Times are medians over one open connection, to a server in another process."""
     rows: Table = [
@@ -38,11 +46,11 @@ def measure(data: Path) -> Table:
         examples.index(EXAMPLES / "articles")
         for topic in ["timed", *CLIENTS]:
             examples.topics.add(topic, "bridges and dams")
-        with _served(examples) as host:
-            rows += _costs("examples", examples, host, EXAMPLES / "questions.txt")
-            rows.append(_crowd(examples, host, pool / "docs"))
-    with _served(indexed(pool)) as host:
-        rows += _costs(pool.name, indexed(pool), host, pool / "questions.txt")
+        with _served(examples) as url:
+            rows += _costs("examples", examples, url, EXAMPLES / "questions.txt")
+            rows.append(_crowd(examples, url, pool / "docs"))
+    with _served(indexed(pool)) as url:
+        rows += _costs(pool.name, indexed(pool), url, pool / "questions.txt")
     return rows
 
 
@@ -51,16 +59,16 @@ def _served(collection: Collection) -> Iterator[str]:
     command = [TRECQA, "serve", "--port", "0", "-i", collection.path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield server.stdout.readline().split("//")[-1].strip()
+            yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
 
 
-def _request(connection: HTTPConnection, operation: str, values: dict) -> None:
+def _request(connection: Client, operation: str, values: dict) -> None:
     if operation == "judge":
-        connection.request("POST", "/api/judge", json.dumps(values), {"Content-Type": "application/json"})
+        connection.request("POST", "/api/judge", json.dumps(values), connection.headers)
     else:
-        connection.request("GET", f"/api/{operation}?{urlencode(values)}")
+        connection.request("GET", f"/api/{operation}?{urlencode(values)}", headers=connection.headers)
     response = connection.getresponse()
     body = response.read()
     if response.status != 200:
@@ -77,7 +85,7 @@ def _questions(path: Path) -> list[str]:
     return [question.text for question in read_questions(path)][:QUESTIONS]
 
 
-def _costs(name: str, collection: Collection, host: str, path: Path) -> Table:
+def _costs(name: str, collection: Collection, url: str, path: Path) -> Table:
     queries = [{"q": question} for question in _questions(path)]
     docnos = [{"docno": collection.search(query["q"]).hits[0].docno} for query in queries]
     work: dict[str, tuple[Callable[..., object], Sequence[dict]]] = {
@@ -93,7 +101,7 @@ def _costs(name: str, collection: Collection, host: str, path: Path) -> Table:
             [{"topic": "timed", **docno, "relevant": True} for docno in docnos],
         )
     rows: Table = []
-    with closing(HTTPConnection(host)) as connection:
+    with closing(Client(url)) as connection:
         for operation, (call, inputs) in work.items():
             # The two take turns, so that both meet the same noise. The first pass only warms them.
             for _ in range(2):
@@ -111,14 +119,14 @@ def _costs(name: str, collection: Collection, host: str, path: Path) -> Table:
     return rows
 
 
-def _crowd(collection: Collection, host: str, arriving: Path) -> tuple[str, ...]:
+def _crowd(collection: Collection, url: str, arriving: Path) -> tuple[str, ...]:
     """Each client judges every example once for a topic of its own, and searches, reads and asks between."""
     questions = _questions(EXAMPLES / "questions.txt")
     wanted = {hit.docno: n % 2 for n, hit in enumerate(collection.search("the", k=100).hits)}
     times, errors, overlapped = [], [], []
 
     def client(topic: str) -> None:
-        with closing(HTTPConnection(host)) as connection:
+        with closing(Client(url)) as connection:
             for n, (docno, grade) in enumerate(wanted.items()):
                 judgement = {"topic": topic, "docno": docno, "relevant": bool(grade)}
                 query = {"q": questions[n % len(questions)]}

@@ -27,11 +27,13 @@ class Reply:
 @dataclass(frozen=True)
 class Site:
     url: str
+    token: str
 
     def send(self, method, path, body=None, headers=None):
         connection = HTTPConnection(self.url.removeprefix("http://"), timeout=120)
         try:
-            connection.request(method, path, body, headers or {})
+            headers = {"Authorization": f"Bearer {self.token}"} | (headers or {})
+            connection.request(method, path, body, {name: value for name, value in headers.items() if value})
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read())
         finally:
@@ -55,17 +57,23 @@ class Site:
 
 
 @pytest.fixture
-def serve():
-    """Serve a collection on a free port, or talk to a server that is given by its URL."""
+def serve(request):
+    """Serve a collection on a free port, or talk to a server that is given by its printed address.
+
+    A test's `page` visits that address first, as its user would.
+    """
     running = []
 
     def start(served):
         if isinstance(served, str):
-            return Site(served)
+            return Site(*served.split("/?token="))
         server = Server(served, 0)
         running.append((server, threading.Thread(target=server.run)))
         running[-1][1].start()
-        return Site(server.url)
+        if "page" in request.fixturenames:
+            request.getfixturevalue("page").goto(server.url)
+            request.getfixturevalue("page").goto("about:blank")
+        return start(server.url)
 
     yield start
     for server, thread in running:

@@ -27,7 +27,10 @@ def serve(
     device: DeviceOption = None,
     index: IndexOption = "default",
 ) -> None:
-    """Serve the web page and its JSON API to this machine, with the models kept loaded."""
+    """Serve the web page and its JSON API to this machine, with the models kept loaded.
+
+    Open the address that it prints. Its token, which keeps other accounts out, lies in the collection's folder.
+    """
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise TrecqaError("serving needs FastAPI: install trecqa with its `web` extra")
     from trecqa.web.server import Server, warm
@@ -42,6 +45,8 @@ def serve(
         collection.status()  # a missing collection is refused here, not on the page
         server = Server(collection, port)
         say(f"Serving {collection.path} at {server.url}")
+        if not server.token.stored():
+            note(f"{server.token.file} cannot be written, so this token lasts until the server stops.")
         note("Press Ctrl-C to stop.")
         # With this context, a model that has to be fetched says so.
         threading.Thread(target=copy_context().run, args=[load_models], daemon=True).start()

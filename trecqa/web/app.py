@@ -3,19 +3,21 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import Depends, FastAPI, HTTPException, Response
+from fastapi.security import HTTPBearer
 from starlette.types import ASGIApp
 
 from trecqa.collection import Collection
 from trecqa.web import finding, topics
 from trecqa.web.guard import Guard
 from trecqa.web.replies import HANDLERS, Problem
+from trecqa.web.token import Token
 
 MAX_BODY = 1_000_000  # bytes
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def application(collection: Collection) -> ASGIApp:
+def application(collection: Collection, token: Token) -> ASGIApp:
     app = FastAPI(
         title="trecqa",
         version=version("trecqa"),
@@ -29,8 +31,9 @@ def application(collection: Collection) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.collection = collection
-    app.include_router(finding.router, prefix="/api")
-    app.include_router(topics.router, prefix="/api")
+    bearer = Depends(HTTPBearer(auto_error=False))  # tells OpenAPI what the guard asks for
+    for router in (finding.router, topics.router):
+        app.include_router(router, prefix="/api", dependencies=[bearer])
 
     # Read once, so that no request's path ever meets the file system.
     files = {
@@ -48,4 +51,4 @@ def application(collection: Collection) -> ASGIApp:
         content, media_type = files[name]
         return Response(content, media_type=media_type)
 
-    return Guard(app)
+    return Guard(app, token, public={f"/{name}" for name in [*files, "openapi.json"]})

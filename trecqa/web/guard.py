@@ -1,11 +1,14 @@
-"""Keeps other sites out. Listening on loopback is not enough: any page in the user's browser can reach that."""
+"""Keeps others out. Loopback is not enough: every account, and any page in the user's browser, can reach that."""
 
 import re
+from collections.abc import Set
 
 from starlette.datastructures import Headers
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from trecqa.web.replies import refusal
+from trecqa.web.token import Token
 
 # On any port, as a tunnel may change it.
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?")
@@ -41,8 +44,9 @@ def objection(headers: Headers) -> str | None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, token: Token, public: Set[str]) -> None:
+        """The `public` paths hold nothing of the collection's, and need no token."""
+        self.app, self.token, self.public = app, token, public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -50,5 +54,20 @@ class Guard:
                 message = {**message, "headers": [*message["headers"], *_HEADERS]}
             await send(message)
 
-        reason = objection(Headers(scope=scope))
-        await (refusal(403, reason) if reason else self.app)(scope, receive, send_guarded)
+        await (self._refusal(scope) or self.app)(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        if reason := objection(headers):
+            return refusal(403, reason)
+        # Never from a cookie, which a browser would also send to another account's server on another port.
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if scope["path"] in self.public or (self.token.admits(given.strip()) and scheme.lower() == "bearer"):
+            return None
+        response = refusal(
+            401,
+            "the token is missing or wrong: open the address that `trecqa serve` printed, "
+            "or send its token as `Authorization: Bearer TOKEN`",
+        )
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response

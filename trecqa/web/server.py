@@ -14,6 +14,7 @@ from trecqa.collection import Collection
 from trecqa.errors import BusyError, InputError
 from trecqa.models.names import Models
 from trecqa.web.app import application
+from trecqa.web.token import Token
 
 MAX_HEAD = 128 * 1024  # bytes of address and headers: room for the longest query, percent-encoded
 
@@ -29,9 +30,10 @@ class Server(uvicorn.Server):
             raise InputError(f"cannot listen on port {port}: {cause}; choose another with --port") from error
         # asyncio sets this only on sockets of its own. Without it, a reply waits 40 ms between head and body.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.token = Token(collection.path)
+        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/?token={self.token.value}"
         config = uvicorn.Config(
-            application(collection),
+            application(collection, self.token),
             http="h11",
             ws="none",
             lifespan="off",

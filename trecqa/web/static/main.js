@@ -86,4 +86,4 @@ async function showHoldings() {
 addEventListener("hashchange", draw);
 addEventListener("focus", () => showHoldings().catch(() => {})); // the next request says what is wrong
 draw();
-showHoldings().catch(() => {});
+showHoldings().catch((error) => error.cause === 401 && put(main, problem(error)));
