@@ -33,7 +33,8 @@ def _is_stop_word(node: Any) -> bool:
 @cache
 def _parser() -> qparser.QueryParser:
     plugins = [
-        qparser.FieldsPlugin(),
+        # Whoosh tries this at every letter, so without the look-behind a long word takes quadratic time.
+        qparser.FieldsPlugin(r"(?P<text>(?<!\w)\w+|[*]):"),
         qparser.WildcardPlugin(),
         qparser.FuzzyTermPlugin(),
         qparser.PhrasePlugin(),

@@ -89,10 +89,13 @@ class Matcher:
             )
             return reduce(np.logical_and, [*either, *(getattr(match, which) for match in required)])
 
+        terms: Counter[str] = Counter()
+        for _, match in clauses:
+            terms.update(match.terms)
         return Match(
             mask("sure"),
             mask("possible"),
-            sum((match.terms for _, match in clauses), Counter()),
+            terms,
             [found for _, match in clauses for found in match.tag_matches],
             any(match.worded for _, match in clauses),
         )

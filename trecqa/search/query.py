@@ -48,6 +48,8 @@ def parse(text: str) -> Any | None:
         raise InputError(f"the query has over {MAX_OPERATORS} operators")
     if not marks:
         return None
+    if re.search(r'"~[1-9]\d{9}', text):
+        raise InputError('the distance after a phrase may have 9 digits; write as in "near words"~5')
     from trecqa.search.grammar import parse_tree
 
     return parse_tree(_NOT_SYNTAX.sub(lambda match: match[1] or " ", text))
