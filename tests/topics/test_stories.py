@@ -71,6 +71,23 @@ def test_a_split_leaves_the_judgement_with_what_was_judged(folded, docno, waitin
     assert (folded.waiting(), grades(folded)) == ({waiting}, dict.fromkeys(judged, 1))
 
 
+def test_a_copy_of_an_example_reaches_the_inbox_when_that_is_taken_back(desk):
+    desk.topics.judge("volcanoes", "old-volcano", True)
+    desk.arrive({"copy": desk.collection.show("old-volcano").text + " (Wire)"})
+    assert desk.topics.filter().delivered == {"volcanoes": 0}
+    desk.topics.judge("volcanoes", "old-volcano", None)
+    assert [card.duplicates for card in desk.topics.inbox().deliveries] == [["copy"]]
+
+
+def test_taking_back_a_deleted_document_leaves_its_judged_copy(desk, news):
+    for name in ("zorrotz.txt", "b.txt"):
+        desk.write(name, news["ash"])
+        desk.topics.judge("volcanoes", f"news/{name}", True)
+    desk.collection.remove(desk.folder / "zorrotz.txt")
+    desk.topics.judge("volcanoes", "news/zorrotz.txt", None)
+    assert grades(desk) == {"news/b.txt": 1}
+
+
 def test_a_rewritten_file_is_news_and_a_small_edit_is_not(desk, news):
     desk.write("latest.txt", news["ash"])
     desk.topics.filter()

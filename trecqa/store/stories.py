@@ -40,16 +40,14 @@ class Log:
 
     def deliver(self, matches: Sequence[Delivered]) -> int:
         """Gives the number of new stories."""
-        known = {telling.docno: telling.digest for some in self._told.values() for telling in some}
-        lives = "SELECT 1 FROM documents WHERE digest = ?"
+        known = {(t.docno, t.digest): t for some in self._told.values() for t in some}
         sketches, before = self._sketches(len(matches)), len(self._told)
         for match in matches:
-            document = match.document
-            if (
-                known.get(document.docno) != document.digest
-                and self._sql(lives, [document.digest]).fetchone()
-            ):
-                self._enter(match, sketches)
+            docno, digest = match.document.docno, match.document.digest
+            if self._sql("SELECT 1 FROM documents WHERE digest = ?", [digest]).fetchone():
+                telling = known.get((docno, digest)) or self._enter(match, sketches)
+                if not telling.judged:  # a copy of an example must reach the inbox if that is taken back
+                    self._count_as_delivered(telling.story, match.position, match.score)
         return len(self._told) - before
 
     def judge(self, document: StoredDocument, relevant: bool | None) -> None:
@@ -58,16 +56,14 @@ class Log:
         if not telling and relevant is None:
             return
         telling = telling or self._enter(Delivered(document), self._sketches(1))
-        others = [other for other in self._told[telling.story] if other.docno != telling.docno]
-        overruled = any(other.judged for other in others) or (
-            not telling.judged and self._verdict(telling) is not None
-        )
-        if overruled and relevant != self._verdict(telling):
+        verdict = self._verdict(telling)
+        others = [other for other in self._told[telling.story] if other != telling]
+        if verdict is not None and (not telling.judged or any(other.judged for other in others)):
+            if relevant == verdict:
+                return self._save(replace(telling, judged=True))
             [telling] = self._move([telling])
             if relevant is None:
-                self._await(telling.story)
-        elif overruled:
-            return self._save(replace(telling, judged=True))
+                self._count_as_delivered(telling.story)
         self._save(replace(telling, judged=relevant is not None))
         if relevant is not None:
             self._show(telling.story, document, relevant)
@@ -80,7 +76,10 @@ class Log:
         )
         found = self._sql(query, [self._topic.id, docno]).fetchall()
         for (story,) in found if relevant is None else found[:1]:
-            self._settle(story, relevant)
+            if judged := self._judged(story):  # the judgement is now that of a copy, and stays
+                self._show(story, tellings.document(self._db, judged.document), self._verdict(judged))
+            else:
+                self._settle(story, relevant)
         return bool(found)
 
     def split(self, document: StoredDocument) -> None:
@@ -95,7 +94,7 @@ class Log:
         if first.judged:
             self._show(first.story, document, relevant)
         else:
-            self._await(first.story)
+            self._count_as_delivered(first.story)
 
     def _enter(self, match: Delivered, sketches: Sketches) -> Telling:
         """Put a document under the story that it is a copy of, or else under a new one."""
@@ -132,7 +131,7 @@ class Log:
         self._told[old] = [telling for telling in self._told[old] if telling not in leaving]
         self._told[new] = [tellings.save(self._db, self._topic, replace(t, story=new)) for t in leaving]
         self._follow(new)
-        judged = next((telling for telling in self._told[old] if telling.judged), None)
+        judged = self._judged(old)
         if judged and any(telling.judged for telling in leaving):  # the text that it kept may be leaving
             self._show(old, tellings.document(self._db, judged.document), self._verdict(judged))
         self._follow(old)
@@ -144,7 +143,7 @@ class Log:
             return
         if self._verdict(some[0]) is None:
             self._show(story, tellings.document(self._db, some[0].document), None)
-        elif judged := next((telling for telling in some if telling.judged), None):
+        elif judged := self._judged(story):
             self._sql("UPDATE stories SET docno = ? WHERE id = ?", [judged.docno, story])
 
     def _show(self, story: int, document: StoredDocument, relevant: bool | None) -> None:
@@ -166,10 +165,12 @@ class Log:
             self._sql("UPDATE tellings SET judged = 0 WHERE story = ?", [story])
             self._sql("DELETE FROM stories WHERE id = ? AND position IS NULL", [story])
 
-    def _await(self, story: int) -> None:
-        """Put it in the inbox, even if it comes from a story that was never delivered."""
-        query = "UPDATE stories SET position = ?, score = 0 WHERE id = ? AND position IS NULL"
-        self._sql(query, [self._topic.seen, story])
+    def _count_as_delivered(
+        self, story: int, position: int | None = None, score: float | None = None
+    ) -> None:
+        """Only a delivered story waits in the inbox while it is not judged."""
+        query = "UPDATE stories SET position = ?, score = ? WHERE id = ? AND position IS NULL"
+        self._sql(query, [self._topic.seen if position is None else position, score or 0, story])
 
     def _insert(self, statement: str, values: Sequence[object]) -> int:
         story = self._sql(statement, values).lastrowid
@@ -183,6 +184,9 @@ class Log:
 
     def _telling(self, document: StoredDocument) -> Telling | None:
         return next((t for some in self._told.values() for t in some if t.document == document.id), None)
+
+    def _judged(self, story: int) -> Telling | None:
+        return next((telling for telling in self._told.get(story, ()) if telling.judged), None)
 
     def _document(self, story: int) -> StoredDocument | None:
         """What its card shows. `index` may have just removed a document that is being delivered."""
