@@ -64,6 +64,8 @@ def test_markdown(documents, outline):
             "`fast`  \nSkips checks.\n\nMore.",
             ["term: fast", "paragraph 1: Skips checks.", "paragraph: More."],
         ),
+        ("** Size **  \nThe bytes that it holds.", ["term: Size", "paragraph 1: The bytes that it holds."]),
+        ("Ana Ruiz  \nMill Street", ["paragraph: Ana Ruiz\nMill Street"]),
         ("**Note**  \nIt is slow.", ["paragraph: Note\nIt is slow."]),
         ("Good.\n:smile: Yes.", ["paragraph: Good.\n:smile: Yes."]),
         (

@@ -164,3 +164,8 @@ def test_any_pages_have_sound_blocks(documents, outline, pages):
     assert outline("a.pdf", content)
     assert len(document.pages) == len(pages) + 1
     assert document.text[document.pages[-1] :].split() == " ".join(LEFT).split()
+
+
+def test_spaces_that_are_drawn_as_wide_letters(documents):
+    drawn = "So the) Tj 3 Tc (ya) Tj 0 Tc 42.5 0 Td (sk for it"
+    assert words(*documents("a.pdf", pdf(column([drawn] * 2)))) == "So they ask for it So they ask for it"

@@ -50,3 +50,9 @@ def test_a_list_counts_on_after_a_paragraph(outline):
 def test_a_superscript(outline):
     xml = '<p><r><t>10</t></r><r><rPr><vertAlign w:val="superscript"/></rPr><t>6</t></r><r><t> cells</t></r></p>'
     assert outline("a.docx", docx(xml)) == ["paragraph: 10^6 cells"]
+
+
+def test_bold_lines_are_the_headings_of_a_file_with_no_styles(outline):
+    bold, text = "<p><r><rPr><b/></rPr><t>Purpose</t></r></p>", ("Normal", "To guide.")
+    assert outline("a.docx", docx(bold, text)) == ["heading 6: Purpose", "paragraph: To guide."]
+    assert outline("a.docx", docx(("Heading1", "Rules"), bold, text))[1] == "paragraph: Purpose"

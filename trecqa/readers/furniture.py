@@ -106,7 +106,7 @@ def _menus(root: LexborNode) -> list[LexborNode]:
     holders: dict[int, LexborNode] = {}
     links: Counter[int] = Counter()
     linked: Counter[int] = Counter()
-    for link in root.css("a[href]:not(pre *, dt *, a.toc-backref)"):
+    for link in root.css("a[href]:not(pre *, dt *, th ~ td *, thead ~ tbody *, a.toc-backref)"):
         size = _size(link)
         for node in _ancestors(link, 6):
             if node.tag in ("ul", "ol", "div", "header", "td"):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from trecqa.readers.looks import is_bold
 from trecqa.readers.prose import Draft
 
 _MAX_NAME = 100  # characters; a longer column name, or cell that spans rows, is not worth repeating
@@ -55,12 +56,6 @@ def table_drafts(table: LexborNode, words: Words) -> Iterator[Draft]:
             yield Draft(
                 "caption" if is_title and _is_one(cells) else "row", _row_text(cells, names), line=line
             )
-
-
-def is_bold(node: LexborNode) -> bool:
-    """Whether all of its text is."""
-    bold = "".join(each.text(strip=True) for each in node.css("b, strong"))
-    return bool(bold) and len(bold) >= len(node.text(strip=True))
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:

@@ -44,6 +44,7 @@ _FRONT_MATTER = re.compile(
 )
 _FRONT_FIELD = re.compile(r"^(title|date)[ \t]*[:=](.*)", re.MULTILINE | re.IGNORECASE)
 _RAW = re.compile(r"<!--.*?(?:-->|\Z)|</?([a-z][\w:-]*+)[^<>]*+>|\n", re.DOTALL | re.IGNORECASE)
+_ENCODED_LINE_END = re.compile(r"&#0*+10(?!\d);?|&#x0*+a(?![\da-f]);?|&NewLine;", re.IGNORECASE)
 _CLOSING = re.compile(r"</([a-z][\w:-]*+)")
 _NEVER_CLOSED = frozenset(("br", "hr", "img", "wbr", "col", "p", "li", "dt", "dd", "tr", "td", "th"))
 _ATTRIBUTES = re.compile(r"\{(?::|(?= ?[#.][^\W\d]))([^{}]*+)\}\s*+$")
@@ -155,7 +156,7 @@ def _words(text: str) -> str:
         text, anchor = text[: attributes.start()], f'<span id="{escape(id[1])}"></span>' if id else ""
     if alert := _ALERT.match(text):
         text = f"{alert[1].capitalize()}:{text[alert.end() :]}"
-    return escape(text, quote=False) + anchor
+    return escape(text.replace("\n", " "), quote=False) + anchor
 
 
 def _raw(html: str, line: int, closed: set[str]) -> str:
@@ -171,4 +172,4 @@ def _raw(html: str, line: int, closed: set[str]) -> str:
         line += match[0].count("\n")
         return f"{piece if tag else ''}<!--{line}-->"
 
-    return f"<!--{line}-->" * html.endswith("\n") + _RAW.sub(marked, html)
+    return f"<!--{line}-->" * html.endswith("\n") + _RAW.sub(marked, _ENCODED_LINE_END.sub(" ", html))

@@ -7,7 +7,16 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from trecqa.readers.document import Document, one_line
-from trecqa.readers.grids import holds_data, is_bold, table_drafts
+from trecqa.readers.grids import holds_data, table_drafts
+from trecqa.readers.looks import (
+    MAX_HEADING,
+    classes,
+    ends_term,
+    is_table_title,
+    is_term,
+    left_margin,
+    sibling,
+)
 from trecqa.readers.markers import list_markers
 from trecqa.readers.prose import ADMONITIONS, BULLETS, Draft, assemble, is_admonition, lowered, raised
 
@@ -17,12 +26,7 @@ _BLOCKS = frozenset(_HEADINGS).union(
     footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
 _ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
-_TERM_STYLES = frozenset(("b", "strong", "code", "tt", "em", "i"))
-_MAX_HEADING = 300  # characters; more is a paragraph in a heading's type, or a tag that was never closed
-_MAX_TERM = 80  # characters, of a term that only its look sets apart
-_TABLE_TITLE = re.compile(r"Table [A-Z]?[\d.-]*\d[.:]? *[-–—]? *[A-Z\"“`]")
 _MARKER = re.compile(rf"([{BULLETS}o])|\d{{1,3}}[.)]")
-_MARGIN = re.compile(r"margin-left: *(\d{1,4})")
 
 
 class _Context(NamedTuple):
@@ -97,7 +101,7 @@ class _Walker:
 
     def _note_anchor(self, node: LexborNode) -> None:
         anchor = node.id or (node.attrs.get("name") if node.tag == "a" else None)
-        if not anchor or "indexterm" in _classes(node):  # DocBook numbers these anew in each release
+        if not anchor or "indexterm" in classes(node):  # DocBook numbers these anew in each release
             return
         self._anchor = anchor
         if self._opened and not self._opened.anchor:
@@ -110,7 +114,7 @@ class _Walker:
         if context.flat:
             return outer, None
         if tag in _HEADINGS:
-            if len(node.text(strip=True)) <= _MAX_HEADING:
+            if len(node.text(strip=True)) <= MAX_HEADING:
                 context = context._replace(flat=True)
                 opened = None if context.admonition else Draft("heading", "", _HEADINGS[tag])
         elif tag == "dt":
@@ -132,7 +136,7 @@ class _Walker:
             context = context._replace(code=True, flat=True)
         elif tag == "p":
             context, opened = self._by_margin(node)
-        elif _ADMONITION_CLASSES.intersection(_classes(node)) and not node.css_first("h1, h2"):
+        elif _ADMONITION_CLASSES.intersection(classes(node)) and not node.css_first("h1, h2"):
             context = context._replace(admonition=True)
         if opened:
             self._opened = opened._replace(anchor=node.id or "")
@@ -156,22 +160,25 @@ class _Walker:
 
     def _by_margin(self, paragraph: LexborNode) -> tuple[_Context, Draft | None]:
         """groff writes a manual's option as a paragraph, and its definition as paragraphs further in."""
-        context, margin = self._context, _margin(paragraph)
+        context, margin = self._context, left_margin(paragraph)
         if self._term_margin is not None and margin > self._term_margin:
             return context._replace(level=context.level + 1), None
         self._term_margin = None
-        if margin and _margin(_sibling(paragraph, "next")) > margin and _is_term(one_line(paragraph.text())):
+        if (
+            margin
+            and left_margin(sibling(paragraph, "next")) > margin
+            and is_term(one_line(paragraph.text()))
+        ):
             self._term_margin = margin
             return context, Draft("term", "", context.level)
         return context, None
 
     def _break(self, br: LexborNode) -> None:
-        """A paragraph's first line is a term if it is short, and all in bold, italics or code."""
         self._breaks += 1
         context = self._context
-        if self._breaks == 1 and not (context.flat or self._opened or self._in_cell) and _follows_term(br):
+        if self._breaks == 1 and not (context.flat or self._opened or self._in_cell):
             text = one_line("".join(self._words))
-            if _is_term(text):
+            if is_term(text) and ends_term(br, text):
                 self._opened, self._above = Draft("term", "", context.level, self._anchor), ""
                 self._flush()
                 self._context, self._breaks = context._replace(level=context.level + 1), 1
@@ -200,6 +207,10 @@ class _Walker:
         elif opened.kind == "term" and (marker := _MARKER.fullmatch(text)):  # a manual page's list
             self._opened = Draft("item", "- " if marker[1] else f"{text} ", opened.level)
         else:
+            if text.startswith("** ") and text.endswith(
+                " **"
+            ):  # meant as bold, though Markdown wants no spaces
+                text = text[2:-2].strip() or text
             self._drafts.append(Draft(opened.kind, text, opened.level, opened.anchor or self._above, line))
             self._anchor = ""
 
@@ -212,7 +223,7 @@ class _Walker:
     def _table(self, table: LexborNode) -> None:
         drafts = [each._replace(level=self._context.level) for each in table_drafts(table, self._cell)]
         last = self._drafts[-1] if self._drafts else None
-        if drafts and last and last.kind == "paragraph" and _is_title(last.text, table):
+        if drafts and last and last.kind == "paragraph" and is_table_title(last.text, table):
             self._drafts[-1] = last._replace(kind="caption", level=self._context.level)
         self._drafts += drafts
         self._opened, self._anchor = None, ""
@@ -223,45 +234,3 @@ class _Walker:
         parted = [text if text[-1] in ".,;:!?" else f"{text}," for text in texts[:-1]]
         self._line = drafts[-1].line if drafts else self._line
         return " ".join(parted + texts[-1:]), drafts[0].line if drafts else self._line
-
-
-def _classes(node: LexborNode) -> list[str]:
-    return (node.attrs.get("class") or "").lower().split()
-
-
-def _sibling(node: LexborNode, way: str) -> LexborNode | None:
-    while (node := getattr(node, way)) and not node.is_element_node:
-        pass
-    return node
-
-
-def _margin(node: LexborNode | None) -> int:
-    margin = node and _MARGIN.search(node.attrs.get("style") or "")
-    return int(margin[1]) if margin else 0
-
-
-def _is_term(text: str) -> bool:
-    return 0 < len(text) <= _MAX_TERM and text[-1] not in ".,;!" and not is_admonition(text)
-
-
-def _follows_term(br: LexborNode) -> bool:
-    if not br.parent or br.parent.tag != "p":
-        return False
-    node = br.prev
-    while node and (
-        node.tag in _TERM_STYLES or node.is_comment_node or not node.text(strip=True).strip(",*")
-    ):
-        node = node.prev
-    return node is None
-
-
-def _is_title(text: str, table: LexborNode) -> bool:
-    """Whether this text, which is the last before the table, is its title."""
-    if len(text) > _MAX_HEADING:
-        return False
-    before = _sibling(table, "prev") or (table.parent and _sibling(table.parent, "prev"))
-    if before and one_line(before.text()) == text:
-        named = before.tag == "figcaption" or {"title", "caption"}.intersection(_classes(before))
-        if named or is_bold(before):
-            return True
-    return bool(_TABLE_TITLE.match(text))

@@ -32,6 +32,7 @@ _STYLES = "\n".join(
     ]
 )
 _NUMBERED = re.compile(r'<li><a id="item number (\d+)"></a>')
+_BOLD_LINE = re.compile(r"(?<!<t[dh]>)<p><strong>([^<]{2,100}+)(?<![.,;:])</strong></p>(?=<p>|<[uo]l>)")
 _FIRST_ROW = 0x20  # in a table's `tblLook`
 
 
@@ -68,6 +69,8 @@ def read_docx(source: Source) -> Iterator[Document]:
         if headers or numbers
         else None,
     ).value
+    if not re.search("<h[1-6]>", html):  # its author used no styles
+        html = _BOLD_LINE.sub(r"<h6>\1</h6>", html)
     yield replace(fragment_prose(_NUMBERED.sub(r'<li value="\1">', html)), whole_file=True)
 
 

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from ctypes import c_double, c_int, create_string_buffer
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
-from math import hypot
+from itertools import islice, pairwise
+from math import hypot, inf
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -26,6 +26,8 @@ _MONO = re.compile(
 )
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf|ec)(?:ss)?bx?\d|,b$")
 _TAB = 1.2  # ems; the spaces of justified text are narrower
+_SPACE = 0.15  # ems; kerning is less
+_SPACING_SAMPLE = 20  # lines
 _MAX_STOPS = 6
 _RAISED = 0.2  # ems above the baseline
 
@@ -57,8 +59,8 @@ class Line:
 class PageText:
     """Only a few characters of each line are asked about, since each question is a call into PDFium."""
 
-    def __init__(self, words: PdfTextPage, page: int) -> None:
-        self._words, self._raw, self._page = words, words.raw, page
+    def __init__(self, words: PdfTextPage, page: int, respaced: bool = False) -> None:
+        self._words, self._raw, self._page, self._respaced = words, words.raw, page, respaced
         self._text = words.get_text_range()
         if len(self._text) != (count := words.count_chars()):  # it left some out, so the offsets are wrong
             codes = (raw.FPDFText_GetUnicode(self._raw, at) for at in range(count))
@@ -76,6 +78,15 @@ class PageText:
                 line = self._line(lines.pop().span[0], match.end())
             lines.append(line)
         return lines
+
+    def is_misspaced(self) -> bool:
+        """Ghostscript draws some spaces as wide letters and some kerning as spaces: `wasinv oked`."""
+        faults = 0
+        for line in islice(_LINE.finditer(self._text), _SPACING_SAMPLE):
+            measured = self._measured_words(*line.span(), self._size(line.start())) or ()
+            starts = {start for start, _ in self._word_spans(*line.span())}
+            faults += any(at not in starts and self._text[at - 1 : at + 1].isalpha() for at, _ in measured)
+        return faults > 1
 
     def gutter(self, line: Line, low: float, high: float) -> float | None:
         """The middle of the line's widest gap between these two places, if that could part two columns."""
@@ -101,17 +112,39 @@ class PageText:
         if not self._text[start].isalpha():  # a bullet or a footnote's number has a type of its own
             middle = start + len(self._text[start : (start + end + 1) // 2].rstrip()) - 1
             size, baseline = max((size, baseline), (self._size(middle), self._origin(middle)[1]))
+        measured = self._measured_words(start, end, size) if self._respaced else None
         uniform = False
         stops: tuple[Stop, ...] = ()
         if face != "plain":
-            words = [word.span() for word in _WORD.finditer(self._text, start, end)]
+            words = measured or self._word_spans(start, end)
             uniform = not any(self._text[at].isalnum() and self._face(at) == "plain" for at, _ in words[1:])
             stops = () if uniform and face == "mono" else self._stops(words[:_MAX_STOPS], left, size)
-        text = _legible(self._with_carets(start, end, size))
+        if measured:
+            text = _legible(" ".join(self._with_carets(*word, size).replace(" ", "") for word in measured))
+        else:
+            text = _legible(self._with_carets(start, end, size))
         right, upright = self._right(end - 1), self._turn is None
         return Line(
             text, self._page, (start, end), left, right, baseline, size, face, uniform, stops, upright
         )
+
+    def _word_spans(self, start: int, end: int) -> list[tuple[int, int]]:
+        return [word.span() for word in _WORD.finditer(self._text, start, end)]
+
+    def _measured_words(self, start: int, end: int, size: float) -> list[tuple[int, int]] | None:
+        """The words by the gaps between characters, unless they are far more: its letters are then spaced out."""
+        words, first, last, right = [], start, start, inf
+        box, text = self._box, self._text
+        for at in range(start, end):
+            if not text[at].isspace():
+                raw.FPDFText_GetLooseCharBox(self._raw, at, box)
+                # An italic letter's box reaches into the space beside it.
+                spaced = last + 1 < at and abs(self._origin(at)[0] - right) > _SPACE * size / 3
+                if spaced or box.left - right > _SPACE * size:
+                    words.append((first, last + 1))
+                    first = at
+                last, right = at, box.right
+        return [*words, (first, end)] if len(words) <= 2 * text.count(" ", start, end) + 1 else None
 
     def _stops(self, words: list[tuple[int, int]], left: float, size: float) -> tuple[Stop, ...]:
         edges = ((self._right(end - 1), self._origin(start)[0]) for (_, end), (start, _) in pairwise(words))

@@ -102,7 +102,8 @@ class _Layout:
             return False
         if ITEM.match(line.text) and (ended or (in_item and line.left < lines[start].left + line.size)):
             return False
-        if (ended or indent < -0.8) and ((_is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
+        outdented = indent < -0.8 and (at - start > 1 or len(last.text) < 0.95 * self._full)
+        if (ended or outdented) and ((_is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
             return False
         if small or _RUNS_ON.search(last.text[-6:]):
             return True

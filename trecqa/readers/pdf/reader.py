@@ -28,7 +28,8 @@ def read_pdf(source: Source) -> Iterator[Document]:
     try:
         with closing(PdfDocument(source.data())) as pdf:
             title = one_line(pdf.get_metadata_value("Title"))
-            pages = [_lines(page, number) for number, page in enumerate(pdf)]
+            respaced = any(_is_misspaced(pdf[number]) for number in range(len(pdf))[:2])
+            pages = [_lines(page, number, respaced) for number, page in enumerate(pdf)]
             outline = list(_outline(pdf))
     except PdfiumError as error:
         locked = error.err_code == FPDF_ERR_PASSWORD
@@ -52,9 +53,16 @@ def read_pdf(source: Source) -> Iterator[Document]:
     )
 
 
-def _lines(page: PdfPage, number: int) -> list[Line]:
+def _is_misspaced(page: PdfPage) -> bool:
     with closing(page), closing(page.get_textpage()) as words:
-        return [line for line in in_reading_order(PageText(words, number)) if line.text.strip("\xad ")]
+        return PageText(words, 0).is_misspaced()
+
+
+def _lines(page: PdfPage, number: int, respaced: bool) -> list[Line]:
+    with closing(page), closing(page.get_textpage()) as words:
+        return [
+            line for line in in_reading_order(PageText(words, number, respaced)) if line.text.strip("\xad ")
+        ]
 
 
 def _outline(pdf: PdfDocument) -> Iterator[Bookmark]:
