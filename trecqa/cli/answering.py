@@ -71,14 +71,25 @@ def run_qa(
     json: JsonOption = False,
 ) -> None:
     """Answer a file of questions and write a TREC QA run."""
-    from trecqa.qa.runs import answer_file
+    from trecqa.qa.runs import write_answers
 
     spare_inputs(output, questions, within)
     if exact:  # it shows nothing of its surroundings, so a neighbouring answer must not be passed over
         options = replace(options, bytes=min(options.bytes, 50))
-    with open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection:
-        result = answer_file(
-            collection, questions, output, within=within, exact=exact, nil=nil, tag=tag, **vars(options)
+    with (
+        open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection,
+        collection.snapshot() as snapshot,
+    ):
+        result = write_answers(
+            snapshot,
+            collection.models,
+            questions,
+            output,
+            options,
+            within=within,
+            exact=exact,
+            nil=nil,
+            tag=tag,
         )
     if result.missing:
         shown = first_few(result.missing, 5)

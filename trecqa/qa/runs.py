@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trecqa.errors import InputError
+from trecqa.models.names import Models
+from trecqa.options import AskOptions
 from trecqa.qa.answers import Answers
+from trecqa.qa.asking import Asker
+from trecqa.snapshot import Snapshot
 from trecqa.trec.runs import NIL, Response, read_ranked_lists, write_qa_run, write_settings
 from trecqa.trec.topics import read_questions
-
-if TYPE_CHECKING:
-    from trecqa.collection import Collection
 
 
 @dataclass(frozen=True)
@@ -23,49 +24,51 @@ class QARun:
     missing: list[str]  # listed documents that the collection lacks
 
 
-def answer_file(
-    collection: "Collection",
+def write_answers(
+    snapshot: Snapshot,
+    models: Models,
     questions: Path,
     output: Path,
+    options: AskOptions,
     *,
     within: Path | None = None,
     exact: bool = False,
     nil: bool = False,
     tag: str = "trecqa",
-    **options: Any,
 ) -> QARun:
     asked = {question.id: question.text for question in read_questions(questions)}
     lists = read_ranked_lists(within) if within else {}
     if within and lists.keys().isdisjoint(asked):
         raise InputError(f"{within} has a list for none of the questions in {questions}")
-    with collection.snapshot() as snapshot:
-        listed = dict.fromkeys(docno for id in asked for docno in lists.get(id, ()))
-        missing = [docno for docno in listed if snapshot.number(docno) is None]
+    listed = dict.fromkeys(docno for id in asked for docno in lists.get(id, ()))
+    missing = [docno for docno in listed if snapshot.number(docno) is None]
     results: dict[str, Answers] = {}
 
     def responses() -> Iterator[tuple[str, list[Response]]]:
         """Runs once the file is open, so that a bad path fails before the work."""
         confined = [lists.get(id, []) for id in asked] if within else None
-        results.update(
-            zip(asked, collection.ask_many(list(asked.values()), confined, **options), strict=True)
-        )
+        answered = Asker(snapshot, models, options).ask_all(list(asked.values()), confined)
+        results.update(zip(asked, answered, strict=True))
         for id, result in results.items():
             found = [Response(a.docno, a.confidence, a.answer if exact else a.window) for a in result.answers]
             if nil and not result.confident:
                 found.insert(0, Response(NIL, 1 - (found[0].score if found else 0), ""))
-            yield id, found[: options.get("k", 5)]
+            yield id, found[: options.k]
 
     write_qa_run(output, responses(), tag)
     given = {
-        "index": collection.path,
+        "index": snapshot.folder,
         "questions": questions.resolve(),
         "within": within and within.resolve(),
     }
-    write_settings(
-        output, given | {"exact": exact, "nil": nil, "models": asdict(collection.models)} | options
-    )
+    write_settings(output, given | {"exact": exact, "nil": nil, "models": asdict(models)} | vars(options))
     skipped = {id: f"{within} has no list for it" for id in asked if within and id not in lists}
     skipped |= {id: result.problem for id, result in results.items() if result.problem}
     return QARun(
         str(output), len(asked), sum(result.confident for result in results.values()), skipped, missing
     )
+
+
+def answer_file(collection: Any, questions: Path, output: Path, **options: Any) -> QARun:
+    with collection.snapshot() as snapshot:
+        return write_answers(snapshot, collection.models, questions, output, AskOptions(**options))

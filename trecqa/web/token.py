@@ -7,12 +7,12 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from trecqa.store.database import FILE_NAME
+from trecqa.store.paths import DATABASE, TOKEN
 
 
 class Token:
     def __init__(self, folder: Path) -> None:
-        self.file = folder / "token"
+        self.file = folder / TOKEN
         self.value = self.stored() or secrets.token_urlsafe(24)
         self._keep()
 
@@ -32,7 +32,7 @@ class Token:
 
     def _keep(self) -> str | None:
         """The stored token. A collection that has none, being new or built again, gets ours if it can be written."""
-        if (token := self.stored()) or not os.path.exists(self.file.with_name(FILE_NAME)):
+        if (token := self.stored()) or not os.path.exists(self.file.with_name(DATABASE)):
             return token
         with suppress(OSError), tempfile.TemporaryDirectory(prefix="token.", dir=self.file.parent) as aside:
             draft = Path(aside, self.file.name)
