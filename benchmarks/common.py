@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from trecqa import Collection
+from trecqa.store import documents
 
 ROOT = Path(__file__).parent.parent
 PEERS = Path(os.environ.get("TRECQA_PEERS", ROOT / ".peers")) / "bin" / "python"
@@ -67,7 +68,8 @@ def peer_index(engine: str, folder: Path) -> tuple[float, Path]:
 def texts_of(collection: Collection) -> dict[str, str]:
     """By docno, each title with its text: what a peer is given."""
     with collection.store.reading() as db:
-        return dict(db.execute("SELECT docno, ltrim(title || char(10, 10) || text, char(10)) FROM documents"))
+        stored = documents.between(db, 1, documents.last_id(db))
+        return {d.docno: f"{d.title}\n\n{d.text}".lstrip("\n") for d in stored}
 
 
 def folder_bytes(folder: Path) -> int:

@@ -63,7 +63,7 @@ def test_imports_point_down_the_architecture_pages_table():
         code = re.sub(r"if TYPE_CHECKING:\n(?:    .*\n|\n)+", "", file.read_text())
         used = set(re.findall(r"from trecqa(?:\.| import )(\w+)", code)) & height.keys()
         upward |= {(file.name, name) for name in used if own in height and height[name] > height[own]}
-    assert upward == {("codec.py", "snapshot")}
+    assert upward == set()
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):

@@ -11,9 +11,8 @@ from sqlite_utils import Database
 
 from trecqa.errors import CollectionError, InputError
 from trecqa.index import commits
-from trecqa.index.arrayfile import DamagedIndex
 from trecqa.index.levels import Index
-from trecqa.store import documents
+from trecqa.store import documents, sources, tagged
 from trecqa.store.database import Store, setting
 from trecqa.store.documents import Sentence, StoredDocument
 from trecqa.store.paths import Globs, absolute, anchored, several
@@ -50,7 +49,7 @@ class Snapshot:
     def tags(self, sentences: Sequence[Sentence], pipeline: str) -> list[Tags]:
         """A sentence that is not tagged yet is tagged here, in memory: reading never writes."""
         with self._turn:
-            stored = [documents.tags_of(self.db, sentence) for sentence in sentences]
+            stored = [tagged.of_sentence(self.db, s.document.id, s.number) for s in sentences]
         fresh: Iterator[Tags] = iter(())
         if missing := [sentence.raw for sentence, tags in zip(sentences, stored, strict=True) if not tags]:
             fresh = iter(self.tag(missing, pipeline))
@@ -77,76 +76,47 @@ class Snapshot:
             yield self._vocabulary
 
     def number(self, docno: str) -> int | None:
-        numbers = self._numbers(
-            "SELECT id FROM documents WHERE docno = ?", [docno.encode(errors="replace").decode()]
-        )
-        return int(numbers[0]) if len(numbers) else None
+        with self._turn:
+            id = documents.id_of(self.db, docno.encode(errors="replace").decode())
+        return id and int(self.index.ids.searchsorted(id))
 
     def resolve(self, name: str) -> int:
         """The document with this docno, or else the only one in the file of this path."""
         if (number := self.number(name)) is not None:
             return number
-        query = "SELECT document FROM holdings JOIN sources ON sources.id = source WHERE path = ? LIMIT 2"
-        try:
-            numbers = self._numbers(query, [absolute(name)])
-        except InputError:  # no path could be spelt so
-            numbers = np.empty(0)
-        if len(numbers) != 1:
-            raise InputError(f"there is no document {name!r} in {self.folder}; `trecqa search` shows docnos")
-        return int(numbers[0])
+        with self._turn, suppress(InputError):  # no path could be spelt so
+            if id := sources.only_document(self.db, absolute(name)):
+                return int(self.index.ids.searchsorted(id))
+        raise InputError(f"there is no document {name!r} in {self.folder}; `trecqa search` shows docnos")
 
     def stream_order(self) -> np.ndarray:
         """Every document: by date, then source, then place in the source."""
-        return self._numbers(
-            """SELECT id FROM (
-                SELECT documents.id, date, min(path) AS path, place FROM documents
-                JOIN holdings ON document = documents.id JOIN sources ON sources.id = source GROUP BY documents.id
-            ) ORDER BY date, path, place"""
-        )
+        with self._turn:
+            return self._numbers(documents.stream_order(self.db))
 
     def from_sources(self, globs: Sequence[str]) -> np.ndarray:
         """By document: whether a source that matches one of the globs holds it."""
         matcher = Globs(anchored(globs))
         with self._turn:
-            sources = self.db.conn.execute("SELECT id, path FROM sources").fetchall()
-        chosen = [id for id, path in sources if matcher.match(path)]
-        if not chosen:
-            raise InputError(f"no source in {self.folder} matches {' or '.join(several(globs))}")
-        query = "SELECT document FROM holdings WHERE source IN (SELECT value FROM json_each(?))"
-        return self.mask(self._numbers(query, [str(chosen)]))
+            chosen = [id for id, path in sources.paths(self.db).items() if matcher.match(path)]
+            if not chosen:
+                raise InputError(f"no source in {self.folder} matches {' or '.join(several(globs))}")
+            return self.mask(self._numbers(sources.held_by(self.db, chosen)))
 
     def mask(self, numbers: Iterable[int]) -> np.ndarray:
         mask = np.zeros(self.index.documents.size, bool)
         mask[np.fromiter(numbers, np.intp)] = True
         return mask
 
-    def _numbers(self, query: str, parameters: Sequence[object] = ()) -> np.ndarray:
-        with self._turn:
-            ids = [row[0] for row in self.db.conn.execute(query, parameters)]
+    def _numbers(self, ids: Sequence[int]) -> np.ndarray:
         return self.index.ids.searchsorted(np.array(ids, np.int64))
 
 
 class Snapshots:
-    """Opens the latest commit, keeping the index open for as long as it is the latest."""
-
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._index: Index | None = None
 
     @contextmanager
     def latest(self) -> Iterator[Snapshot]:
-        for last_try in (False, True):
-            with self.store.reading() as db:
-                index = self._index
-                if index is None or index.commit != setting(db, "commit"):
-                    try:
-                        index = self._index = commits.open_index(self.store, db, improvise=last_try)
-                    except DamagedIndex:
-                        index = None
-                if index:
-                    yield Snapshot(self.store.folder, db, index)
-                    return
-            # A merge has just swept a file away, or the index is damaged. Mend it if nobody is in the way.
-            with suppress(CollectionError), self.store.lock(wait=0):
-                commits.repair(self.store)
-                commits.tidy(self.store)
+        with commits.latest(self.store) as (db, index):
+            yield Snapshot(self.store.folder, db, index)

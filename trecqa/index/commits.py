@@ -3,21 +3,24 @@
 Whoever changes the index holds the store's writer lock.
 """
 
-import secrets
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sqlite_utils import Database
 
+from trecqa.errors import CollectionError
 from trecqa.index import arrayfile, segment
 from trecqa.index.arrayfile import Arrays, DamagedIndex
 from trecqa.index.levels import Index
 from trecqa.index.segment import Entry, Segment
-from trecqa.store import documents
-from trecqa.store.database import Store, set_setting, setting
+from trecqa.store import documents, segments, tagged
+from trecqa.store.database import Store
+from trecqa.store.paths import INDEX_FOLDER
+from trecqa.store.segments import SegmentRow
 from trecqa.text.sentences import spans_of
 from trecqa.text.tags import UNTAGGED, Tags
 from trecqa.text.tokens import Tokens, join, tokenize
@@ -27,30 +30,37 @@ _SMALL_SEGMENT = 20_000  # tokens that take less time to merge than a commit tak
 _GROWTH = 8  # each segment is this many times the next, so few are searched and few are rewritten
 _MAX_DEAD = 0.2  # the share of a segment that may be deleted before it is rewritten
 
-
-class Row(NamedTuple):
-    first: int
-    last: int
-    raw: str
-    tags: str | None
+_kept_open: WeakKeyDictionary[Store, Index] = WeakKeyDictionary()
 
 
 def folder_of(store: Store) -> Path:
-    return store.folder / "whoosh"
+    return store.folder / INDEX_FOLDER
 
 
-def rows(db: Database) -> list[Row]:
-    return [Row(*row) for row in db.conn.execute("SELECT * FROM segments ORDER BY first")]
-
-
-def deletions(db: Database) -> np.ndarray:
-    return np.array([row[0] for row in db.conn.execute("SELECT document FROM deletions")], np.int64)
+@contextmanager
+def latest(store: Store) -> Iterator[tuple[Database, Index]]:
+    """A transaction that reads the latest commit, and its index, which stays open while it is the latest."""
+    for last_try in (False, True):
+        with store.reading() as db:
+            index = _kept_open.get(store)
+            if index is None or index.commit != segments.commit(db):
+                try:
+                    index = _kept_open[store] = open_index(store, db, improvise=last_try)
+                except DamagedIndex:
+                    index = None
+            if index:
+                yield db, index
+                return
+        # A merge has just swept a file away, or the index is damaged. Mend it if nobody is in the way.
+        with suppress(CollectionError), store.lock(wait=0):
+            repair(store)
+            tidy(store)
 
 
 def open_index(store: Store, db: Database, improvise: bool = False) -> Index:
     """The index of the commit that `db` sees. To improvise is to make in memory what is damaged on disk."""
-    segments, deleted = [], deletions(db)
-    for row in rows(db):
+    parts, deleted = [], np.array(segments.deletions(db), np.int64)
+    for row in segments.rows(db):
         try:
             raw = arrayfile.read(folder_of(store), row.raw)
             tags = arrayfile.read(folder_of(store), row.tags) if row.tags else None
@@ -58,11 +68,11 @@ def open_index(store: Store, db: Database, improvise: bool = False) -> Index:
             if not improvise:
                 raise
             raw, tags = from_store(db, row), None
-        segments.append(Segment(raw, tags, deleted))
-    return Index(segments, setting(db, "commit"))
+        parts.append(Segment(raw, tags, deleted))
+    return Index(parts, segments.commit(db))
 
 
-def from_store(db: Database, row: Row) -> Arrays:
+def from_store(db: Database, row: SegmentRow) -> Arrays:
     entries, parts = [], []
     stored = documents.between(db, row.first, row.last)
     while some := list(islice(stored, 2000)):
@@ -76,39 +86,36 @@ def append(store: Store, db: Database, entries: Sequence[Entry], tokens: Tokens)
     _replace(store, db, entries[0].id, entries[-1].id, segment.build(entries, tokens))
 
 
-def rebuild(store: Store, db: Database, row: Row) -> None:
+def rebuild(store: Store, db: Database, row: SegmentRow) -> None:
     _replace(store, db, row.first, row.last, from_store(db, row))
-
-
-def mark(db: Database) -> None:
-    """Tell readers that what they have open is out of date."""
-    set_setting(db, "commit", secrets.token_hex(8))
 
 
 def repair(store: Store) -> None:
     """Make again each file that is missing or damaged, and vouch for those that were only copied."""
     folder = folder_of(store)
     with store.reading() as db:
-        found = rows(db)
+        found = segments.rows(db)
     for row in found:
         try:
-            for description in filter(None, row[2:]):
+            for description in row.files:
                 arrayfile.read(folder, description)
-            stamped = [description and arrayfile.restamp(folder, description) for description in row[2:]]
+            stamped = SegmentRow(
+                row.first, row.last, *(arrayfile.restamp(folder, file) for file in row.files)
+            )
         except DamagedIndex:
             with store.writing() as db:
                 rebuild(store, db, row)
             continue
-        if stamped != list(row[2:]):
+        if stamped != row:
             with store.writing() as db:
-                db.execute("UPDATE segments SET raw = ?, tags = ? WHERE first = ?", [*stamped, row.first])
+                segments.save(db, stamped)
 
 
 def tidy(store: Store, thorough: bool = False) -> None:
     """Merge segments, index finished tagging, and sweep. If thorough, leave nothing deleted in the index."""
     while True:
         with store.reading() as db:
-            found, index = rows(db), open_index(store, db)
+            found, index = segments.rows(db), open_index(store, db)
         if not (chosen := _worth_merging(index.segments, thorough)):
             break
         arrays = segment.merge(index.segments[chosen])
@@ -119,65 +126,57 @@ def tidy(store: Store, thorough: bool = False) -> None:
     _sweep(store)
 
 
-def _worth_merging(segments: Sequence[Segment], thorough: bool) -> slice | None:
+def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
     """Neighbours only, so that document ids stay in order."""
-    for end in range(len(segments), 0, -1):
-        start, size = end - 1, segments[end - 1].size
-        while start and (before := segments[start - 1].size) + size <= MAX_SEGMENT:
+    for end in range(len(parts), 0, -1):
+        start, size = end - 1, parts[end - 1].size
+        while start and (before := parts[start - 1].size) + size <= MAX_SEGMENT:
             if not thorough and before > max(_SMALL_SEGMENT, _GROWTH * size):
                 break
             start, size = start - 1, size + before
-        dead = 1 - size / (segments[end - 1].lengths + 1).sum()
+        dead = 1 - size / (parts[end - 1].lengths + 1).sum()
         if start < end - 1 or dead > (0 if thorough else _MAX_DEAD):
             return slice(start, end)
     return None
 
 
 def _replace(store: Store, db: Database, first: int, last: int, arrays: Arrays) -> None:
-    db.execute("DELETE FROM segments WHERE first BETWEEN ? AND ?", [first, last])
-    db.execute("DELETE FROM deletions WHERE document BETWEEN ? AND ?", [first, last])
+    segments.drop(db, first, last)
     if len(arrays["ids"]):
         description = arrayfile.write(folder_of(store), arrays)
-        db.execute("INSERT INTO segments VALUES (?, ?, ?, NULL)", [first, last, description])
-    mark(db)
+        segments.save(db, SegmentRow(first, last, description))
+    segments.new_commit(db)
 
 
-def _index_tags(store: Store, row: Row, part: Segment) -> None:
+def _index_tags(store: Store, row: SegmentRow, part: Segment) -> None:
     with store.reading() as db:
-        waiting = db.execute(
-            "SELECT 1 FROM untagged WHERE document BETWEEN ? AND ? LIMIT 1", row[:2]
-        ).fetchone()
-        if row.tags or waiting:
+        if row.tags or tagged.any_waiting(db, row.first, row.last):
             return
         description = arrayfile.write(folder_of(store), segment.build_tags(_tags_by_span(db, part)))
     with store.writing() as db:
-        db.execute("UPDATE segments SET tags = ? WHERE first = ?", [description, row.first])
-        mark(db)
+        segments.save(db, row._replace(tags=description))
+        segments.new_commit(db)
 
 
 def _tags_by_span(db: Database, part: Segment) -> Iterator[Tags]:
     for document, spans in zip(part.ids.tolist(), np.diff(part.first_spans).tolist(), strict=True):
-        found = db.conn.execute(
-            "SELECT tagged, entities FROM tags WHERE document = ? ORDER BY number", [document]
-        )
+        found = tagged.of_document(db, document)
         yield UNTAGGED  # the title
-        for _ in range(spans - 1):
-            row = found.fetchone()  # a deleted document has none
-            yield documents.load_tags(*row) if row else UNTAGGED
+        yield from (next(found, UNTAGGED) for _ in range(spans - 1))  # a deleted document has none
 
 
 def _sweep(store: Store) -> None:
     with store.reading() as db:
-        named = {arrayfile.name_of(description) for row in rows(db) for description in row[2:] if description}
-        commit = setting(db, "commit")
+        named = {arrayfile.name_of(description) for row in segments.rows(db) for description in row.files}
+        commit = segments.commit(db)
     folder = folder_of(store)
     folder.mkdir(exist_ok=True)
     for file in folder.glob(f"*{arrayfile.SUFFIX}"):
         if file.name not in named:
             file.unlink()
     described = folder / "commit"
-    if not described.exists() or described.read_text(errors="replace") != str(commit):
+    if not described.exists() or described.read_text(errors="replace") != commit:
         from trecqa.index.whoosh.contents import write_contents
 
         write_contents(folder)
-        described.write_text(str(commit))
+        described.write_text(commit)

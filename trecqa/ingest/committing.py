@@ -8,8 +8,9 @@ from sqlite_utils import Database
 from trecqa.index import commits
 from trecqa.index.segment import Entry
 from trecqa.ingest.parsing import ParsedBatch
-from trecqa.ingest.reconcile import Reconciler, queue_for_tagging
+from trecqa.ingest.reconcile import Reconciler
 from trecqa.ingest.survey import Survey
+from trecqa.store import segments, tagged
 from trecqa.text.runs import offsets
 from trecqa.text.tokens import Tokens, join
 
@@ -49,9 +50,9 @@ class Committer:
                 tokens = join(kept)
                 words = np.diff(tokens.starts[offsets([entry.sentence_count + 1 for entry in entries])])
                 words = np.maximum(words, 1)  # a document of bare marks must still count as waiting
-                queue_for_tagging(db, dict(zip((entry.id for entry in entries), words.tolist(), strict=True)))
+                tagged.enqueue(db, dict(zip((entry.id for entry in entries), words.tolist(), strict=True)))
                 commits.append(self.store, db, entries, tokens)
-            commits.mark(db)
+            segments.new_commit(db)
 
     def _hold(self, db: Database, batch: ParsedBatch, failed: set[str], entries: list[Entry]) -> Tokens:
         """Enter a batch's records. Those that are new join the entries, and their tokens are given back."""

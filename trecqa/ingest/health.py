@@ -7,18 +7,10 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.index import arrayfile, commits, segment
-from trecqa.ingest import roots
+from trecqa.store import documents, integrity, roots, segments
 from trecqa.store.database import Store, setting
 from trecqa.store.embeddings import forget_embeddings
-
-# Each query counts what should not exist.
-_RULES = {
-    "documents that no source holds": "documents WHERE id NOT IN (SELECT document FROM holdings)",
-    "documents that no segment covers": """documents
-        WHERE NOT EXISTS (SELECT 1 FROM segments WHERE id BETWEEN first AND last)""",
-    "documents whose tags are incomplete": """documents WHERE id NOT IN (SELECT document FROM untagged)
-        AND sentence_count != (SELECT count(*) FROM tags WHERE document = id)""",
-}
+from trecqa.store.schema import FORMAT_VERSION
 
 
 @dataclass(frozen=True)
@@ -35,13 +27,10 @@ class Status:
 
 def status(store: Store) -> Status:
     with store.reading() as db:
-        documents, sentences, tagged, files, version = db.execute(
-            """SELECT count(*), ifnull(sum(sentence_count), 0), (SELECT count(*) FROM tags),
-            (SELECT count(*) FROM sources), (SELECT * FROM pragma_user_version) FROM documents"""
-        ).fetchone()
+        totals = integrity.totals(db)
         followed = [path for path, options in roots.load(db).items() if options]
         pipeline = setting(db, "pipeline")
-    return Status(str(store.folder), documents, sentences, tagged, files, followed, pipeline, version)
+    return Status(str(store.folder), *totals, followed, pipeline, FORMAT_VERSION)
 
 
 def check(store: Store) -> list[str]:
@@ -55,15 +44,10 @@ def rebuild(store: Store) -> None:
     with store.lock():
         with store.writing() as db:
             # The ranges are stretched to meet, so that no document can lie outside them.
-            ends = [row.last for row in commits.rows(db)[:-1]]
-            ends.append(
-                db.execute(
-                    "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'"
-                ).fetchone()[0]
-            )
+            ends = [*(row.last for row in segments.rows(db)[:-1]), documents.last_id(db)]
         for before, last in zip([0, *ends], ends, strict=False):
             with store.writing() as db:
-                commits.rebuild(store, db, commits.Row(before + 1, last, "", None))
+                commits.rebuild(store, db, segments.SegmentRow(before + 1, last, ""))
         commits.tidy(store)
 
 
@@ -72,24 +56,19 @@ def compact(store: Store) -> None:
         commits.repair(store)
         commits.tidy(store, thorough=True)
         with store.reading() as db:
-            kept = db.execute("SELECT digest FROM documents UNION SELECT digest FROM copies")
-            forget_embeddings(store.folder, [digest for (digest,) in kept])
+            forget_embeddings(store.folder, documents.kept_digests(db))
         store.vacuum()
 
 
 def _problems(store: Store, db: Database) -> Iterator[str]:
-    if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-        yield f"the database is damaged: {' '.join(verdict.split())}"
+    if damage := integrity.damage(db):
+        yield f"the database is damaged: {damage}"
         return
-    for what, rows in _RULES.items():
-        if count := db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]:
-            yield f"{what}: {count}"
-    deleted = commits.deletions(db)
-    for row in commits.rows(db):
+    yield from integrity.broken_rules(db)
+    deleted = np.array(segments.deletions(db), np.int64)
+    for row in segments.rows(db):
         try:
-            raw, *_ = (
-                arrayfile.read(commits.folder_of(store), file, verify=True) for file in row[2:] if file
-            )
+            raw, *_ = (arrayfile.read(commits.folder_of(store), file, verify=True) for file in row.files)
         except arrayfile.DamagedIndex as error:
             yield str(error)
             continue

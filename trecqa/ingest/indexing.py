@@ -12,16 +12,18 @@ from sqlite_utils import Database
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.index import commits
-from trecqa.ingest import reconcile, roots
 from trecqa.ingest.committing import Committer
+from trecqa.ingest.following import follow
 from trecqa.ingest.parser_pool import read_all
 from trecqa.ingest.parsing import pack
-from trecqa.ingest.reconcile import UNDER, Clash, Reconciler, stamps_under, under
-from trecqa.ingest.roots import Options
+from trecqa.ingest.reconcile import Reconciler
 from trecqa.ingest.survey import Change, Failure, Survey
 from trecqa.readers.document import Columns
+from trecqa.store import documents, records, roots, segments, sources, tagged
 from trecqa.store.database import Store, set_setting, setting
 from trecqa.store.paths import Globs, is_url
+from trecqa.store.records import Clash
+from trecqa.store.roots import RootOptions
 
 _FEEDS_AT_ONCE = 16
 
@@ -49,9 +51,8 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
     with store.lock():
         commits.repair(store)
         with store.writing() as db:
-            chosen, before = roots.follow(db, paths, changes), _count(db)
-            run = Reconciler((setting(db, "run") or 0) + 1)
-            set_setting(db, "run", run.run)
+            chosen, before = follow(db, paths, changes), documents.count(db)
+            run = Reconciler(sources.begin_run(db))
         survey = Survey(store)
         for root, options in chosen.items():
             if not is_url(root):
@@ -62,9 +63,9 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
         with store.writing() as db:
             # A record that moved and changed came as a new document, and has just taken its old docno.
             updated = run.updated + len(run.clashed & _drop(store, db, survey.vanished))
-            removed = before + run.inserted - updated - _count(db)
-            unchanged = (_count_held(db, paths) if paths else _count(db)) - run.inserted
-            clashes, untagged = run.clashes(db), untagged_words(db)
+            removed = before + run.inserted - updated - documents.count(db)
+            unchanged = (sources.count_held(db, paths) if paths else documents.count(db)) - run.inserted
+            clashes, untagged = records.clashes(db, run.clashed), tagged.words_waiting(db)
         commits.tidy(store)
     counts = run.inserted - updated, updated, removed, unchanged
     return Indexed(*counts, survey.failed, dict(survey.unsupported), clashes, untagged)
@@ -76,24 +77,20 @@ def remove(store: Store, paths: Sequence[str]) -> int:
         commits.repair(store)
         with store.writing() as db:
             before, found = (
-                _count(db),
-                {path: (stamps_under(db, path), roots.load(db, path)) for path in paths},
+                documents.count(db),
+                {path: (sources.stamps_under(db, path), roots.load(db, path)) for path in paths},
             )
-            for path, (sources, inner) in sorted(found.items()):
-                if not sources and not inner:
+            for path, (held, inner) in sorted(found.items()):
+                if not held and not inner:
                     raise InputError(f"nothing in {store.folder} comes from {path}; see `trecqa status`")
                 for root in inner:
                     roots.drop(db, root)
                 if roots.above(db, path):
                     roots.save(db, path, None)
-            _drop(store, db, [source for sources, _ in found.values() for source in sources])
-            removed = before - _count(db)
+            _drop(store, db, [source for held, _ in found.values() for source in held])
+            removed = before - documents.count(db)
         commits.tidy(store)
     return removed
-
-
-def untagged_words(db: Database) -> int:
-    return int(db.execute("SELECT total(words) FROM untagged").fetchone()[0])
 
 
 def _read_files(committer: Committer) -> None:
@@ -115,7 +112,9 @@ def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
 
     survey, fetched = committer.survey, {}
     with survey.store.reading() as db:
-        conditions = {url: json.loads(setting(db, url) or "{}") for url in urls if stamps_under(db, url)}
+        conditions = {
+            url: json.loads(setting(db, url) or "{}") for url in urls if sources.stamps_under(db, url)
+        }
     with ThreadPoolExecutor(_FEEDS_AT_ONCE) as threads:
         for url, future in [(url, threads.submit(fetch, url, conditions.get(url, {}))) for url in urls]:
             try:
@@ -123,7 +122,10 @@ def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
             except InputError as error:
                 survey.fail(url, str(error))
                 continue
-            survey.changes[url], fetched[url] = Change((0, 0, 0), Options(), Globs([]), True), feed.conditions
+            survey.changes[url], fetched[url] = (
+                Change((0, 0, 0), RootOptions(), Globs([]), True),
+                feed.conditions,
+            )
             for batch in pack([(url, feed.documents)]):
                 committer.add(batch)
     committer.commit()
@@ -135,23 +137,14 @@ def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
                 roots.drop(db, url)  # it has never been read, and may be misspelt
 
 
-def _drop(store: Store, db: Database, sources: Sequence[str]) -> set[int]:
+def _drop(store: Store, db: Database, paths: Sequence[str]) -> set[int]:
     """Forget these sources. Gives the documents that got a docno back which had been taken."""
-    for source in sources:
-        reconcile.forget(db, source)
-    renamed = reconcile.settle(db)
-    for row in commits.rows(db):
+    for path in paths:
+        sources.forget(db, path)
+    renamed = records.settle_clashes(db)
+    for row in segments.rows(db):
         if any(row.first <= document <= row.last for document in renamed):
             commits.rebuild(store, db, row)
-    if sources:
-        commits.mark(db)
+    if paths:
+        segments.new_commit(db)
     return renamed
-
-
-def _count(db: Database) -> int:
-    return db.execute("SELECT count(*) FROM documents").fetchone()[0]
-
-
-def _count_held(db: Database, paths: Sequence[str]) -> int:
-    query = f"SELECT document FROM sources JOIN holdings ON source = id WHERE {UNDER}"
-    return len({row[0] for path in paths for row in db.conn.execute(query, under(path))})

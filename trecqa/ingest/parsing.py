@@ -7,34 +7,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote
 
 from trecqa.errors import InputError
 from trecqa.readers.document import Columns, Document, Unsupported
+from trecqa.store.records import Record
 from trecqa.text.sentences import Span, sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
 _BATCH_CHARACTERS = 6_000_000  # larger batches analyse each distinct word fewer times, but take more memory
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _MAX_ID = 500  # characters
-
-
-class Record(NamedTuple):
-    """A row of the `documents` table, then what `holdings` says of it. A tuple crosses a pipe fastest."""
-
-    name: str
-    digest: str
-    date: str | None
-    title: str
-    sentence_count: int
-    extras: str
-    bounds: str
-    text: str
-    place: int
-    line: int | None
-    member: str
-    whole_file: bool
 
 
 @dataclass

@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trecqa.ingest import roots
-from trecqa.ingest.reconcile import stamps_under
-from trecqa.ingest.roots import Options
-from trecqa.ingest.walk import Stamp, Walk
+from trecqa.ingest.walk import Walk
 from trecqa.readers.formats import is_unsupported
+from trecqa.store import roots
 from trecqa.store.database import Store
 from trecqa.store.paths import Globs, is_text, within
+from trecqa.store.roots import RootOptions
+from trecqa.store.sources import Stamp, stamps_under
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Change:
     """A source to read."""
 
     stamp: Stamp
-    options: Options
+    options: RootOptions
     excluded: Globs  # for the members of an archive
     expected: bool  # it was named outright or has been read before, so it must not be passed over in silence
 
@@ -38,7 +38,7 @@ class Survey:
     failed: list[Failure] = field(default_factory=list)
     unsupported: Counter[str] = field(default_factory=Counter)
 
-    def visit(self, root: str, options: Options) -> None:
+    def visit(self, root: str, options: RootOptions) -> None:
         with self.store.reading() as db:
             inner, outer = roots.load(db, root).keys() - {root}, roots.above(db, root)
             stored = stamps_under(db, root)

@@ -11,12 +11,12 @@ from sqlite_utils import Database
 from trecqa import progress
 from trecqa.errors import BusyError, CollectionError, ModelError
 from trecqa.index import commits
-from trecqa.ingest.indexing import untagged_words
 from trecqa.ingest.vocabularies import completed_rows
 from trecqa.models import tagger
 from trecqa.parallel import cores, in_order, processes
-from trecqa.store import documents
+from trecqa.store import documents, segments, tagged
 from trecqa.store.database import Store, set_setting, setting
+from trecqa.store.tagged import TagRow
 
 _BATCH_CHARACTERS = 60_000  # about a second's work
 _FEW_WORDS = 15_000  # take less time to tag than a second process takes to import spaCy
@@ -38,8 +38,7 @@ def tag(store: Store, pipeline: str, executor: Executor | None = None, again: bo
         tagger.version(pipeline)  # a pipeline that cannot load must not cost the old tags
         _forget_tags(store)
     with store.reading() as db:
-        words = untagged_words(db)
-        waiting = db.execute("SELECT 1 FROM untagged LIMIT 1").fetchone()
+        words, waiting = tagged.words_waiting(db), tagged.queue(db, 0, 1)
     done = 0
     if waiting:
         with (
@@ -60,7 +59,7 @@ def tag(store: Store, pipeline: str, executor: Executor | None = None, again: bo
 
 def _tag_texts(pipeline: str, texts: list[str]) -> tuple[str, list[tuple[str, str]]]:
     """All that a worker does. It needs no access to the store."""
-    rows = [(tags.tagged, documents.dump_entities(tags.entities)) for tags in tagger.tag(pipeline, texts)]
+    rows = [(tags.tagged, tagged.dump_entities(tags.entities)) for tags in tagger.tag(pipeline, texts)]
     return tagger.version(pipeline), rows
 
 
@@ -82,11 +81,7 @@ def _batches(store: Store) -> Iterator[_Batch]:
     batch, last = _Batch(), 0
     while True:
         with store.reading() as db:
-            queued = db.execute(
-                """SELECT document, words, (SELECT count(*) FROM tags WHERE document = untagged.document)
-                FROM untagged WHERE document > ? ORDER BY document LIMIT 20""",
-                [last],
-            ).fetchall()
+            queued = tagged.queue(db, last, 20)
             stored = documents.by_ids(db, [row[0] for row in queued])
         if not queued:
             break
@@ -111,13 +106,8 @@ def _save(db: Database, batch: _Batch, version: str, rows: list[tuple[str, str]]
             "or start afresh with `trecqa tag --again`"
         )
     set_setting(db, "pipeline", version)
-    placed = [(*place, *row) for place, row in zip(batch.places, rows, strict=True)]
-    # Selecting from the queue skips a document that was removed, or tagged by another process, meanwhile.
-    db.conn.executemany(
-        "INSERT OR IGNORE INTO tags SELECT document, ?, ?, ?, ? FROM untagged WHERE document = ?",
-        [(*row[1:], row[0]) for row in completed_rows(db, batch.texts, placed)],
-    )
-    db.conn.executemany("DELETE FROM untagged WHERE document = ?", [(id,) for id in batch.finished])
+    placed = [TagRow(*place, *row) for place, row in zip(batch.places, rows, strict=True)]
+    tagged.add(db, completed_rows(db, batch.texts, placed), batch.finished)
 
 
 def _forget_tags(store: Store) -> None:
@@ -127,8 +117,7 @@ def _forget_tags(store: Store) -> None:
             index = commits.open_index(store, db)
             live = index.documents.live
             queue = zip(index.ids[live].tolist(), index.documents.lengths[live].tolist(), strict=True)
-            db.conn.executemany("INSERT OR REPLACE INTO untagged VALUES (?, ?)", queue)
-            db.execute("DELETE FROM tags")
-            db.execute("UPDATE segments SET tags = NULL")
+            tagged.drop_all(db)
+            tagged.enqueue(db, dict(queue))
+            segments.drop_tags(db)
             set_setting(db, "pipeline", None)
-            commits.mark(db)

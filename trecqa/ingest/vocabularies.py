@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -13,45 +13,32 @@ from sqlite_utils import Database
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.index import commits
-from trecqa.store import documents
+from trecqa.store import concepts, documents, segments, tagged
+from trecqa.store.concepts import ConceptRow, Listed, listed
 from trecqa.store.database import Store, set_setting, setting
+from trecqa.store.tagged import TagRow
 from trecqa.vocab.entities import Recognisers, complete
 from trecqa.vocab.files import MESH, PHRASE, Concept, read_concepts
 from trecqa.vocab.matching import Lexicon
 
-TagRow = tuple[int, int, str, str]  # a document, a sentence's number, and its tagged and entities fields
 _DOCUMENTS_AT_ONCE = 500
-
-
-@dataclass(frozen=True)
-class Listed:
-    name: str
-    source: str
-    concepts: int
-    terms: int
-    types: list[str]
 
 
 def add(store: Store, path: Path, name: str | None) -> Listed:
     """A vocabulary of the same name is replaced. Without a name, it is known by its path."""
-    concepts: dict[str, Concept] = {}
+    by_key: dict[str, Concept] = {}
     for concept in read_concepts(path):
-        earlier = concepts.get(concept.key)
-        concepts[concept.key] = (
+        earlier = by_key.get(concept.key)
+        by_key[concept.key] = (
             replace(earlier, synonyms=earlier.synonyms + concept.synonyms) if earlier else concept
         )
-    if not concepts:
+    if not by_key:
         raise InputError(f"{path} holds no terms")
     store.create()
     with _changing(store) as db:
         source, sources = str(path), {found.name: found.source for found in listed(db)}
         name = name or (path.name if sources.get(path.name, source) == source else source)
-        _drop(db, name)
-        db.execute("INSERT INTO vocabularies VALUES (?, ?)", [name, source])
-        db.conn.executemany(
-            "INSERT INTO concepts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            ((name, *_columns(concept)) for concept in concepts.values()),
-        )
+        concepts.add_vocabulary(db, name, source, map(_row, by_key.values()))
         _compile(db)
         return next(found for found in listed(db) if found.name == name)
 
@@ -60,21 +47,8 @@ def remove(store: Store, name: str) -> None:
     with _changing(store) as db:
         if name not in [found.name for found in listed(db)]:
             raise InputError(f"there is no vocabulary {name!r}; see `trecqa vocab list`")
-        _drop(db, name)
+        concepts.drop_vocabulary(db, name)
         _compile(db)
-
-
-def listed(db: Database) -> list[Listed]:
-    rows = db.execute(
-        """SELECT vocabularies.name, source, count(*),
-            sum(1 + (synonyms != '') + length(synonyms) - length(replace(synonyms, char(10), ''))),
-            group_concat(DISTINCT type)
-        FROM vocabularies JOIN concepts ON vocabulary = vocabularies.name GROUP BY vocabularies.name"""
-    )
-    return [
-        Listed(name, source, count, terms, sorted(types.split(",")))
-        for name, source, count, terms, types in rows
-    ]
 
 
 def choose_recognisers(store: Store, recognisers: str) -> None:
@@ -94,82 +68,60 @@ def _changing(store: Store) -> Iterator[Database]:
         with store.writing() as db:
             yield db
             _update_entities(db)
-            db.execute("UPDATE segments SET tags = NULL")
-            commits.mark(db)
+            segments.drop_tags(db)
         commits.tidy(store)
 
 
-def _columns(concept: Concept) -> tuple[str, ...]:
+def _row(concept: Concept) -> ConceptRow:
     synonyms = "\n".join(synonym for synonym in dict.fromkeys(concept.synonyms) if synonym != concept.name)
-    return (
-        concept.key,
-        concept.type,
-        concept.name,
-        synonyms,
-        " ".join(concept.trees),
-        " ".join(concept.parents),
-    )
-
-
-def _drop(db: Database, name: str) -> None:
-    db.execute("DELETE FROM concepts WHERE vocabulary = ?", [name])
-    db.execute("DELETE FROM vocabularies WHERE name = ?", [name])
+    trees, parents = " ".join(concept.trees), " ".join(concept.parents)
+    return ConceptRow(concept.key, concept.type, concept.name, synonyms, trees, parents)
 
 
 def _compile(db: Database) -> None:
-    """Derive the lexicons and the tree. Of a concept that several files have, the fullest record stands."""
-    rows = db.execute(
-        """SELECT id, key, type, name, synonyms, trees, parents, max(length(synonyms)) FROM concepts
-        GROUP BY key ORDER BY parents != '', key"""
-    ).fetchall()
-    db.execute("DELETE FROM lexicons")
-    groups: dict[str, list[tuple[int, str, str]]] = {}
-    for id, _, kind, name, synonyms, *_ in rows:
-        groups.setdefault({MESH: "mesh", PHRASE: "phrases"}.get(kind, "names"), []).append(
-            (id, name, synonyms)
-        )
-    for group, members in groups.items():
-        # Names come first, since a term goes to the first concept that has it.
-        pairs = [(name, id) for id, name, _ in members]
-        pairs += [(term, id) for id, _, synonyms in members for term in synonyms.splitlines()]
-        lexicon = Lexicon.of([term for term, _ in pairs], np.array([id for _, id in pairs]))
-        arrays = lexicon.hashes.astype("<u8"), lexicon.concepts.astype("<i4"), lexicon.goes_on
-        db.execute(
-            "INSERT INTO lexicons VALUES (?, ?, ?, ?)", [group, *(array.tobytes() for array in arrays)]
-        )
-    trees = {key: own.split() for _, key, _, _, _, own, _, _ in rows}
-    db.execute("DELETE FROM places")
-    db.conn.executemany(
-        "INSERT OR IGNORE INTO places VALUES (?, ?)",
-        (
-            (tree, id)
-            for id, key, *_, parents, _ in rows
-            for tree in [
-                *trees[key],
-                *(f"{above}.{key}" for p in parents.split() for above in trees.get(p, ())),
-            ]
-        ),
-    )
+    """Derive the lexicons and the tree."""
+    rows = concepts.fullest(db)
+    concepts.set_derived(db, _lexicons(rows), _places(rows))
     set_setting(db, "vocabulary", secrets.token_hex(8) if rows else None)
 
 
+def _lexicons(rows: dict[int, ConceptRow]) -> Iterator[list[str | bytes]]:
+    groups: dict[str, dict[int, ConceptRow]] = {}
+    for id, row in rows.items():
+        groups.setdefault({MESH: "mesh", PHRASE: "phrases"}.get(row.type, "names"), {})[id] = row
+    for group, members in groups.items():
+        # Names come first, since a term goes to the first concept that has it.
+        pairs = [(row.name, id) for id, row in members.items()]
+        pairs += [(term, id) for id, row in members.items() for term in row.synonyms.splitlines()]
+        lexicon = Lexicon.of([term for term, _ in pairs], np.array([id for _, id in pairs]))
+        arrays = lexicon.hashes.astype("<u8"), lexicon.concepts.astype("<i4"), lexicon.goes_on
+        yield [group, *(array.tobytes() for array in arrays)]
+
+
+def _places(rows: dict[int, ConceptRow]) -> Iterator[tuple[str, int]]:
+    trees = {row.key: row.trees.split() for row in rows.values()}
+    for id, row in rows.items():
+        inherited = (
+            f"{above}.{row.key}" for parent in row.parents.split() for above in trees.get(parent, ())
+        )
+        yield from ((tree, id) for tree in (*trees[row.key], *inherited))
+
+
 def _update_entities(db: Database) -> None:
-    ids = [row[0] for row in db.execute("SELECT DISTINCT document FROM tags")]
+    ids = tagged.document_ids(db)
     with progress.task("Updating entities", len(ids), "documents") as advance:
         for at in range(0, len(ids), _DOCUMENTS_AT_ONCE):
             stored = documents.by_ids(db, some := ids[at : at + _DOCUMENTS_AT_ONCE])
-            query = """SELECT document, number, tagged, ifnull(by_model, entities) FROM tags
-                WHERE document BETWEEN ? AND ?"""
-            rows = db.execute(query, [some[0], some[-1]]).fetchall()
-            texts = [documents.Sentence(stored[document], number).raw for document, number, *_ in rows]
-            db.conn.executemany("REPLACE INTO tags VALUES (?, ?, ?, ?, ?)", completed_rows(db, texts, rows))
+            rows = tagged.as_modelled(db, some[0], some[-1])
+            texts = [documents.Sentence(stored[row.document], row.number).raw for row in rows]
+            tagged.replace(db, completed_rows(db, texts, rows))
             advance(len(some))
 
 
-def completed_rows(db: Database, texts: Sequence[str], rows: Sequence[TagRow]) -> list[tuple[object, ...]]:
-    """Rows of the `tags` table, from rows whose entities are those of the model alone."""
-    by_model = [documents.load_entities(row[3]) for row in rows]
+def completed_rows(db: Database, texts: Sequence[str], rows: Sequence[TagRow]) -> list[TagRow]:
+    """The rows under the collection's settings, given them with the entities of the model alone."""
+    by_model = [tagged.load_entities(row.entities) for row in rows]
     return [
-        (*row, None) if entities == modelled else (*row[:3], documents.dump_entities(entities), row[3])
+        row if entities == modelled else TagRow(*row[:3], tagged.dump_entities(entities), row.entities)
         for row, modelled, entities in zip(rows, by_model, complete(db, texts, by_model), strict=True)
     ]

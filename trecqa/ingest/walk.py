@@ -7,8 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from trecqa.store.paths import DATABASE, OWN_NAMES, Globs, is_collection_file, within
-
-Stamp = tuple[int, int, int]  # a file's size, and when its content and its inode last changed
+from trecqa.store.sources import Stamp
 
 _JUNK_FOLDERS = {"__pycache__", "node_modules", "CVS", "__MACOSX"}
 _MARKERS = {"pyvenv.cfg", "conda-meta", DATABASE}  # of environments and collections

@@ -3,7 +3,7 @@
 import json
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,6 @@ from sqlite_utils import Database
 
 from trecqa.store.paths import is_url
 from trecqa.text.sentences import Span
-from trecqa.text.tags import Entity, Tags
 
 # A record that several files hold is cited from the first by path, whichever was indexed first.
 _SELECT = """
@@ -117,19 +116,35 @@ def between(db: Database, first: int, last: int) -> Iterator[StoredDocument]:
     return (StoredDocument(*row) for row in rows)
 
 
-def tags_of(db: Database, sentence: Sentence) -> Tags | None:
-    query = "SELECT tagged, entities FROM tags WHERE document = ? AND number = ?"
-    row = db.conn.execute(query, [sentence.document.id, sentence.number]).fetchone()
-    return row and load_tags(*row)
+def count(db: Database) -> int:
+    return db.conn.execute("SELECT count(*) FROM documents").fetchone()[0]
 
 
-def load_tags(tagged: str, entities: str) -> Tags:
-    return Tags(tagged, load_entities(entities))
+def last_id(db: Database) -> int:
+    """Of any document that there has been."""
+    query = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'"
+    return db.conn.execute(query).fetchone()[0]
 
 
-def load_entities(entities: str) -> tuple[Entity, ...]:
-    return tuple(Entity(*entity) for entity in json.loads(entities))
+def id_of(db: Database, docno: str) -> int | None:
+    row = db.conn.execute("SELECT id FROM documents WHERE docno = ?", [docno]).fetchone()
+    return row and row[0]
 
 
-def dump_entities(entities: Sequence[Entity]) -> str:
-    return json.dumps([(e.type, e.text, e.start, e.end) for e in entities], ensure_ascii=False)
+def digests(db: Database) -> Iterator[tuple[str, str]]:
+    """Each docno, in order, with its digest."""
+    return db.conn.execute("SELECT docno, digest FROM documents ORDER BY docno")
+
+
+def kept_digests(db: Database) -> list[str]:
+    """Of every text that is stored, as a document or as a topic's example."""
+    return [row[0] for row in db.conn.execute("SELECT digest FROM documents UNION SELECT digest FROM copies")]
+
+
+def stream_order(db: Database) -> list[int]:
+    """Every document: by date, then source, then place in the source."""
+    query = """SELECT id FROM (
+        SELECT documents.id, date, min(path) AS path, place FROM documents
+        JOIN holdings ON document = documents.id JOIN sources ON sources.id = source GROUP BY documents.id
+    ) ORDER BY date, path, place"""
+    return [row[0] for row in db.conn.execute(query)]

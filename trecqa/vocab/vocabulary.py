@@ -1,6 +1,5 @@
 """A collection's vocabularies, as one commit has them."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from sqlite_utils import Database
 
+from trecqa.store import concepts as stored
 from trecqa.store.database import setting
 from trecqa.text.tags import Entity
 from trecqa.vocab.matching import Lexicon, Matches, Words, word_spans
@@ -44,9 +44,7 @@ class Vocabulary:
                 group: Lexicon(
                     np.frombuffer(hashes, "<u8"), np.frombuffer(concepts, "<i4"), np.frombuffer(goes_on, bool)
                 )
-                for group, hashes, concepts, goes_on in self._db.conn.execute(
-                    "SELECT * FROM lexicons ORDER BY name"
-                )
+                for group, hashes, concepts, goes_on in stored.lexicons(self._db)
             }
             _lexicons.clear()
             _lexicons[self._version] = found
@@ -63,12 +61,7 @@ class Vocabulary:
     def concepts(self, ids: Iterable[int]) -> list[Known]:
         ids = list(ids)
         if new := list(set(ids) - self._known.keys()):
-            rows = self._db.conn.execute(
-                """SELECT id, type, name, synonyms, (SELECT group_concat(tree, ' ') FROM places WHERE concept = id)
-                FROM concepts WHERE id IN (SELECT value FROM json_each(?))""",
-                [json.dumps(new)],
-            )
-            for id, kind, name, synonyms, trees in rows:
+            for id, kind, name, synonyms, trees in stored.by_ids(self._db, new):
                 self._known[id] = Known(
                     id, kind, name, [name, *synonyms.splitlines()], sorted((trees or "").split())
                 )
@@ -90,14 +83,12 @@ class Vocabulary:
         return any(self._below(concept))
 
     def _below(self, concept: Known) -> Iterator[int]:
-        query = "SELECT concept FROM places WHERE tree > :tree || '.' AND tree < :tree || '/'"
-        return (row[0] for tree in concept.trees for row in self._db.conn.execute(query, {"tree": tree}))
+        return (id for tree in concept.trees for id in stored.below(self._db, tree))
 
     @cached_property
     def own_types(self) -> list[str]:
         """The types in the user's own lists."""
-        query = "SELECT DISTINCT type FROM concepts WHERE type NOT IN ('MESH', 'PHRASE')"
-        return [row[0] for row in self._db.conn.execute(query)] if "names" in self.lexicons else []
+        return stored.own_types(self._db) if "names" in self.lexicons else []
 
     @property
     def types(self) -> list[str]:

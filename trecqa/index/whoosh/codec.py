@@ -11,11 +11,14 @@ from whoosh.matching import ListMatcher
 from whoosh.query.spans import Span
 from whoosh.reading import SegmentReader, TermInfo, TermNotFound
 
+from trecqa.index import commits
 from trecqa.index.field import Field, find
 from trecqa.index.levels import Index, Level
 from trecqa.index.segment import Segment
 from trecqa.index.whoosh.contents import LatestCommit
 from trecqa.index.whoosh.schema import document_schema
+from trecqa.store import documents
+from trecqa.store.database import Store
 from trecqa.text.tokens import TERM, vocabulary
 
 _FIELDS = {"documents": ("text", "title", "words"), "sentences": ("entities", "raw", "tagged", "words")}
@@ -34,7 +37,7 @@ class ArrayCodec(base.Codec):
         self.level, self.stored = level, stored
 
     def terms_reader(self, storage: Any, segment: Any) -> base.TermsReader:
-        return _Terms(self.level)
+        return _TermsReader(self.level)
 
     def per_document_reader(self, storage: Any, segment: Any) -> base.PerDocumentReader:
         return _Units(self.level, self.stored)
@@ -47,19 +50,17 @@ class FolderCodec(ArrayCodec):
         self.level_name = level_name
 
     def terms_reader(self, storage: Any, segment: Any) -> base.TermsReader:
-        from trecqa.snapshot import Snapshots
-        from trecqa.store.database import Store
-
-        self._transaction = Snapshots(Store(Path(storage.folder).resolve().parent)).latest()
-        self._snapshot = self._transaction.__enter__()
-        super().__init__(getattr(self._snapshot.index, self.level_name), self._stored)
-        return _Terms(self.level, lambda: self._transaction.__exit__(None, None, None))
+        self._transaction = commits.latest(Store(Path(storage.folder).resolve().parent))
+        self._db, index = self._transaction.__enter__()
+        super().__init__(getattr(index, self.level_name), self._stored)
+        return _TermsReader(self.level, lambda: self._transaction.__exit__(None, None, None))
 
     def _stored(self, unit: int) -> dict[str, Any]:
+        index, [owner] = self.level.index, self.level.documents_of(np.array([unit]))
+        [document] = documents.by_ids(self._db, [int(index.ids[owner])]).values()
         if self.level_name == "sentences":
-            [sentence] = self._snapshot.sentences(np.array([unit]))
-            return {"docno": sentence.document.docno, "raw": sentence.raw}
-        [document] = self._snapshot.documents([unit])
+            sentence = documents.Sentence(document, unit - int(index.first_spans[owner]) - 1)
+            return {"docno": document.docno, "raw": sentence.raw}
         return {name: getattr(document, name) for name in ("docno", "date", "title", "text")}
 
 
@@ -67,7 +68,7 @@ def _field(segment: Segment, name: str) -> Field | None:
     return (segment.tags or {}).get(name) if name in ("tagged", "entities") else segment.raw
 
 
-class _Terms(base.TermsReader):
+class _TermsReader(base.TermsReader):
     def __init__(self, level: Level, on_close: Callable[[], object] = lambda: None) -> None:
         self.level, self._on_close = level, on_close
         self.lexicon, self.occurrences = cache(self._lexicon), cache(self._occurrences)

@@ -14,7 +14,7 @@ def stems(text: str) -> list[str]:
     return stem(words(text))
 
 
-class Terms(Tokenizer):
+class TermTokenizer(Tokenizer):
     def __init__(self, terms: Callable[[str], list[str]]) -> None:
         self.terms = terms
 
@@ -31,7 +31,7 @@ class Terms(Tokenizer):
 
 
 def _field(terms: Callable[[str], list[str]], stored: bool = False) -> TEXT:
-    return TEXT(Terms(terms), stored=stored, multitoken_query="phrase")
+    return TEXT(TermTokenizer(terms), stored=stored, multitoken_query="phrase")
 
 
 def document_schema() -> Schema:

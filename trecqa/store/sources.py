@@ -1,0 +1,82 @@
+"""The files and feeds that have been read, and which documents each holds."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from sqlite_utils import Database
+
+from trecqa.store.database import set_setting, setting
+from trecqa.store.paths import inside
+
+Stamp = tuple[int, int, int]  # a file's size, and when its content and its inode last changed
+
+# The rows at or under a path. Every path in a folder sorts between `folder/` and `folder0`.
+UNDER = "(path = :path OR (path > :first AND path < :last))"
+
+
+def under(path: str) -> dict[str, str]:
+    first = inside(path)
+    return {"path": path, "first": first, "last": first[:-1] + chr(ord(first[-1]) + 1)}
+
+
+def paths(db: Database) -> dict[int, str]:
+    return dict(db.conn.execute("SELECT id, path FROM sources"))
+
+
+def stamps_under(db: Database, path: str) -> dict[str, Stamp]:
+    rows = db.conn.execute(f"SELECT path, size, mtime, ctime FROM sources WHERE {UNDER}", under(path))
+    return {row[0]: row[1:] for row in rows}
+
+
+def begin_run(db: Database) -> int:
+    """The number of a new run of `index`."""
+    run = (setting(db, "run") or 0) + 1
+    set_setting(db, "run", run)
+    return run
+
+
+def enter(db: Database, path: str) -> int:
+    """The id of a source that is being read. It is read again by the next run unless it gets its stamp."""
+    query = "INSERT INTO sources (path) VALUES (?) ON CONFLICT (path) DO UPDATE SET ctime = NULL"
+    db.conn.execute(query, [path])
+    return db.conn.execute("SELECT id FROM sources WHERE path = ?", [path]).fetchone()[0]
+
+
+def stamp(db: Database, source: int, size: int, mtime: int, ctime: int | None) -> None:
+    query = "UPDATE sources SET size = ?, mtime = ?, ctime = ? WHERE id = ?"
+    db.conn.execute(query, [size, mtime, ctime, source])
+
+
+def read_again(db: Database, path: str, only_archives: bool) -> None:
+    affected = "id IN (SELECT source FROM holdings WHERE member != '')" if only_archives else "true"
+    db.conn.execute(f"UPDATE sources SET ctime = NULL WHERE {UNDER} AND {affected}", under(path))
+
+
+def release_unseen(db: Database, source: int, run: int, kept: tuple[str, ...]) -> None:
+    """Let go of what this run did not see in the source, but for the members that begin with one of `kept`."""
+    query = "SELECT document, member FROM holdings WHERE source = ? AND run != ?"
+    unseen = db.conn.execute(query, [source, run]).fetchall()
+    gone = [(source, document) for document, member in unseen if not member.startswith(kept)]
+    db.conn.executemany("DELETE FROM holdings WHERE source = ? AND document = ?", gone)
+
+
+def forget(db: Database, path: str) -> None:
+    """Drop a source, and the documents that it alone holds."""
+    db.conn.execute("DELETE FROM holdings WHERE source = (SELECT id FROM sources WHERE path = ?)", [path])
+    db.conn.execute("DELETE FROM sources WHERE path = ?", [path])
+
+
+def held_by(db: Database, sources: Sequence[int]) -> list[int]:
+    query = "SELECT document FROM holdings WHERE source IN (SELECT value FROM json_each(?))"
+    return [row[0] for row in db.conn.execute(query, [json.dumps(sources)])]
+
+
+def only_document(db: Database, path: str) -> int | None:
+    query = "SELECT document FROM holdings JOIN sources ON sources.id = source WHERE path = ? LIMIT 2"
+    found = db.conn.execute(query, [path]).fetchall()
+    return found[0][0] if len(found) == 1 else None
+
+
+def count_held(db: Database, paths: Iterable[str]) -> int:
+    query = f"SELECT document FROM sources JOIN holdings ON source = id WHERE {UNDER}"
+    return len({row[0] for path in paths for row in db.conn.execute(query, under(path))})
