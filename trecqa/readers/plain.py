@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import sub
 
 from trecqa.readers.document import Document, one_line
 from trecqa.readers.plain_headings import RULE, find_headings
@@ -23,7 +24,7 @@ _MAX_TERMS = 4  # in a row
 
 def read_plain(source: Source) -> Iterator[Document]:
     text = source.text()
-    lines = [line.rstrip() for line in text.expandtabs().split("\n")]
+    lines = [*map(str.rstrip, text.expandtabs().split("\n"))]
     drafts = list(_Layout(lines).drafts())
     if all(draft.kind == "paragraph" for draft in drafts):
         yield Document(text, whole_file=True, line=1)
@@ -36,8 +37,8 @@ def read_plain(source: Source) -> Iterator[Document]:
 class _Layout:
     def __init__(self, lines: list[str]) -> None:
         self._lines = [*lines, ""]
-        self._texts = [line.lstrip() for line in self._lines]
-        self._indents = [len(line) - len(text) for line, text in zip(self._lines, self._texts, strict=True)]
+        self._texts = [*map(str.lstrip, self._lines)]
+        self._indents = [*map(sub, map(len, self._lines), map(len, self._texts))]
         self._headings = find_headings(self._lines)
         self._titles = {one_line(heading.text) for heading, _ in self._headings.values()}
 
@@ -45,15 +46,18 @@ class _Layout:
         nesting, at = Nesting(), 0
         margin: int | None = None  # of the prose before
         while at < len(self._lines):
+            if not self._texts[at]:
+                at += 1
+                continue
             text, indent, end = self._texts[at], self._indents[at], at + 1
             if at in self._headings:
                 heading, end = self._headings[at]
                 yield heading
                 nesting, margin = Nesting(), None
-            elif closing := text and self._closing_fence(at):
+            elif closing := self._closing_fence(at):
                 yield from self._code(at + 1, closing, nesting.depth)
                 end = closing + 1
-            elif text and text != "+" and not RULE.fullmatch(text):
+            elif text != "+" and not RULE.fullmatch(text):
                 # AsciiDoc's plus joins a paragraph to the definition or item before it.
                 level = nesting.depth if self._texts[at - 1] == "+" else nesting.level(indent)
                 if (directive := _DEFINED.match(text)) or self._is_term(at):
@@ -98,6 +102,10 @@ class _Layout:
 
     def _is_term(self, at: int) -> bool:
         """A short line, or a few options, with prose further in straight below."""
+        if not self._texts[at + 1] or (
+            self._indents[at + 1] <= self._indents[at] and self._texts[at][0].isupper()
+        ):
+            return False  # most lines, told quickly
         for below in range(at + 1, min(at + 1 + _MAX_TERMS, len(self._lines))):
             text = self._texts[below - 1]
             marked = (text.endswith("::") and text[0] not in ".:") or (text[0] == "-" and text[1:2].strip())

@@ -22,7 +22,7 @@ def find_headings(lines: list[str]) -> dict[int, tuple[Draft, int]]:
     starts = [at for at, line in enumerate(lines) if line and not lines[at - 1]]
     alone = [at for at in starts if not lines[at + 1] and _could_head(lines[at])]
     found = [*_underlined(lines, starts), *_marked(lines, alone)] or list(_numbered(lines, starts, alone))
-    if len(found) == 1 and found[0][0] == starts[0]:  # only the title is underlined
+    if len(found) == 1 and found[0][0] == starts[0] and not _NUMBERED.match(lines[starts[0]]):  # just a title
         found += _numbered(lines, starts, alone)
     headings = {start: (heading, end) for start, heading, end in found if not is_admonition(heading.text)}
     if len(starts) > 1 and alone[:1] == starts[:1] and _is_title(title := one_line(lines[alone[0]])):
