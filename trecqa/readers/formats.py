@@ -81,7 +81,7 @@ def read_member(holder: Source, kind: str, name: str, file: IO[bytes]) -> Iterat
 
 
 def is_plain(path: Path) -> bool:
-    """Whether the name shows that no native parser, which could crash, is needed."""
+    """Whether the name shows that it is text, and needs no parser of binary files, which could crash."""
     return suffixes(path.name) in ((".txt", ""), (".md", ""), (".jsonl", ""))
 
 
