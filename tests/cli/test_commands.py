@@ -118,7 +118,7 @@ def test_an_ad_hoc_run_scores(on_examples):
         (["index", "absent", "-i", "nowhere"], "no such file"),
         (["index", ""], "empty"),
         (["run", "search", EXAMPLES / "topics.txt", "-o", "."], "folder"),
-        (["run", "qa", "q.txt", "-o", "q.txt"], "named twice"),
+        (["run", "qa", "q.txt", "-o", "q.txt"], "would replace the input"),
         (["ask", "Who built it?", "--ranker", "./absent"], "no folder"),
         (["status", "-i", "x" * 300], "no collection"),
         (["ask", " "], "empty"),

@@ -16,7 +16,6 @@ from trecqa.cli.options import (
     ReaderOption,
     TagOption,
     open_collection,
-    spare_inputs,
     with_flags,
 )
 from trecqa.cli.output import cited, counted, first_few, marked, note, say, say_json, styled
@@ -73,7 +72,6 @@ def run_qa(
     """Answer a file of questions and write a TREC QA run."""
     from trecqa.qa.runs import write_answers
 
-    spare_inputs(output, questions, within)
     if exact:  # it shows nothing of its surroundings, so a neighbouring answer must not be passed over
         options = replace(options, bytes=min(options.bytes, 50))
     with (

@@ -15,7 +15,6 @@ from trecqa.cli.options import (
     TagOption,
     assignments,
     open_collection,
-    spare_inputs,
 )
 from trecqa.cli.output import counted, note, say, say_json
 
@@ -63,7 +62,6 @@ def run_filter(
     from trecqa.trec.runs import write_run, write_settings
     from trecqa.trec.topics import read_topics
 
-    spare_inputs(output, topics, examples, feedback)
     values = assignments(settings) | ({"vectors": vectors} if vectors else {})
     if feedback and mode != "adaptive":
         note(f"A {mode} run takes no feedback, so {feedback} is not read.")

@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from trecqa import progress
+from trecqa.cli.guarding import guarded
 from trecqa.cli.output import note, progress_bar
 from trecqa.errors import TrecqaError
 from trecqa.parallel import relax_collector
@@ -79,7 +80,8 @@ class Group(TyperGroup):
             return Group(path)
         module, function = COMMANDS[path].split(".")
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command(cmd_name)(getattr(import_module(f"trecqa.cli.{module}"), function))
+        command = getattr(import_module(f"trecqa.cli.{module}"), function)
+        app.command(cmd_name)(guarded(command, writes_run=self.name == "run"))
         return typer.main.get_command(app)
 
 

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter
@@ -67,12 +66,6 @@ def _parameter(field: Declared) -> Parameter:
     type, default = (list[str] | None, None) if repeated else (field.type, field.default)
     annotation = Annotated[type, _flag(field.name, field.option)]  # type: ignore[valid-type]
     return Parameter(field.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-
-
-def spare_inputs(output: Path | None, *inputs: Path | None) -> None:
-    for path in inputs:
-        if output and path and os.path.realpath(path) == os.path.realpath(output):
-            raise InputError(f"{output} is named twice and would be overwritten; write to another file")
 
 
 def confirm(action: str, yes: bool) -> None:

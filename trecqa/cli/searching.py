@@ -18,7 +18,6 @@ from trecqa.cli.options import (
     RankerOption,
     TagOption,
     open_collection,
-    spare_inputs,
     with_flags,
 )
 from trecqa.cli.output import cited, counted, marked, note, say, say_json, styled
@@ -114,7 +113,6 @@ def run_search(
     from trecqa.trec.runs import write_run, write_settings
     from trecqa.trec.topics import read_topics
 
-    spare_inputs(output, topics)
     texts = {topic.id: topic.text(fields.replace(",", " ").split()) for topic in read_topics(topics)}
     with open_collection(index, ranker=ranker, device=device) as collection:
         rankings = dict(zip(texts, collection.rank(texts.values(), **vars(options)), strict=True))

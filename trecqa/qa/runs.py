@@ -8,6 +8,7 @@ from typing import Any
 from trecqa.errors import InputError
 from trecqa.models.names import Models
 from trecqa.options import AskOptions
+from trecqa.outputs import Guard, run_files
 from trecqa.qa.answers import Answers
 from trecqa.qa.asking import Asker
 from trecqa.snapshot import Snapshot
@@ -36,6 +37,7 @@ def write_answers(
     nil: bool = False,
     tag: str = "trecqa",
 ) -> QARun:
+    Guard(questions, within, snapshot.folder).check(*run_files(output))
     asked = {question.id: question.text for question in read_questions(questions)}
     lists = read_ranked_lists(within) if within else {}
     if within and lists.keys().isdisjoint(asked):

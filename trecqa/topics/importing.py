@@ -49,7 +49,7 @@ def import_classes(store: Store, table: Labelled, device: str) -> Imported:
 def classify(
     store: Store, path: Path, output: Path, like: str | None, columns: Columns, device: str
 ) -> Classified:
-    Guard(path, store.folder).check(output)
+    Guard(path, like, store.folder).check(output)
     with store.reading() as db:
         known = topics.load(db)
         scheme = _scheme(known, like)
