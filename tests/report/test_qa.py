@@ -1,7 +1,8 @@
 import pytest
 
 from trecqa.errors import InputError
-from trecqa.qa.runs import answer_file
+from trecqa.options import AskOptions
+from trecqa.qa.runs import write_answers
 from trecqa.report.qa import SECTIONS, qa_report
 from trecqa.trec.patterns import read_patterns
 from trecqa.trec.qa_measures import score_qa
@@ -107,7 +108,9 @@ def test_the_wrong_collection_is_noticed(task, examples):
 
 def test_a_real_run_needs_only_its_patterns_and_scores_as_eval_does(examples, tmp_path, pytestconfig):
     folder, run = pytestconfig.rootpath / "examples", tmp_path / "a.run"
-    answer_file(examples, folder / "questions.txt", run, method="focus", bytes=20, k=1)
+    with examples.snapshot() as snapshot:
+        options = AskOptions(method="focus", bytes=20, k=1)
+        write_answers(snapshot, examples.models, folder / "questions.txt", run, options)
     report = qa_report([run], folder / "patterns.txt")
     mean = score_qa(read_qa_run(run), read_patterns(folder / "patterns.txt")).mean
     assert report["summary"].rows == [["a.run", 20, mean["MRR"], mean["answered"]]]

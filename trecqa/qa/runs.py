@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from trecqa.errors import InputError
 from trecqa.models.names import Models
@@ -69,8 +68,3 @@ def write_answers(
     return QARun(
         str(output), len(asked), sum(result.confident for result in results.values()), skipped, missing
     )
-
-
-def answer_file(collection: Any, questions: Path, output: Path, **options: Any) -> QARun:
-    with collection.snapshot() as snapshot:
-        return write_answers(snapshot, collection.models, questions, output, AskOptions(**options))
