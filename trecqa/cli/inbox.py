@@ -70,10 +70,8 @@ def inbox(
     with open_collection(index) as collection:
         found = collection.topics.inbox(topic)
     if output:
-        from trecqa.outputs import Guard
         from trecqa.sheets import write_csv
 
-        Guard(collection.path).check(output)
         names = ["topic", "docno", "score", "title", "source", "date", "snippet", "reason"]
         rows = (
             [

@@ -174,11 +174,9 @@ def export(
 ) -> None:
     """Write the judgements as TREC qrels."""
     from trecqa.ingest.parsing import escape
-    from trecqa.outputs import Guard
     from trecqa.trec.qrels import write_qrels
 
     with open_collection(index) as collection:
-        Guard(collection.path).check(output)
         qrels = collection.topics.judgements(topic)
     write_qrels(output, {escape(name): grades for name, grades in qrels.items()})
     count = sum(map(len, qrels.values()))

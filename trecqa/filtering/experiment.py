@@ -14,6 +14,7 @@ from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import Delivery, Period, follow, route
 from trecqa.snapshot import Snapshot
+from trecqa.store.documents import digests
 from trecqa.trec.qrels import Qrels
 from trecqa.trec.scores import align
 from trecqa.trec.topics import Topic
@@ -115,11 +116,10 @@ def prepare(
 
 def _check_apart(stream: Snapshot, train: Snapshot) -> None:
     """One docno for two texts is no overlap: two files may both count from 1."""
-    query = "SELECT docno, digest FROM documents ORDER BY docno"
-    training = set(train.db.conn.execute(query))
+    training = set(digests(train.db))
     if not training:
         raise InputError(f"the training collection {train.folder} is empty; add to it with `trecqa index`")
-    if shared := [docno for docno, digest in stream.db.conn.execute(query) if (docno, digest) in training]:
+    if shared := [docno for docno, digest in digests(stream.db) if (docno, digest) in training]:
         more = f", and so are {len(shared) - 1:,} more" if len(shared) > 1 else ""
         raise InputError(
             f"training document {shared[0]} is also in the stream{more}; index the two sets apart"

@@ -91,8 +91,8 @@ def document(db: Database, id: int) -> StoredDocument:
 
 
 def named(db: Database, docno: str) -> StoredDocument | None:
-    row = db.conn.execute("SELECT id FROM documents WHERE docno = ?", [docno]).fetchone()
-    return row and document(db, row[0])
+    id = documents.id_of(db, docno)
+    return None if id is None else document(db, id)
 
 
 def _same_texts(

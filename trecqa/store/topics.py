@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from trecqa.errors import InputError
 from trecqa.readers.document import Document
-from trecqa.store.documents import StoredDocument
+from trecqa.store.documents import StoredDocument, last_id
 
 MAX_NAME = 200  # characters
 
@@ -58,11 +58,6 @@ class Copy:
         return json.loads(self.extras).get("fields", {})
 
 
-def last_document(db: Database) -> int:
-    query = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'documents'"
-    return db.conn.execute(query).fetchone()[0]
-
-
 def load(db: Database, name: str | None = None) -> list[StandingTopic]:
     """Every topic, or the one with this name, in any letter case."""
     query = "SELECT name, words, method, sources, miss, scheme, watermark, seen, id FROM topics ORDER BY name"
@@ -87,7 +82,7 @@ def add(db: Database, topic: StandingTopic, outsiders: Iterable[Copy] = ()) -> S
     settings = topic.name, topic.words, topic.method, json.dumps(topic.sources), topic.miss, topic.scheme
     db.conn.execute(
         "INSERT INTO topics (name, words, method, sources, miss, scheme, watermark) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [*settings, last_document(db)],
+        [*settings, last_id(db)],
     )
     [added] = load(db, topic.name)
     for copy in {copy.digest: copy for copy in outsiders}.values():

@@ -15,7 +15,7 @@ from sqlite_utils import Database
 from trecqa.errors import InputError, ModelError
 from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.store import judgements, tellings, topics
-from trecqa.store.documents import StoredDocument
+from trecqa.store.documents import StoredDocument, last_id
 from trecqa.store.paths import anchored, several
 from trecqa.store.stories import Log
 from trecqa.store.topics import Copy, StandingTopic
@@ -134,12 +134,12 @@ class Topics:
     def filter(self) -> Filtered:
         """Deliver from the documents that were committed since each topic last looked."""
         with self._store.reading() as db:
-            last, delivered = topics.last_document(db), {topic.name: 0 for topic in topics.load(db)}
+            last, delivered = last_id(db), {topic.name: 0 for topic in topics.load(db)}
         looked_at: set[int] = set()
         # A topic that another process moves meanwhile is taken up again from where that left it.
         while group := self._behind(last):
             with self._collection.snapshot() as snapshot:
-                watermark = topics.last_document(snapshot.db)
+                watermark = last_id(snapshot.db)
                 old, new = arrivals.split(snapshot, group[0])
                 looked_at.update(snapshot.index.ids[new].tolist())
                 found = {}
