@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from trecqa.errors import InputError
@@ -22,8 +23,30 @@ WORKER_ENVIRONMENT = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "
 WORKER_ENVIRONMENT |= dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(256 << 20))
 
 
+@cache
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    from loky import cpu_count  # which knows a container's quota
+
+    return cpu_count()
+
+
+@contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """For starting workers, which inherit this and so cannot get Ctrl-C before they have chosen to ignore it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker as standard
+
+    from loky.backend import resource_tracker
+
+    for tracker in (resource_tracker, standard):  # starting one would let the signal through again
+        tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -40,6 +63,8 @@ def processes(count: int) -> Iterator[Executor]:
         count, initializer=serve_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
     )
     try:
+        with interrupts_deferred():
+            executor.submit(int)  # the first job starts the workers
         yield executor
     finally:
         executor.shutdown(kill_workers=True)

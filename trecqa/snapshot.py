@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 import numpy as np
 from sqlite_utils import Database
@@ -13,8 +15,9 @@ from trecqa.errors import CollectionError, InputError
 from trecqa.index import commits
 from trecqa.index.levels import Index
 from trecqa.store import documents, sources, tagged
-from trecqa.store.database import Store, setting
+from trecqa.store.database import Store
 from trecqa.store.documents import Sentence, StoredDocument
+from trecqa.store.meta import setting
 from trecqa.store.paths import Globs, absolute, anchored, several
 from trecqa.text.tags import Tags
 
@@ -115,6 +118,8 @@ class Snapshot:
 class Snapshots:
     def __init__(self, store: Store) -> None:
         self.store = store
+        # Whoosh's tables of contents name our modules, which a release may move.
+        store.before_migration = partial(commits.write_contents, proxy(store))
 
     @contextmanager
     def latest(self) -> Iterator[Snapshot]:

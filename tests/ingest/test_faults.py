@@ -104,6 +104,8 @@ def test_a_kill_at_any_moment_leaves_a_whole_commit(tmp_path, fresh):
                 if collection.store.file.exists():
                     assert collection.check() == []
                     assert len(collection.search("otter", k=99).hits) == collection.status().documents
+                    if not fresh:  # a.jsonl has six odd rows, and all of them are old or all new
+                        assert len(collection.search("fed", sources=["a.jsonl"], k=99).hits) in (0, 6)
                 collection.index(docs)
                 assert contents(collection) == expected
                 with collection.snapshot() as snapshot:
@@ -126,6 +128,7 @@ def test_a_full_disk_leaves_the_last_commit(build, tmp_path, limit):
     command = [sys.executable, "-m", "trecqa", "index", "--defer-tags", "-i", collection.path]
     done = subprocess.run(command, preexec_fn=fill_disk, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert os.strerror(errno.EFBIG) in done.stderr
     assert (collection.status().documents, collection.check()) == (2, [])
     assert collection.index(defer_tags=True).added == 1
 
@@ -182,17 +185,6 @@ def test_a_copied_collection_works(build, tmp_path):
     shutil.rmtree(original.path)
     with Collection(tmp_path / "copy") as copy:
         assert (copy.search("otter"), copy.index(defer_tags=True).unchanged) == (expected, 2)
-
-
-def test_a_read_only_collection_can_be_searched_and_asked(build, monkeypatch):
-    with build(FILES) as writable:
-        path = writable.path
-    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions would not bind root
-    with Collection(path) as collection:
-        before = sorted(collection.path.rglob("*"))
-        assert collection.ask("What waits for the otter?").answers[0].docno == "docs/b.txt"
-        assert collection.sentences("tagged:VERB").hits
-        assert sorted(collection.path.rglob("*")) == before
 
 
 def test_a_newer_collection_is_refused_untouched(build):

@@ -160,7 +160,13 @@ def test_a_removed_file_stays_out_until_it_is_named_again(build, docs):
     collection = build({"a.txt": "otter", "b.txt": "otter"})
     collection.remove(docs / "a.txt")
     assert refresh(collection).added == 0
-    assert refresh(collection, docs).added == 1
+    again = refresh(collection, docs)
+    assert (again.added, again.kept_out, refresh(collection, docs.parent).added) == (
+        0,
+        [str(docs / "a.txt")],
+        0,
+    )
+    assert (refresh(collection, docs / "a.txt").added, refresh(collection, docs).kept_out) == (1, [])
     with pytest.raises(InputError, match="nothing"):
         collection.remove(docs / "c.txt")
 
@@ -240,7 +246,9 @@ def test_megabytes_on_one_line(build):
 
 def test_compact_erases_removed_text(build, docs):
     collection = build({"a.txt": "Zanzibarite is secret.", "b.txt": "otter " * 500}, tag=True)
-    collection.remove(docs / "a.txt")
+    (docs / "zanzibarite.txt").write_text("heron")
+    collection.index()
+    collection.remove(docs / "a.txt", docs / "zanzibarite.txt")
     collection.compact()
     assert not [
         file for file in collection.path.rglob("*") if file.is_file() and b"anzibarit" in file.read_bytes()
@@ -285,7 +293,7 @@ def test_only_the_failed_member_of_an_archive_keeps_its_documents(build, docs):
     collection = build({"first.txt": "heron"})
     pack({"a.txt": "otter", "b.jsonl": lines(("1", "otter"))})
     refresh(collection)
-    pack({"b.jsonl": "{"})
+    pack({"b.jsonl": lines(*((str(n), "heron") for n in range(3000))) + "\n{"})
     assert (len(refresh(collection).failed), docnos(collection, "otter")) == (1, ["1"])
 
 
@@ -314,3 +322,28 @@ def test_a_file_that_can_no_longer_be_read_is_named(build, docs):
     collection = build({"README": "otter"})
     (docs / "README").write_bytes(bytes(range(32)) * 9)
     assert [failure.source for failure in refresh(collection).failed] == [str(docs / "README")]
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_exclusions_add_up_and_hold_in_a_folder_that_is_named(build, docs, absolute):
+    collection = build(dict.fromkeys(["hr/a.txt", "pay/a.txt", "sub/a.txt", "sub/old/a.txt"], "otter"))
+    for glob in (str(docs / "hr") if absolute else "hr", "pay", "sub/old"):
+        refresh(collection, docs, exclude=[glob])
+    refresh(collection, docs / "sub")
+    assert docnos(collection, "otter") == ["sub/a.txt"]
+    assert refresh(collection, docs / "hr").added == 1
+    assert refresh(collection, docs, exclude=["", "pay"]).added == 1
+    assert docnos(collection, "otter") == ["hr/a.txt", "old/a.txt", "sub/a.txt"]
+
+
+def test_a_folder_that_is_removed_whole_starts_afresh(build, docs):
+    collection = build({"a.txt": "otter", "b.txt": "otter"})
+    collection.remove(docs / "a.txt")
+    collection.remove(docs)
+    assert refresh(collection, docs).added == 2
+
+
+def test_a_dangling_link_that_would_not_be_read_is_no_failure(build, docs):
+    collection = build({"a.txt": "otter"})
+    (docs / "jquery.js").symlink_to("nowhere")
+    assert refresh(collection).failed == []

@@ -10,7 +10,7 @@ from trecqa.parallel import cluster
 from trecqa.readers.document import Columns
 from trecqa.store.paths import is_url
 
-_SHOWN = 10  # clashes named on the terminal
+_SHOWN = 10  # clashes and paths named on the terminal
 Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="ADDRESS", help="Tag on the workers of this Dask scheduler."),
@@ -27,7 +27,10 @@ def index(
     ] = None,
     defer_tags: Annotated[bool, typer.Option("--defer-tags", help="Leave tagging to `trecqa tag`.")] = False,
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Read only these files.")] = None,
-    exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Leave these paths out.")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Leave these paths out from now on; '' clears the list."),
+    ] = None,
     id_column: Annotated[str | None, _column("id")] = None,
     title_column: Annotated[str | None, _column("title")] = None,
     text_column: Annotated[str | None, _column("text; several with commas")] = None,
@@ -71,6 +74,8 @@ def index(
         note(f"The id {clash.id} names two different texts; the one in {clash.source} is {clash.docno}")
     if len(result.clashes) > _SHOWN:
         note(f"{len(result.clashes) - _SHOWN:,} more ids clash; --json lists them all")
+    for path in result.kept_out[:_SHOWN] if paths else []:
+        note(f"{path} was removed, and stays out until you index it by name")
     if result.untagged_words:
         note(f"{counted(result.untagged_words, 'word')} await `trecqa tag`. You can ask and search already.")
     for failure in result.failed:
@@ -106,7 +111,7 @@ def remove(
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
-    """Drop the documents under these paths from the collection. The files stay."""
+    """Drop the documents under these paths from the collection, until you index them by name. The files stay."""
     if feeds := list(filter(is_url, paths)):
         confirm(f"remove {', '.join(feeds)}, whose old items cannot be fetched again", yes)
     with open_collection(index) as collection:

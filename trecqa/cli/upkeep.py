@@ -13,6 +13,7 @@ from trecqa.cli.options import (
     open_collection,
 )
 from trecqa.cli.output import CHANGED, note, say, say_json, styled
+from trecqa.store.privacy import exposure
 
 
 def status(index: IndexOption = "default", json: JsonOption = False) -> None:
@@ -54,13 +55,16 @@ def check(
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
-    """Verify the database and the index against each other."""
+    """Verify the database and the index against each other, and say if other accounts can read them."""
     with open_collection(index) as collection:
         problems = collection.check(rebuild)
+    warnings = list(filter(None, [exposure(collection.path)]))  # no fault: the owner may mean to share it
     if json:
-        say_json({"ok": not problems, "problems": problems})
+        say_json({"ok": not problems, "problems": problems, "warnings": warnings})
     else:
         say("\n".join(problems) or "The database and the index agree.")
+        for warning in warnings:
+            say(f"Warning: {warning}")
     if problems:
         note("trecqa: the collection has problems; `trecqa check --rebuild` mends those of the index")
         raise typer.Exit(1)

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from trecqa.errors import CollectionError
+from trecqa.store import privacy
+from trecqa.store.paths import INDEX_SUFFIX
 
 Arrays = dict[str, np.ndarray]
-SUFFIX = ".arrays"
 _ALIGNMENT = 64
 
 
@@ -20,10 +21,11 @@ class DamagedIndex(CollectionError):
     """A file of the index is missing, or is not what was committed."""
 
 
-def write(folder: Path, arrays: Arrays) -> str:
+def write(folder: Path, arrays: Arrays, mode: int) -> str:
     """Write and sync a new file. Gives its description, for a commit to name it by."""
-    folder.mkdir(exist_ok=True)
-    path = folder / f"{secrets.token_hex(8)}{SUFFIX}"
+    privacy.make_folder(folder, mode)
+    path = folder / f"{secrets.token_hex(8)}{INDEX_SUFFIX}"
+    privacy.make_file(path, mode)
     layout, checksum = {}, 0
     with path.open("wb") as file:
         for name, array in arrays.items():
@@ -48,6 +50,8 @@ def restamp(folder: Path, description: str) -> str:
 
 def read(folder: Path, description: str, verify: bool = False) -> Arrays:
     """Map a file into memory. One that has been touched or copied since its commit is checksummed first."""
+    if not description:
+        raise DamagedIndex("the index is in the layout of an earlier format")
     facts = json.loads(description)
     path = folder / facts["name"]
     try:

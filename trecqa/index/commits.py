@@ -3,6 +3,7 @@
 Whoever changes the index holds the store's writer lock.
 """
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -12,14 +13,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from sqlite_utils import Database
 
-from trecqa.errors import CollectionError
+from trecqa.errors import BusyError, CollectionError
 from trecqa.index import arrayfile, segment
 from trecqa.index.arrayfile import Arrays, DamagedIndex
 from trecqa.index.levels import Index
 from trecqa.index.segment import Entry, Segment
-from trecqa.store import documents, segments, tagged
+from trecqa.store import documents, privacy, segments, tagged
 from trecqa.store.database import Store
-from trecqa.store.paths import INDEX_FOLDER
+from trecqa.store.paths import INDEX_FOLDER, INDEX_SUFFIX
 from trecqa.store.segments import SegmentRow
 from trecqa.text.sentences import spans_of
 from trecqa.text.tags import UNTAGGED, Tags
@@ -67,7 +68,8 @@ def open_index(store: Store, db: Database, improvise: bool = False) -> Index:
         except DamagedIndex:
             if not improvise:
                 raise
-            raw, tags = from_store(db, row), None
+            raw = from_store(db, row)
+            tags = _tags_from_store(db, row, Segment(raw, None, deleted))
         parts.append(Segment(raw, tags, deleted))
     return Index(parts, segments.commit(db))
 
@@ -90,6 +92,14 @@ def rebuild(store: Store, db: Database, row: SegmentRow) -> None:
     _replace(store, db, row.first, row.last, from_store(db, row))
 
 
+def rebuild_apart(store: Store, row: SegmentRow) -> None:
+    """Rebuild a segment, keeping other writers out only while it is named."""
+    with store.reading() as db:
+        arrays = from_store(db, row)
+    with store.writing() as db:
+        _replace(store, db, row.first, row.last, arrays)
+
+
 def repair(store: Store) -> None:
     """Make again each file that is missing or damaged, and vouch for those that were only copied."""
     folder = folder_of(store)
@@ -103,8 +113,7 @@ def repair(store: Store) -> None:
                 row.first, row.last, *(arrayfile.restamp(folder, file) for file in row.files)
             )
         except DamagedIndex:
-            with store.writing() as db:
-                rebuild(store, db, row)
+            rebuild_apart(store, row)
             continue
         if stamped != row:
             with store.writing() as db:
@@ -123,7 +132,7 @@ def tidy(store: Store, thorough: bool = False) -> None:
             _replace(store, db, found[chosen][0].first, found[chosen][-1].last, arrays)
     for row, part in zip(found, index.segments, strict=True):
         _index_tags(store, row, part)
-    _sweep(store)
+    _sweep(store, thorough)
 
 
 def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
@@ -143,19 +152,25 @@ def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
 def _replace(store: Store, db: Database, first: int, last: int, arrays: Arrays) -> None:
     segments.drop(db, first, last)
     if len(arrays["ids"]):
-        description = arrayfile.write(folder_of(store), arrays)
+        description = arrayfile.write(folder_of(store), arrays, store.file_mode)
         segments.save(db, SegmentRow(first, last, description))
     segments.new_commit(db)
 
 
 def _index_tags(store: Store, row: SegmentRow, part: Segment) -> None:
     with store.reading() as db:
-        if row.tags or tagged.any_waiting(db, row.first, row.last):
+        if row.tags or not (arrays := _tags_from_store(db, row, part)):
             return
-        description = arrayfile.write(folder_of(store), segment.build_tags(_tags_by_span(db, part)))
+    description = arrayfile.write(folder_of(store), arrays, store.file_mode)
     with store.writing() as db:
         segments.save(db, row._replace(tags=description))
         segments.new_commit(db)
+
+
+def _tags_from_store(db: Database, row: SegmentRow, part: Segment) -> Arrays | None:
+    return (
+        None if tagged.any_waiting(db, row.first, row.last) else segment.build_tags(_tags_by_span(db, part))
+    )
 
 
 def _tags_by_span(db: Database, part: Segment) -> Iterator[Tags]:
@@ -165,18 +180,29 @@ def _tags_by_span(db: Database, part: Segment) -> Iterator[Tags]:
         yield from (next(found, UNTAGGED) for _ in range(spans - 1))  # a deleted document has none
 
 
-def _sweep(store: Store) -> None:
+def write_contents(store: Store) -> None:
+    from trecqa.index.whoosh import contents
+
+    privacy.make_folder(folder_of(store), store.file_mode)
+    contents.write_contents(folder_of(store), store.file_mode)
+
+
+def _sweep(store: Store, thorough: bool) -> None:
     with store.reading() as db:
         named = {arrayfile.name_of(description) for row in segments.rows(db) for description in row.files}
         commit = segments.commit(db)
-    folder = folder_of(store)
-    folder.mkdir(exist_ok=True)
-    for file in folder.glob(f"*{arrayfile.SUFFIX}"):
-        if file.name not in named:
-            file.unlink()
-    described = folder / "commit"
+    described = folder_of(store) / "commit"
     if not described.exists() or described.read_text(errors="replace") != commit:
-        from trecqa.index.whoosh.contents import write_contents
-
-        write_contents(folder)
+        _kept_open.pop(store, None)
+        write_contents(store)
+        privacy.make_file(described, store.file_mode)
         described.write_text(commit)
+    if thorough:
+        gc.collect()  # an index refers to itself, and its files stay mapped until it is collected
+    for file in folder_of(store).glob(f"*{INDEX_SUFFIX}"):
+        try:
+            if file.name not in named:
+                file.unlink()
+        except PermissionError:  # Windows keeps a file that is mapped; a later writer sweeps it up
+            if thorough:
+                raise BusyError(f"a reader keeps {file} alive; compact again when it is done") from None

@@ -1,6 +1,11 @@
-"""Committing batches to the store and the index, a bounded number at a time."""
+"""Committing batches to the store and the index. Each file goes into one commit, whole or not at all."""
 
+import pickle
+import tempfile
 import time
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import IO
 
 import numpy as np
 from sqlite_utils import Database
@@ -8,7 +13,7 @@ from sqlite_utils import Database
 from trecqa.index import commits
 from trecqa.index.segment import Entry
 from trecqa.ingest.parsing import ParsedBatch
-from trecqa.ingest.reconcile import Reconciler
+from trecqa.ingest.reconcile import Reconciler, is_in
 from trecqa.ingest.survey import Survey
 from trecqa.store import segments, tagged
 from trecqa.text.runs import offsets
@@ -19,62 +24,101 @@ _RECORD_WEIGHT = 50  # a record takes about the memory of this many tokens
 
 
 class Committer:
+    """Holds a segment's worth of batches in memory. More of one file waits on the disk until its end is read."""
+
     def __init__(self, survey: Survey, reconciler: Reconciler) -> None:
         self.survey, self.store, self.reconciler = survey, survey.store, reconciler
+        self._unfinished: set[str] = set()
         self._reset()
+
+    def _reset(self) -> None:
+        self._batches: list[ParsedBatch] = []
+        self._bad_members: dict[str, set[str]] = {}  # of each source that was read to its end
+        self._spool: IO[bytes] | None = None
+        self._size = self._spooled = 0
+        self._deadline = time.monotonic() + _PATIENCE
 
     def add(self, batch: ParsedBatch) -> None:
         size = len(batch.tokens.ids) + _RECORD_WEIGHT * sum(len(part.records) for part in batch.parts)
-        if self._size + size > commits.MAX_SEGMENT or time.monotonic() > self._deadline:
+        full = self._size + size > commits.MAX_SEGMENT
+        if not self._unfinished and (full or self._spooled or time.monotonic() > self._deadline):
             self.commit()
+        elif full:
+            self._spool_batches()
         self._batches.append(batch)
         self._size += size
         for part in batch.parts:
-            change = self.survey.changes[part.source]
+            ended = part.finished or part.failure
+            (self._unfinished.discard if ended else self._unfinished.add)(part.source)
             for reason in part.skipped:
                 self.survey.fail(part.source, reason)
+            if part.finished:
+                self._bad_members[part.source] = {reason.partition(": ")[0] for reason in part.skipped}
             if part.failure:
-                self.survey.fail(part.source, part.failure, quietly=part.unsupported and not change.expected)
+                quietly = part.unsupported and not self.survey.changes[part.source].expected
+                self.survey.fail(part.source, part.failure, quietly)
 
     def commit(self) -> None:
-        batches = self._batches
-        self._reset()
-        parts = [part for batch in batches for part in batch.parts]
-        failed = {part.source for part in parts if part.failure}
-        if all(part.source in failed for part in parts):
-            return
-        entries: list[Entry] = []
-        with self.store.writing() as db:
-            kept = [self._hold(db, batch, failed, entries) for batch in batches]
+        try:
+            if self._bad_members and self._spool:
+                self._spool_batches()
+                self.reconciler = self.store.write_at_length(
+                    lambda db: self._apply(db, deepcopy(self.reconciler))
+                )
+            elif self._bad_members:
+                with self.store.writing() as db:
+                    self._apply(db, self.reconciler)
+        finally:
+            if self._spool:
+                self._spool.close()
+            self._reset()
+
+    def _apply(self, db: Database, reconciler: Reconciler) -> Reconciler:
+        for batches in self._segments():
+            entries: list[Entry] = []
+            kept = [self._hold(db, reconciler, batch, entries) for batch in batches]
+            batches.clear()
             if entries:
                 tokens = join(kept)
                 words = np.diff(tokens.starts[offsets([entry.sentence_count + 1 for entry in entries])])
                 words = np.maximum(words, 1)  # a document of bare marks must still count as waiting
                 tagged.enqueue(db, dict(zip((entry.id for entry in entries), words.tolist(), strict=True)))
                 commits.append(self.store, db, entries, tokens)
-            segments.new_commit(db)
+        segments.new_commit(db)
+        return reconciler
 
-    def _hold(self, db: Database, batch: ParsedBatch, failed: set[str], entries: list[Entry]) -> Tokens:
+    def _hold(self, db: Database, reconciler: Reconciler, batch: ParsedBatch, entries: list[Entry]) -> Tokens:
         """Enter a batch's records. Those that are new join the entries, and their tokens are given back."""
         is_new, spans = [], []
         for part in batch.parts:
             change = self.survey.changes[part.source]
             for record in part.records:
-                excluded = record.member and change.excluded.match(f"{part.source}/{record.member}")
-                new = (
-                    None
-                    if part.source in failed or excluded
-                    else self.reconciler.hold(db, part.source, record)
+                new = self._is_wanted(part.source, record.member) and reconciler.hold(
+                    db, part.source, change.stamp, record
                 )
                 if new:
                     entries.append(Entry(*new, record.date, record.sentence_count))
                 is_new.append(bool(new))
                 spans.append(record.sentence_count + 1)
             if part.finished:
-                self.reconciler.finish(db, part.source, change.stamp, part.skipped)
+                reconciler.finish(db, part.source, change.stamp, self._bad_members[part.source])
         return batch.tokens.keep(np.repeat(np.array(is_new, bool), np.array(spans, int)))
 
-    def _reset(self) -> None:
-        self._batches: list[ParsedBatch] = []
-        self._size = 0
-        self._deadline = time.monotonic() + _PATIENCE
+    def _is_wanted(self, source: str, member: str) -> bool:
+        """Nothing is taken from a file, or from a member of an archive, that failed further on."""
+        if not member or source not in self._bad_members:
+            return source in self._bad_members
+        excluded = any(globs.match(f"{source}/{member}") for globs in self.survey.changes[source].excluded)
+        return not (excluded or is_in(member, self._bad_members[source]))
+
+    def _spool_batches(self) -> None:
+        # It has no name, so nothing else can read or change it, and a kill leaves nothing behind.
+        self._spool = self._spool or tempfile.TemporaryFile(dir=self.store.folder)  # noqa: SIM115
+        pickle.dump(self._batches, self._spool, pickle.HIGHEST_PROTOCOL)
+        self._batches, self._size, self._spooled = [], 0, self._spooled + 1
+
+    def _segments(self) -> Iterator[list[ParsedBatch]]:
+        if self._spool:
+            self._spool.seek(0)
+            yield from (pickle.load(self._spool) for _ in range(self._spooled))
+        yield self._batches

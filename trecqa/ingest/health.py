@@ -8,8 +8,9 @@ from sqlite_utils import Database
 
 from trecqa.index import arrayfile, commits, segment
 from trecqa.store import documents, integrity, roots, segments
-from trecqa.store.database import Store, setting
+from trecqa.store.database import Store
 from trecqa.store.embeddings import forget_embeddings
+from trecqa.store.meta import setting
 from trecqa.store.schema import FORMAT_VERSION
 
 
@@ -28,7 +29,7 @@ class Status:
 def status(store: Store) -> Status:
     with store.reading() as db:
         totals = integrity.totals(db)
-        followed = [path for path, options in roots.load(db).items() if options]
+        followed = list(roots.load(db))
         pipeline = setting(db, "pipeline")
     return Status(str(store.folder), *totals, followed, pipeline, FORMAT_VERSION)
 
@@ -42,12 +43,11 @@ def check(store: Store) -> list[str]:
 def rebuild(store: Store) -> None:
     """Make the whole index again from the database."""
     with store.lock():
-        with store.writing() as db:
+        with store.reading() as db:
             # The ranges are stretched to meet, so that no document can lie outside them.
             ends = [*(row.last for row in segments.rows(db)[:-1]), documents.last_id(db)]
         for before, last in zip([0, *ends], ends, strict=False):
-            with store.writing() as db:
-                commits.rebuild(store, db, segments.SegmentRow(before + 1, last, ""))
+            commits.rebuild_apart(store, segments.SegmentRow(before + 1, last, ""))
         commits.tidy(store)
 
 
@@ -67,6 +67,8 @@ def _problems(store: Store, db: Database) -> Iterator[str]:
     yield from integrity.broken_rules(db)
     deleted = np.array(segments.deletions(db), np.int64)
     for row in segments.rows(db):
+        if not row.raw:  # outdated by a migration, and made again when it is first used
+            continue
         try:
             raw, *_ = (arrayfile.read(commits.folder_of(store), file, verify=True) for file in row.files)
         except arrayfile.DamagedIndex as error:

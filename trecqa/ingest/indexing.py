@@ -20,8 +20,9 @@ from trecqa.ingest.reconcile import Reconciler
 from trecqa.ingest.survey import Change, Failure, Survey
 from trecqa.readers.document import Columns
 from trecqa.store import documents, records, roots, segments, sources, tagged
-from trecqa.store.database import Store, set_setting, setting
-from trecqa.store.paths import Globs, is_url
+from trecqa.store.database import Store
+from trecqa.store.meta import set_setting, setting
+from trecqa.store.paths import is_url
 from trecqa.store.records import Clash
 from trecqa.store.roots import RootOptions
 
@@ -40,6 +41,7 @@ class Indexed:
     unsupported: dict[str, int]  # files, by type
     clashes: list[Clash]
     untagged_words: int
+    kept_out: list[str]  # paths that were met, and that `remove` had taken out
 
 
 def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> Indexed:
@@ -57,9 +59,11 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
         for root, options in chosen.items():
             if not is_url(root):
                 survey.visit(root, options)
-        _read_files(Committer(survey, run))
+        committer = Committer(survey, run)
+        _read_files(committer)
         if urls := list(filter(is_url, chosen)):
-            _read_feeds(Committer(survey, run), urls)
+            _read_feeds(committer, urls)
+        run = committer.reconciler
         with store.writing() as db:
             # A record that moved and changed came as a new document, and has just taken its old docno.
             updated = run.updated + len(run.clashed & _drop(store, db, survey.vanished))
@@ -68,7 +72,7 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
             clashes, untagged = records.clashes(db, run.clashed), tagged.words_waiting(db)
         commits.tidy(store)
     counts = run.inserted - updated, updated, removed, unchanged
-    return Indexed(*counts, survey.failed, dict(survey.unsupported), clashes, untagged)
+    return Indexed(*counts, survey.failed, dict(survey.unsupported), clashes, untagged, survey.kept_out)
 
 
 def remove(store: Store, paths: Sequence[str]) -> int:
@@ -83,10 +87,8 @@ def remove(store: Store, paths: Sequence[str]) -> int:
             for path, (held, inner) in sorted(found.items()):
                 if not held and not inner:
                     raise InputError(f"nothing in {store.folder} comes from {path}; see `trecqa status`")
-                for root in inner:
-                    roots.drop(db, root)
-                if roots.above(db, path):
-                    roots.save(db, path, None)
+                roots.drop_under(db, path)
+                roots.keep_out(db, path)
             _drop(store, db, [source for held, _ in found.values() for source in held])
             removed = before - documents.count(db)
         commits.tidy(store)
@@ -123,7 +125,7 @@ def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
                 survey.fail(url, str(error))
                 continue
             survey.changes[url], fetched[url] = (
-                Change((0, 0, 0), RootOptions(), Globs([]), True),
+                Change((0, 0, 0), RootOptions(), [], True),
                 feed.conditions,
             )
             for batch in pack([(url, feed.documents)]):

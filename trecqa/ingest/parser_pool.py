@@ -10,7 +10,7 @@ from typing import Any
 
 from trecqa.errors import InputError
 from trecqa.ingest.parsing import ParsedBatch, Part, read_files
-from trecqa.parallel import WORKER_ENVIRONMENT, cores, serve_parent
+from trecqa.parallel import WORKER_ENVIRONMENT, cores, interrupts_deferred, serve_parent
 from trecqa.readers.document import Columns
 from trecqa.text.tokens import tokenize
 
@@ -114,7 +114,8 @@ class _Worker:
         self.process = context.Process(
             target=_serve, args=(theirs, self.columns, os.getpid()), env=WORKER_ENVIRONMENT, daemon=True
         )
-        self.process.start()
+        with interrupts_deferred():
+            self.process.start()
         theirs.close()
 
 

@@ -1,14 +1,15 @@
 """Reconciling what a source holds now with what the store has of it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
 from sqlite_utils import Database
 
 from trecqa.ingest.parsing import escape
-from trecqa.store import documents, records, sources
+from trecqa.readers.document import one_line
+from trecqa.store import documents, records, rereading, sources
 from trecqa.store.paths import is_url
 from trecqa.store.records import Record
 from trecqa.store.sources import Stamp
@@ -23,10 +24,11 @@ class Reconciler:
     updated: int = 0
     clashed: set[int] = field(default_factory=set)  # the new records whose ids were taken
     _sources: dict[str, int] = field(default_factory=dict)
+    _reread: dict[str, int] = field(default_factory=dict)  # by unchanged file: its latest earlier document
 
-    def hold(self, db: Database, path: str, record: Record) -> tuple[int, str] | None:
+    def hold(self, db: Database, path: str, stamp: Stamp, record: Record) -> tuple[int, str] | None:
         """Note that the source has this record. If that makes a new document, give its id and docno."""
-        source, replaced = self._source(db, path), None
+        source, replaced = self._source(db, path, stamp), None
         for document, docno, digest, run, holders in records.namesakes(db, source, self.run, record):
             only_ours = run is not None and run != self.run and holders == 1
             if digest == record.digest or (not only_ours and records.has_same_words(db, document, record)):
@@ -34,7 +36,7 @@ class Reconciler:
                     records.hold(db, source, self.run, document, record)
                 return None
             if only_ours and not replaced:
-                replaced = document, docno
+                replaced = document, docno, digest
         if replaced:
             records.delete(db, replaced[0])
             self.updated += 1
@@ -44,27 +46,38 @@ class Reconciler:
         new = records.insert(db, docno, record)
         self.inserted += 1
         records.hold(db, source, self.run, new, record)
+        if path in self._reread:
+            earlier, _, earlier_digest = replaced or (self._reread[path], "", None)
+            rereading.note(db, new, record.digest, earlier, earlier_digest)
         if docno != record.name and not (replaced or record.whole_file):
             self.clashed.add(new)
         return new, docno
 
-    def finish(self, db: Database, path: str, stamp: Stamp, skipped: Sequence[str]) -> None:
+    def finish(self, db: Database, path: str, stamp: Stamp, bad_members: Collection[str]) -> None:
         """The source was read to its end: it no longer holds what this run did not see there.
 
         But a feed shows only its latest items, and a member of an archive that failed keeps its documents and is
-        tried again. Each reason in `skipped` begins with such a member.
+        tried again.
         """
-        source = self._source(db, path)
+        source = self._source(db, path, stamp)
         if not is_url(path):
-            sources.release_unseen(
-                db, source, self.run, tuple(reason.partition(": ")[0] for reason in skipped)
+            unseen = sources.unseen(db, source, self.run)
+            sources.release(
+                db, source, [document for document, member in unseen if not is_in(member, bad_members)]
             )
-        sources.stamp(db, source, *stamp[:2], None if skipped else stamp[2])
+        sources.stamp(db, source, *stamp[:2], None if bad_members else stamp[2])
 
-    def _source(self, db: Database, path: str) -> int:
+    def _source(self, db: Database, path: str, stamp: Stamp) -> int:
         if path not in self._sources:
+            if not is_url(path) and (last := rereading.last_before(db, path, stamp)):
+                self._reread[path] = last
             self._sources[path] = sources.enter(db, path)
         return self._sources[path]
+
+
+def is_in(member: str, members: Collection[str]) -> bool:
+    """Whether it is one of these members of an archive, or attached to one."""
+    return any(f"{one_line(member)}/".startswith(f"{other}/") for other in members)
 
 
 def _docnos(path: str, record: Record) -> Iterator[str]:

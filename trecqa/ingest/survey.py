@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,7 +27,7 @@ class Change:
 
     stamp: Stamp
     options: RootOptions
-    excluded: Globs  # for the members of an archive
+    excluded: Sequence[Globs]  # for the members of an archive
     expected: bool  # it was named outright or has been read before, so it must not be passed over in silence
 
 
@@ -36,17 +37,24 @@ class Survey:
     changes: dict[str, Change] = field(default_factory=dict)
     vanished: list[str] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
+    kept_out: list[str] = field(default_factory=list)
     unsupported: Counter[str] = field(default_factory=Counter)
 
     def visit(self, root: str, options: RootOptions) -> None:
         with self.store.reading() as db:
             inner, outer = roots.load(db, root).keys() - {root}, roots.above(db, root)
-            stored = stamps_under(db, root)
+            stored, removed = stamps_under(db, root), roots.kept_out(db)
             for path in (path for other in inner for path in stamps_under(db, other)):
                 stored.pop(path, None)
-        excluded = Globs([glob for held in (options, *outer.values()) for glob in held.exclude], root)
-        walk = Walk(Globs(options.include, root), excluded, inner | {str(self.store.folder)})
+        # An exclusion that takes in this root, which was named outright, holds only for what lies below it.
+        excluded = [
+            Globs([glob], root if Globs([glob], folder).match(root + os.sep) else folder)
+            for folder, given in {root: options, **outer}.items()
+            for glob in given.exclude
+        ]
+        walk = Walk(Globs(options.include, root), excluded, inner | {str(self.store.folder)}, removed)
         walk.visit(root)
+        self.kept_out += walk.kept_out
         missing = not os.path.lexists(root)
         # A file that was named on its own may come and go like any other in a followed folder.
         ordinary = root in stored and any(map(_has_entries, outer))

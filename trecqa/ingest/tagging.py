@@ -15,7 +15,8 @@ from trecqa.ingest.vocabularies import completed_rows
 from trecqa.models import tagger
 from trecqa.parallel import cores, in_order, processes
 from trecqa.store import documents, segments, tagged
-from trecqa.store.database import Store, set_setting, setting
+from trecqa.store.database import Store
+from trecqa.store.meta import set_setting, setting
 from trecqa.store.tagged import TagRow
 
 _BATCH_CHARACTERS = 60_000  # about a second's work
@@ -47,11 +48,11 @@ def tag(store: Store, pipeline: str, executor: Executor | None = None, again: bo
         ):
             jobs = in_order(workers, partial(_tag_texts, pipeline), _batches(store), ahead, lambda b: b.texts)
             for batch, (version, rows) in jobs:
-                with store.writing() as db:
+                with store.writing(urgent=words < _FEW_WORDS) as db:
                     _save(db, batch, version, rows)
                 done += len(rows)
                 advance(round(batch.words))
-    with suppress(BusyError), store.lock():  # whoever holds the lock tidies when it is done
+    with suppress(BusyError), store.lock(wait=0):  # whoever holds the lock tidies when it is done
         commits.repair(store)
         commits.tidy(store)
     return done

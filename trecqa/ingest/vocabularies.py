@@ -15,7 +15,8 @@ from trecqa.errors import InputError
 from trecqa.index import commits
 from trecqa.store import concepts, documents, segments, tagged
 from trecqa.store.concepts import ConceptRow, Listed, listed
-from trecqa.store.database import Store, set_setting, setting
+from trecqa.store.database import Store
+from trecqa.store.meta import set_setting, setting
 from trecqa.store.tagged import TagRow
 from trecqa.vocab.entities import Recognisers, complete
 from trecqa.vocab.files import MESH, PHRASE, Concept, read_concepts

@@ -3,10 +3,13 @@
 import errno
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from trecqa.readers.formats import is_unsupported
 from trecqa.store.paths import DATABASE, OWN_NAMES, Globs, is_collection_file, within
+from trecqa.store.roots import hashed
 from trecqa.store.sources import Stamp
 
 _JUNK_FOLDERS = {"__pycache__", "node_modules", "CVS", "__MACOSX"}
@@ -18,8 +21,10 @@ class Walk:
     """The files under some paths, without hidden ones, environments and collections."""
 
     include: Globs
-    exclude: Globs
+    exclude: Sequence[Globs]
     skip: Collection[str]  # paths that are someone else's to walk
+    removed: Collection[str]  # the hashes of paths that the user took out
+    kept_out: list[str] = field(default_factory=list)  # those of them that were met
     files: dict[str, Stamp] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     met_files: bool = False  # counting those that were left out
@@ -60,7 +65,9 @@ class Walk:
 
     def _entry(self, entry: os.DirEntry[str], waiting: list[str]) -> None:
         path = entry.path
-        if path in self.skip or self.exclude.match(path):
+        if removed := bool(self.removed) and hashed(path) in self.removed:
+            self.kept_out.append(path)
+        if removed or path in self.skip or any(globs.match(path) for globs in self.exclude):
             self.met_files = True
             return
         if entry.is_symlink() and is_collection_file(path):
@@ -68,6 +75,8 @@ class Walk:
         try:
             status = entry.stat()
         except OSError as error:
+            if is_unsupported(Path(path)):
+                return  # it would not have been read
             reasons = {errno.ENOENT: "it is a link to nothing", errno.ELOOP: "it is a loop of links"}
             self.failures[path] = reasons.get(error.errno or 0, error.strerror or "cannot be opened")
             return

@@ -2,19 +2,24 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from sqlite_utils import Database
 
 from trecqa.errors import BusyError, CollectionError, InputError
-from trecqa.store.schema import FORMAT_VERSION, migrations
+from trecqa.store import connections, paths, privacy
+from trecqa.store.connections import NO_LOG, TRANSACTION_WAIT, Connection, cause_of, code_of, state_of
 
-FILE_NAME = "trecqa.db"
-WRITER_WAIT = 10  # seconds that a second writer waits for the first
-_TRANSACTION_WAIT = 60  # seconds; no transaction but that of `compact` lasts more than a few
+Result = TypeVar("Result")
+WRITER_WAIT = 10  # seconds that a second writer waits for the first, and `compact` for a reader
+_GIVE_WAY = 120  # seconds for which a long transaction starts again rather than keep a short one waiting
+_QUIET = 1.0  # seconds without a waiting transaction, after which a long one starts again
+_POLL = 0.05  # seconds
+_STEPS = 20_000  # of a statement, between looks for a waiting transaction
 
 
 def locate(index: str | os.PathLike[str] | None) -> Path:
@@ -36,12 +41,18 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.file = folder / FILE_NAME
-        self._idle: list[Database] = []
+        self.file = folder / paths.DATABASE
+        self.before_migration: Callable[[], object] = tuple  # for files that the store knows nothing of
+        self._idle: list[Connection] = []
+        self._locked: tuple[int, ...] = ()  # the file whose writer's lock is held
 
     @property
     def writable(self) -> bool:
         return os.access(self.folder, os.W_OK) and os.access(self.file, os.W_OK)
+
+    @property
+    def file_mode(self) -> int:
+        return privacy.file_mode(self.folder)
 
     def create(self) -> None:
         if self.file.exists():
@@ -49,134 +60,188 @@ class Store:
         if self.folder.is_file():
             raise InputError(f"{self.folder} is a file; a collection is a folder")
         with self._explained():
-            self.folder.mkdir(parents=True, exist_ok=True)
+            privacy.make_folder(self.folder, self.file_mode)
         with self._lock(WRITER_WAIT):
-            if not self.file.exists():  # made aside, so that no reader meets a database without tables
-                draft = self.file.with_suffix(".part")
-                for leftover in self.folder.glob(f"{draft.name}*"):
-                    leftover.unlink()
-                db = Database(draft, execute_plugins=False)
+            if self.file.exists():
+                return
+            # The log of an earlier database would be played into this one.
+            earlier = self.folder.glob(f"{paths.INDEX_FOLDER}/*{paths.INDEX_SUFFIX}")
+            for leftover in [*map(self.folder.joinpath, paths.SQLITE_FILES), *earlier]:
+                leftover.unlink(missing_ok=True)
+            draft = self.folder / paths.DRAFT  # so that no reader meets a database without tables
+            privacy.make_file(draft, self.file_mode)
+            with closing(Database(draft, execute_plugins=False)) as db:
                 db.execute("PRAGMA page_size = 16384")  # most documents then fit one page
-                _migrate(db)
+                connections.migrate(db)
                 db.enable_wal()
-                db.close()
-                draft.replace(self.file)
+            draft.replace(self.file)
 
     def reading(self) -> AbstractContextManager[Database]:
         """A transaction that sees one commit throughout, and blocks no writer."""
-        return self._transaction("BEGIN")
+        return self._transaction(to_write=False)
 
-    def writing(self) -> AbstractContextManager[Database]:
-        return self._transaction("BEGIN IMMEDIATE")
+    @contextmanager
+    def writing(self, urgent: bool = True) -> Iterator[Database]:
+        """If it is urgent, a long transaction that is under way makes room for it."""
+        with self._transaction(to_write=True) as db:
+            if not self._retry(db, lambda: self._begin(db, urgent), TRANSACTION_WAIT):
+                raise BusyError(f"the collection {self.folder} is busy: another process is writing to it")
+            yield db
+
+    def write_at_length(self, job: Callable[[Database], Result], begin: bool = True) -> Result:
+        """Run a long transaction. Whenever an urgent one waits, it is rolled back and later run again."""
+        deadline, gave_way = time.monotonic() + _GIVE_WAY, [False]
+
+        def gives_way() -> bool:
+            gave_way[0] = time.monotonic() < deadline and self._is_awaited()
+            return gave_way[0]
+
+        while True:
+            while gives_way():
+                time.sleep(_POLL)
+            with suppress(_GaveWay), self.writing(urgent=False) if begin else self._transaction(True) as db:
+                db.conn.set_progress_handler(gives_way, _STEPS)
+                try:
+                    return job(db)
+                except sqlite3.OperationalError as error:
+                    if code_of(error) != sqlite3.SQLITE_INTERRUPT:
+                        raise
+                    # Ctrl-C inside the handler is swallowed, and also interrupts the statement.
+                    raise (_GaveWay if gave_way[0] else KeyboardInterrupt) from None
+                finally:
+                    db.conn.set_progress_handler(None, 0)
 
     def lock(self, wait: float = WRITER_WAIT) -> AbstractContextManager[None]:
         """Be the one process that changes documents and index files. The system frees the lock of a dead one."""
-        with self.reading():  # refuses a missing or newer collection before anything is written beside it
+        with self._transaction(to_write=True):  # refuses a collection before anything is written beside it
             return self._lock(wait)
-
-    @contextmanager
-    def _lock(self, wait: float) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        holder = self.folder / "writer.pid"
-        with self._explained():
-            try:
-                held = FileLock(self.folder / "writer.lock").acquire(timeout=wait)
-            except Timeout:
-                who = holder.read_text() if holder.exists() else "another"
-                raise BusyError(
-                    f"the collection {self.folder} is busy: process {who} is writing to it"
-                ) from None
-            with held:
-                holder.write_text(str(os.getpid()))
-                yield
 
     def vacuum(self) -> None:
         """Rewrite the file and empty its log, so that nothing deleted stays on the disk."""
-        with self._transaction(None) as db:
-            db.vacuum()
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        self.write_at_length(lambda db: db.conn.execute("VACUUM"), begin=False)
+        with self._transaction(to_write=True) as db:
+            checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)"
+            if not self._retry(db, lambda: not db.conn.execute(checkpoint).fetchone()[0], WRITER_WAIT):
                 raise BusyError(
                     f"a reader keeps old pages of {self.file} alive; compact again when it is done"
                 )
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().close()
+            self._idle.pop().db.close()
 
     @contextmanager
-    def _transaction(self, begin: str | None) -> Iterator[Database]:
+    def _lock(self, wait: float) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        holder = self.folder / paths.WRITER_PID
+        with self._explained():
+            try:
+                held = FileLock(self.folder / paths.WRITER_LOCK, mode=self.file_mode).acquire(timeout=wait)
+            except Timeout:
+                who = holder.read_text() if holder.exists() else "another"
+                raise BusyError(
+                    f"the collection {self.folder} is busy: process {who} is writing to it"
+                ) from None
+            with held:
+                holder.unlink(missing_ok=True)
+                privacy.make_file(holder, self.file_mode)
+                holder.write_text(str(os.getpid()))
+                self._locked = state_of(self.file)[:2]
+                try:
+                    yield
+                finally:
+                    self._locked = ()
+
+    @contextmanager
+    def _transaction(self, to_write: bool) -> Iterator[Database]:
+        """One that is to write is for the caller to begin."""
         try:
+            connection = self._connection(to_write)
             try:
-                db = self._idle.pop()
-            except IndexError:
-                db = self._connect()
-            try:
-                if begin:
-                    db.conn.execute(begin)
-                yield db
-                db.conn.commit()
+                yield connection.db
+                if to_write and (self._locked or connection.state[:2]) != state_of(self.file)[:2]:
+                    raise CollectionError(f"the collection {self.folder} was deleted while it was written to")
+                connection.db.conn.commit()
             finally:
-                db.conn.rollback()
-                self._idle.append(db)
+                self._release(connection)
         except sqlite3.DatabaseError as error:
-            raise CollectionError(f"cannot use {self.file}: {error}") from error
+            raise CollectionError(f"cannot use {self.file}: {cause_of(error, self.folder)}") from error
+
+    def _connection(self, to_write: bool, tries: int = 20) -> Connection:
+        if to_write and os.path.isfile(self.file) and not self.writable:
+            raise CollectionError(f"cannot write to the collection {self.folder}: it is read-only")
+        connection = None
+        try:
+            connection = self._reused(to_write) or connections.connect(
+                self.file, self.writable, to_write, self.before_migration
+            )
+            if not to_write:
+                connection.db.conn.execute("BEGIN")
+                connection.db.conn.execute("PRAGMA user_version").fetchall()  # takes the snapshot
+            return connection
+        except sqlite3.OperationalError as error:
+            if connection:
+                connection.db.close()
+            if self.writable or not tries or code_of(error) not in NO_LOG:
+                raise
+        time.sleep(_POLL)  # the owner is just making or removing the log
+        return self._connection(to_write, tries - 1)
+
+    def _reused(self, to_write: bool) -> Connection | None:
+        """The file may have been deleted and made again since a connection was last used."""
+        with suppress(IndexError):
+            while True:
+                connection = self._idle.pop()
+                if connection.is_current(state_of(self.file)) and not (to_write and connection.copied):
+                    return connection
+                connection.db.close()
+        return None
+
+    def _release(self, connection: Connection) -> None:
+        connection.db.conn.rollback()
+        if connection.unlocked:
+            connection.db.close()
+            if connection.state[:4] != state_of(self.file)[:4]:
+                raise BusyError(f"the collection {self.folder} changed while it was read; try again")
+        else:
+            self._idle.append(connection)
+
+    def _retry(self, db: Database, attempt: Callable[[], bool], seconds: float) -> bool:
+        """Left to wait by itself, SQLite is deaf to Ctrl-C, and in a checkpoint keeps every writer out."""
+        deadline = time.monotonic() + seconds
+        db.conn.execute("PRAGMA busy_timeout = 10")
+        try:
+            while not (done := attempt()) and time.monotonic() < deadline:
+                time.sleep(_POLL)
+            return done
+        finally:
+            db.conn.execute(f"PRAGMA busy_timeout = {TRANSACTION_WAIT * 1000}")
+
+    def _begin(self, db: Database, urgent: bool) -> bool:
+        try:
+            db.conn.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if code_of(error) != sqlite3.SQLITE_BUSY:
+                raise
+            if urgent:
+                (self.folder / paths.WRITER_WAITING).touch(self.file_mode)
+        return db.conn.in_transaction
+
+    def _is_awaited(self) -> bool:
+        try:
+            return abs(time.time() - (self.folder / paths.WRITER_WAITING).stat().st_mtime) < _QUIET
+        except OSError:
+            return False
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.DatabaseError) as error:
-            cause = getattr(error, "strerror", None) or error
+            cause = cause_of(error, self.folder)
             raise CollectionError(f"cannot write to the collection {self.folder}: {cause}") from error
 
-    def _connect(self) -> Database:
-        if not os.path.isfile(self.file):  # Path.is_file raises in a folder that is shut
-            raise CollectionError(
-                f"there is no collection at {self.folder}; make one with `trecqa index PATH`"
-            )
-        # Even a reader makes a log beside the file, unless it is told that the file cannot change.
-        logged = self.file.with_name(f"{FILE_NAME}-wal").exists()
-        mode = "mode=rw" if self.writable else "mode=ro" if logged else "immutable=1"
-        connection = sqlite3.connect(
-            f"{self.file.as_uri()}?{mode}",
-            timeout=_TRANSACTION_WAIT,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
-        db = Database(connection, execute_plugins=False)
-        try:
-            self._bring_up_to_date(db)
-        except BaseException:
-            db.close()
-            raise
-        return db
 
-    def _bring_up_to_date(self, db: Database) -> None:
-        version = db.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            raise CollectionError(
-                f"{self.folder} was made by a newer release (format {version}; this one reads up to "
-                f"{FORMAT_VERSION}); upgrade trecqa"
-            )
-        if version == 0:
-            raise CollectionError(f"{self.file} is not a trecqa collection")
-        if version < FORMAT_VERSION:
-            _migrate(db)
-
-
-def _migrate(db: Database) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    migrations.apply(db)
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    db.execute("COMMIT")
-
-
-def setting(db: Database, key: str) -> Any:
-    row = db.conn.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
-    return row and row[0]
-
-
-def set_setting(db: Database, key: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+class _GaveWay(Exception):
+    pass

@@ -12,8 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from trecqa.models.names import EMBEDDER, REVISIONS
+from trecqa.store import privacy
+from trecqa.store.paths import EMBEDDINGS
 
-FILE_NAME = "embeddings.db"
+FILE_NAME = EMBEDDINGS
 STORED = np.dtype("<f2")
 _MODEL = REVISIONS[EMBEDDER]
 
@@ -23,13 +25,13 @@ def remembered(
 ) -> dict[str, np.ndarray]:
     """The embedding of each text, by its digest. Only those that the folder lacks are given to `embed`."""
     found = {}
-    with suppress(sqlite3.DatabaseError), _opened(folder) as db:
+    with suppress(sqlite3.DatabaseError, OSError), _opened(folder) as db:
         query = "SELECT digest, vector FROM embeddings WHERE model = ? AND digest IN (SELECT value FROM json_each(?))"
         for digest, vector in db.execute(query, [_MODEL, json.dumps(list(texts))]):
             found[digest] = np.frombuffer(vector, STORED)
     if missing := [digest for digest in texts if digest not in found]:
         found.update(zip(missing, embed([texts[digest] for digest in missing]).astype(STORED), strict=True))
-        with suppress(sqlite3.DatabaseError), _opened(folder) as db:
+        with suppress(sqlite3.DatabaseError, OSError), _opened(folder) as db:
             rows = [(digest, _MODEL, found[digest].tobytes()) for digest in missing]
             db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", rows)
     return found
@@ -53,6 +55,7 @@ def forget_embeddings(folder: Path, kept: Iterable[str]) -> None:
 
 @contextmanager
 def _opened(folder: Path) -> Iterator[sqlite3.Connection]:
+    privacy.make_file(folder / FILE_NAME, privacy.file_mode(folder))
     with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
         db.execute("CREATE TABLE IF NOT EXISTS embeddings (digest TEXT PRIMARY KEY, model TEXT, vector BLOB)")
         yield db

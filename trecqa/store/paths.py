@@ -10,11 +10,12 @@ from typing import TypeVar, cast
 from trecqa.errors import InputError
 
 Item = TypeVar("Item")
+_ABSOLUTE = re.compile("(?:[A-Za-z]:)?/")
 
 DATABASE = "trecqa.db"
 DRAFT = "trecqa.part"  # the database, until it has its tables
 EMBEDDINGS = "embeddings.db"
-INDEX_FOLDER = "whoosh"
+INDEX_FOLDER, INDEX_SUFFIX = "whoosh", ".arrays"
 TOKEN = "token"
 WRITER_LOCK, WRITER_PID, WRITER_WAITING = "writer.lock", "writer.pid", "writer.waiting"
 SQLITE_FILES = [
@@ -68,7 +69,7 @@ def within(path: str, folder: str) -> bool:
 
 def anchored(globs: Sequence[str]) -> list[str]:
     """The globs, and also as absolute paths those that may be meant from the working directory."""
-    globs = several(globs)
+    globs = [_slashed(glob) for glob in several(globs)]
     paths = [
         glob
         for glob in globs
@@ -77,19 +78,27 @@ def anchored(globs: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*filter(None, globs), *map(absolute, paths)]))
 
 
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
 class Globs:
-    """A glob matches the last parts of a path below the root, in any case. A folder's glob matches all in it."""
+    """A glob matches the last parts of a path below the root, in any case. A folder's glob matches all in it.
+
+    Either slash parts a path, as on Windows.
+    """
 
     def __init__(self, globs: Sequence[str], root: str = "") -> None:
-        self._start = len(root.rstrip(os.sep))
+        root = _slashed(root).rstrip("/")
+        self._start = len(root)
         whole, partial = [], []
-        for glob in globs:
+        for glob in map(_slashed, globs):
             glob = glob.removeprefix("**/").replace("/**/", "/*").rstrip("/")
-            for pattern in (fnmatch.translate(glob + ending) for ending in ("", "/*")):
-                if not (os.path.isabs(glob) or is_url(glob)):
-                    partial.append(rf"[/\\]{pattern}")
-                elif not (root and re.match(pattern, root)):  # the root itself was named outright
-                    whole.append(pattern)
+            patterns = [fnmatch.translate(glob + ending) for ending in ("", "/*")]
+            if not (_ABSOLUTE.match(glob) or is_url(glob)):
+                partial += [f"/{pattern}" for pattern in patterns]
+            elif not (root and re.match(patterns[1], f"{root}/", re.I)):  # the root was named outright
+                whole += patterns
         self._whole, self._partial = (
             re.compile("|".join(some) or r"\A(?!)", re.I) for some in (whole, partial)
         )
@@ -99,4 +108,6 @@ class Globs:
         return self._any
 
     def match(self, path: str) -> bool:
-        return self._any and bool(self._partial.search(path, self._start) or self._whole.match(path))
+        return self._any and bool(
+            self._partial.search(path := _slashed(path), self._start) or self._whole.match(path)
+        )

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from trecqa.store.database import set_setting, setting
+from trecqa.store.meta import set_setting, setting
 
 
 class SegmentRow(NamedTuple):
-    """A range of document ids, and the descriptions of its files."""
+    """A range of document ids, and the descriptions of its files. A migration outdates a segment by emptying `raw`."""
 
     first: int
     last: int
@@ -18,7 +18,7 @@ class SegmentRow(NamedTuple):
 
     @property
     def files(self) -> list[str]:
-        return [description for description in (self.raw, self.tags) if description]
+        return [self.raw, self.tags] if self.tags else [self.raw]
 
 
 def rows(db: Database) -> list[SegmentRow]:

@@ -1,11 +1,11 @@
 """The files and feeds that have been read, and which documents each holds."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlite_utils import Database
 
-from trecqa.store.database import set_setting, setting
+from trecqa.store.meta import set_setting, setting
 from trecqa.store.paths import inside
 
 Stamp = tuple[int, int, int]  # a file's size, and when its content and its inode last changed
@@ -52,12 +52,16 @@ def read_again(db: Database, path: str, only_archives: bool) -> None:
     db.conn.execute(f"UPDATE sources SET ctime = NULL WHERE {UNDER} AND {affected}", under(path))
 
 
-def release_unseen(db: Database, source: int, run: int, kept: tuple[str, ...]) -> None:
-    """Let go of what this run did not see in the source, but for the members that begin with one of `kept`."""
-    query = "SELECT document, member FROM holdings WHERE source = ? AND run != ?"
-    unseen = db.conn.execute(query, [source, run]).fetchall()
-    gone = [(source, document) for document, member in unseen if not member.startswith(kept)]
-    db.conn.executemany("DELETE FROM holdings WHERE source = ? AND document = ?", gone)
+def unseen(db: Database, source: int, run: int) -> Iterator[tuple[int, str]]:
+    """The documents that this run has not met in the source, each with the member that held it."""
+    return db.conn.execute(
+        "SELECT document, member FROM holdings WHERE source = ? AND run != ?", [source, run]
+    )
+
+
+def release(db: Database, source: int, documents: Iterable[int]) -> None:
+    query = "DELETE FROM holdings WHERE source = ? AND document = ?"
+    db.conn.executemany(query, ((source, document) for document in documents))
 
 
 def forget(db: Database, path: str) -> None:

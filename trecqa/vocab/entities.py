@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlite_utils import Database
 
-from trecqa.store.database import setting
+from trecqa.store.meta import setting
 from trecqa.text.tags import Entity
 from trecqa.vocab.rules import recognise
 from trecqa.vocab.vocabulary import Vocabulary

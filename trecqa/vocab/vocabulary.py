@@ -8,7 +8,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.store import concepts as stored
-from trecqa.store.database import setting
+from trecqa.store.meta import setting
 from trecqa.text.tags import Entity
 from trecqa.vocab.matching import Lexicon, Matches, Words, word_spans
 

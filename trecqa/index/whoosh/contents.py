@@ -37,7 +37,7 @@ class LatestCommit(base.Segment):
         return self._codec.level.size - self._codec.level.count
 
 
-def write_contents(folder: Path) -> None:
+def write_contents(folder: Path, mode: int) -> None:
     storage = FileStorage(str(folder))
     for name, level, schema in [
         ("MAIN", "documents", document_schema()),
@@ -47,3 +47,5 @@ def write_contents(folder: Path) -> None:
         TOC(schema, [LatestCommit(level)], TOC._latest_generation(storage, name) + 1).write(storage, name)
         for file in outdated:
             file.unlink(missing_ok=True)
+        for file in folder.glob(f"_{name}_*"):
+            file.chmod(mode)
