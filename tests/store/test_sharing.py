@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -92,3 +93,23 @@ def test_what_a_deleted_database_left_brings_nothing_back(build, tmp_path):
     assert (new.status().documents, new.check()) == (1, [])
     new.close()
     assert not [file for file in killed.rglob("*.*") if b"anzibarit" in file.read_bytes()]
+
+
+def test_a_busy_reader_who_cannot_write_gets_only_whole_commits(build, open_folder, stranger):
+    build({"0.txt": "otter"}, open_folder).close()
+    share(open_folder)
+    reader, seen = stranger(open_folder, build({}).path, FOUND), []
+
+    def write():
+        for n in range(1, 20):
+            with build({f"{n}.txt": "otter"}, open_folder) as owner:
+                owner.compact()
+
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(write)
+        while not writing.done():
+            seen.append(reader("len(c.search('otter', k=99).hits)"))
+        writing.result()
+    counts = [int(line) for line in seen if "try again" not in line]
+    assert counts == sorted(counts)
+    assert reader("len(c.search('otter', k=99).hits)") == "20"

@@ -6,9 +6,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from trecqa.store.paths import DATABASE, INDEX_FOLDER, OWN_NAMES, WRITER_LOCK, WRITER_PID, WRITER_WAITING
-
-_HARMLESS = {WRITER_LOCK, WRITER_PID, WRITER_WAITING}
+from trecqa.store.paths import DATABASE, EMBEDDINGS, INDEX_FOLDER, INDEX_SUFFIX, OWN_NAMES
 
 
 def file_mode(folder: Path) -> int:
@@ -39,8 +37,9 @@ def exposure(folder: Path) -> str | None:
         return None
     entries = sorted(folder.iterdir())
     own = [path for path in entries if path.name in OWN_NAMES]
-    if not any(path.stat().st_mode & 0o055 for path in own if path.name in {DATABASE, INDEX_FOLDER}):
+    texts = [folder / DATABASE, *folder.glob(f"{INDEX_FOLDER}/*{INDEX_SUFFIX}"), *folder.glob(EMBEDDINGS)]
+    if not any(path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH) for path in texts):
         return None
-    targets = [folder] if own == entries else [path for path in own if path.name not in _HARMLESS]
-    lasting = shlex.join(str(path) for path in targets if not path.name.endswith(("-wal", "-shm")))
-    return f"other accounts can read this collection; to make it private, run: chmod -R go-rwx {lasting}"
+    targets = [folder] if own == entries else own
+    quoted = shlex.join(map(str, targets))
+    return f"other accounts can read this collection; to make it private, run: chmod -R go-rwx {quoted}"
