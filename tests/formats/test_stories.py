@@ -25,6 +25,13 @@ JUDGED = {
 }
 
 
+def restore(format_1, touched=False):
+    format_1.restore_sources()
+    with closing(sqlite3.connect(format_1.path / "trecqa.db")) as db:
+        for path, mtime in [] if touched else db.execute("SELECT path, mtime FROM sources WHERE size"):
+            os.utime(path, ns=(mtime, mtime))
+
+
 def assert_as_the_user_left_it(collection):
     cards = collection.topics.inbox().deliveries
     assert sorted(card.title for card in cards) == sorted(WAITING) and not any(card.folded for card in cards)
@@ -44,15 +51,20 @@ def test_wrong_folds_come_apart_and_real_judgements_stay(format_1):
 
 @pytest.mark.parametrize("touched", [False, True])
 def test_files_that_are_read_again_keep_their_judgements_and_cards(format_1, touched):
-    format_1.restore_sources()
-    with closing(sqlite3.connect(format_1.path / "trecqa.db")) as db:
-        for path, mtime in [] if touched else db.execute("SELECT path, mtime FROM sources WHERE size"):
-            os.utime(path, ns=(mtime, mtime))
+    restore(format_1, touched)
     with Collection(format_1.path) as collection:
         assert collection.index(defer_tags=True).updated
         assert_as_the_user_left_it(collection)
         assert collection.topics.filter().delivered == {"money": 0, "volcanoes": 0}
         assert_as_the_user_left_it(collection)
+
+
+def test_files_that_are_read_again_are_not_news_to_a_topic_that_watches_them(format_1):
+    restore(format_1)
+    with Collection(format_1.path) as collection:
+        collection.topics.add("late", "volcano eruptions and lava", sources=["news"])
+        assert collection.index(defer_tags=True).updated
+        assert collection.topics.filter().delivered["late"] == 0
 
 
 def test_a_file_that_was_rewritten_in_format_1_loses_the_old_judgement(format_1):

@@ -108,9 +108,13 @@ def advance(db: Database, topic: StandingTopic, watermark: int, seen: int) -> bo
 
 
 def returned(db: Database, topic: StandingTopic) -> list[int]:
-    """The ids of the documents that are new to the collection only in name: the topic has been past their texts."""
-    query = "SELECT id FROM documents JOIN departures USING (digest) WHERE id > ?1 AND document <= ?1"
-    return [id for (id,) in db.conn.execute(query, [topic.watermark])]
+    """The ids of the documents that have only moved, or been read again, since the topic went past them.
+
+    To a topic that watches only some sources, a file may have moved in from where it does not look.
+    """
+    query = """SELECT id FROM documents JOIN departures USING (digest)
+        WHERE id > ?1 AND document <= ?1 AND (?2 OR id IN (SELECT document FROM rereads))"""
+    return [id for (id,) in db.conn.execute(query, [topic.watermark, not topic.sources])]
 
 
 def keep(db: Database, copy: Copy) -> None:

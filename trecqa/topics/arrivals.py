@@ -17,7 +17,5 @@ def split(snapshot: Snapshot, topic: StandingTopic) -> tuple[np.ndarray, np.ndar
         except InputError:  # its sources are yet to be indexed
             numbers = numbers[:0]
     ids = snapshot.index.ids[numbers]
-    old = ids <= topic.watermark
-    if not topic.sources:  # else a file may have moved in from where the topic does not look
-        old |= np.isin(ids, topics.returned(snapshot.db, topic))
+    old = (ids <= topic.watermark) | np.isin(ids, topics.returned(snapshot.db, topic))
     return numbers[old], numbers[~old]
