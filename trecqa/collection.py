@@ -199,7 +199,7 @@ class Collection:
         """The standing topics and their inbox."""
         from trecqa.topics.standing import Topics
 
-        return Topics(self)
+        return Topics(self.store, self._snapshots, self.models)
 
     # Vocabularies
 

@@ -8,13 +8,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
+from trecqa.arguments import PathLike
 from trecqa.errors import InputError, ModelError
+from trecqa.models.names import Models
 from trecqa.readers.document import USUAL_COLUMNS, Columns
+from trecqa.snapshot import Snapshots
 from trecqa.store import judgements, tellings, topics
+from trecqa.store.database import Store
 from trecqa.store.documents import StoredDocument, last_id
 from trecqa.store.paths import anchored, several
 from trecqa.store.stories import Log
@@ -34,14 +37,10 @@ from trecqa.topics.records import (
     Summary,
 )
 
-if TYPE_CHECKING:
-    from trecqa.collection import Collection, PathLike
-
 
 class Topics:
-    def __init__(self, collection: Collection) -> None:
-        self._collection, self._store = collection, collection.store
-        self._device = collection.models.device
+    def __init__(self, store: Store, snapshots: Snapshots, models: Models) -> None:
+        self._store, self._snapshots, self._device = store, snapshots, models.device
 
     def add(
         self,
@@ -79,7 +78,7 @@ class Topics:
             for document in found:
                 log.judge(document, True)
         try:
-            with self._collection.snapshot() as snapshot:
+            with self._snapshots.latest() as snapshot:
                 return Added(views.summary(snapshot, topic), matches(snapshot, topic, self._device))
         except ModelError as error:
             raise ModelError(f"the topic was added, but {error}") from error
@@ -112,11 +111,11 @@ class Topics:
         return importing.classify(self._store, Path(file), Path(output), like, columns, self._device)
 
     def list(self) -> Listing:
-        with self._collection.snapshot() as snapshot:
+        with self._snapshots.latest() as snapshot:
             return Listing([views.summary(snapshot, topic) for topic in topics.load(snapshot.db)])
 
     def summary(self, name: str) -> Summary:
-        with self._collection.snapshot() as snapshot:
+        with self._snapshots.latest() as snapshot:
             return views.summary(snapshot, *topics.load(snapshot.db, name))
 
     def progress(self, name: str) -> Progress:
@@ -138,7 +137,7 @@ class Topics:
         looked_at: set[int] = set()
         # A topic that another process moves meanwhile is taken up again from where that left it.
         while group := self._behind(last):
-            with self._collection.snapshot() as snapshot:
+            with self._snapshots.latest() as snapshot:
                 watermark = last_id(snapshot.db)
                 old, new = arrivals.split(snapshot, group[0])
                 looked_at.update(snapshot.index.ids[new].tolist())
