@@ -33,9 +33,6 @@ class Sheet:
     documents: list[Document]  # one for each row, even if its text is empty; none from `read_cells`
 
 
-Table = Sheet  # the name that topics/labelled.py imports
-
-
 @dataclass(frozen=True, slots=True)
 class _OpenSheet:
     header: SheetRow

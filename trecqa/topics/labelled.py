@@ -13,7 +13,7 @@ from trecqa.errors import InputError
 from trecqa.readers.document import Columns, Document, one_line, storable
 from trecqa.readers.layout import column_names, find_column, find_layout, missing, plain_name
 from trecqa.readers.source import suffixes
-from trecqa.readers.tables import Table, read_cells
+from trecqa.readers.tables import Sheet, read_cells
 from trecqa.store.topics import Copy
 
 MAX_CLASSES = 500
@@ -94,7 +94,7 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
     return Labelled(scheme, dict(sorted(classes.items())), len(documents) - len(rows))
 
 
-def read_unlabelled(path: Path, label: str, columns: Columns) -> tuple[Table, list[Document]]:
+def read_unlabelled(path: Path, label: str, columns: Columns) -> tuple[Sheet, list[Document]]:
     texts, others = column_names(columns)
     table = _cells(path, texts)
     if find_column(table.header, texts) is None:
@@ -102,7 +102,7 @@ def read_unlabelled(path: Path, label: str, columns: Columns) -> tuple[Table, li
     return table, documents_of(path, table, label, columns)
 
 
-def documents_of(path: Path, table: Table, label: str, columns: Columns) -> list[Document]:
+def documents_of(path: Path, table: Sheet, label: str, columns: Columns) -> list[Document]:
     """The label's column is hidden first, so that it is never taken for the text or the title."""
     header = tuple("" if plain_name(name) == plain_name(label) else name for name in table.header)
     if wrong := missing(header, columns, "column"):
@@ -136,12 +136,12 @@ def _plain(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".。 ") or label
 
 
-def _cells(path: Path, names: Sequence[str]) -> Table:
+def _cells(path: Path, names: Sequence[str]) -> Sheet:
     try:
         return read_cells(path, names)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
-def _listed(table: Table) -> str:
+def _listed(table: Sheet) -> str:
     return one_line(", ".join(table.header))[:300] or "none"

@@ -3,15 +3,13 @@
 No transaction that writes is open while a model runs, and none of this waits for the lock of `index`.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from trecqa.arguments import PathLike
+from trecqa.arguments import PathLike, checked
 from trecqa.errors import InputError, ModelError
 from trecqa.models.names import Models
 from trecqa.readers.document import USUAL_COLUMNS, Columns
@@ -19,7 +17,7 @@ from trecqa.snapshot import Snapshots
 from trecqa.store import judgements, tellings, topics
 from trecqa.store.database import Store
 from trecqa.store.documents import StoredDocument, last_id
-from trecqa.store.paths import anchored, several
+from trecqa.store.paths import anchored
 from trecqa.store.stories import Log
 from trecqa.store.topics import Copy, StandingTopic
 from trecqa.topics import arrivals, views
@@ -42,6 +40,7 @@ class Topics:
     def __init__(self, store: Store, snapshots: Snapshots, models: Models) -> None:
         self._store, self._snapshots, self._device = store, snapshots, models.device
 
+    @checked
     def add(
         self,
         name: str,
@@ -65,8 +64,8 @@ class Topics:
         globs = tuple(sorted(anchored(sources)))  # `filter` may run in another folder
         topic = StandingTopic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
         settings_of(topic)
-        copies = [Copy.from_outside(Path(file).name, read_one(Path(file))) for file in several(files)]
-        docnos = several(examples)
+        copies = [Copy.from_outside(Path(file).name, read_one(Path(file))) for file in files]
+        docnos = examples
         if not docnos:
             check_words(topic, copies)
             self._store.create()
@@ -83,6 +82,7 @@ class Topics:
         except ModelError as error:
             raise ModelError(f"the topic was added, but {error}") from error
 
+    @checked
     def import_(
         self,
         file: PathLike,
@@ -102,6 +102,7 @@ class Topics:
         table = labelled.read_labelled(Path(file), label, columns, separator)
         return importing.import_classes(self._store, table, self._device)
 
+    @checked
     def classify(
         self, file: PathLike, output: PathLike, *, like: str | None = None, columns: Columns = USUAL_COLUMNS
     ) -> Classified:
@@ -114,16 +115,19 @@ class Topics:
         with self._snapshots.latest() as snapshot:
             return Listing([views.summary(snapshot, topic) for topic in topics.load(snapshot.db)])
 
+    @checked
     def summary(self, name: str) -> Summary:
         with self._snapshots.latest() as snapshot:
             return views.summary(snapshot, *topics.load(snapshot.db, name))
 
+    @checked
     def progress(self, name: str) -> Progress:
         """The topic's judged deliveries, in the order in which they came."""
         with self._store.reading() as db:
             [topic] = topics.load(db, name)
             return Progress(topic.name, views.steps(db, topic))
 
+    @checked
     def remove(self, name: str) -> None:
         """Drop a topic with its deliveries and judgements, for good."""
         with self._store.writing() as db:
@@ -153,11 +157,13 @@ class Topics:
                 delivered[topic.name] = delivered.get(topic.name, 0) + count
         return Filtered(len(looked_at), delivered)
 
+    @checked
     def inbox(self, topic: str | None = None) -> Inbox:
         """The deliveries that are not judged yet, by topic, best first."""
         with self._store.reading() as db:
             return Inbox([each for chosen in topics.load(db, topic) for each in views.waiting(db, chosen)])
 
+    @checked
     def judge(self, topic: str, docno: str, relevant: bool | None, *, digest: str | None = None) -> Judged:
         """Record or change the judgement of any document, delivered or not. None takes it back.
 
@@ -174,6 +180,7 @@ class Topics:
                 raise self._no_document(docno)
         return Judged(chosen.name, docno, relevant)
 
+    @checked
     def split(self, topic: str, docno: str) -> Split:
         """Make a story of its own of a document that is folded with others. What was not judged joins the inbox."""
         with self._store.writing() as db:
@@ -181,6 +188,7 @@ class Topics:
             Log(db, chosen).split(self._document(db, docno))
         return Split(chosen.name, docno)
 
+    @checked
     def judgements(self, topic: str | None = None) -> dict[str, dict[str, int]]:
         """The judgements of the collection's documents, past and present, as qrels."""
         with self._store.reading() as db:

@@ -123,12 +123,6 @@ class SomeTopics(Parameters):
     """Only this topic."""
 
 
-class Judgement(OneTopic):
-    docno: Docno
-    relevant: bool | None
-    """true, false, or null to take a judgement back."""
-
-
 class NewTopic(Parameters):
     name: str
     words: str = ""
