@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import wraps
+from numbers import Real
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -137,6 +138,8 @@ def convert(name: str, value: Any, kind: Any) -> Any:
             if not isinstance(value, bool):
                 return operator.index(value)
         _refuse(name, "a whole number", value)
+    if kind is float:
+        return float(value) if isinstance(value, Real) else _refuse(name, "a number", value)
     if isinstance(kind, type) and kind is not inspect.Parameter.empty and not isinstance(value, kind):
         _refuse(name, f"of the type {kind.__name__}", value)
     return value
