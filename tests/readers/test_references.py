@@ -92,8 +92,8 @@ def test_rcv1_in_a_zip(documents):
 
 
 def test_superscripts_join_no_number(documents):
-    text = "10<sup>6</sup> cells in H<sub>2</sub>O, <i>r</i><sup>2</sup>"
+    text = "10<sup>6</sup> cells in H<sub>2</sub>O, <i>r</i><sup>2</sup>, 10<sup>-</sup><sup>3</sup>"
     math = '<m:msup xmlns:m="m">\n<m:mn>2</m:mn>\n<m:mn>8</m:mn>\n</m:msup>'
     xml = f"<PubmedArticle><Abstract><AbstractText>{text} {math}</AbstractText></Abstract></PubmedArticle>"
-    assert documents("a.xml", xml)[0].text == "10^6 cells in H2O, r^2 2^8"
-    assert documents("a.ris", f"TY  - JOUR\nAB  - {text}\nER  - ")[0].text == "10^6 cells in H2O, r^2"
+    assert documents("a.xml", xml)[0].text == "10^6 cells in H2O, r^2, 10^-3 2^8"
+    assert documents("a.ris", f"TY  - JOUR\nAB  - {text}\nER  - ")[0].text == "10^6 cells in H2O, r^2, 10^-3"

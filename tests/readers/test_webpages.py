@@ -33,6 +33,14 @@ def test_html_nested_thousands_deep(documents):
     assert documents("a.html", "<font><div>" * 3000 + "Deep.")[0].text == "Deep."
 
 
+@pytest.mark.parametrize("tags", ["<h2><div>", "<div class=note>", "<dt><section>"])
+def test_what_lies_within_thousands_of_unclosed_tags_keeps_its_structure(documents, tags):
+    table = "<table><tr><th>Name<th>Role<tr><td>Ana<td>Chair<tr><td>Bo<td>Clerk</table>"
+    (document,) = documents("a.html", f"{tags}{'word ' * 70}" * 3000 + "<div>" + table + "<p>End<p>here")
+    assert document.text.count("word") == 210_000
+    assert "Name: Ana; Role: Chair" in document.text
+
+
 def test_html_in_a_declared_encoding(documents):
     assert documents("a.html", '<meta charset="koi8-r"><p>выдра'.encode("koi8-r"))[0].text == "выдра"
 
@@ -143,6 +151,10 @@ def test_a_title_before_a_table_is_its_caption(outline, before, kind):
     ("html", "text"),
     [
         ("10<sup>6</sup> cells, 10<sup>−3</sup> g", "10^6 cells, 10^−3 g"),
+        (
+            "10<sup>−</sup><sup>3</sup>, 10<sup>1</sup><b><sup>2</sup></b>, 2<sup>3</sup> 4<sup>5</sup>",
+            "10^−3, 10^12, 2^3 4^5",
+        ),
         ("2<sup>n-1</sup> and 2<sup>2<sup>n</sup></sup>", "2^(n-1) and 2^2^n"),
         (
             "H<sub>2</sub>O, 1<sup>st</sup>, CD4<sup>+</sup>, <sup>14</sup>C, 10<sub>2</sub>",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from trecqa.readers.looks import MAX_DEPTH, is_unclosed
 from trecqa.readers.prose import raised
 
 _NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea, annotation,
@@ -27,7 +28,6 @@ _NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [
 _SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
 _WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
 _WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
-_MAX_DEPTH = 60
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
 
 
@@ -37,7 +37,7 @@ def strip_marks(page: LexborHTMLParser) -> None:
     links = page.css("a[href*='#']")
     _remove([mark for link in links if (mark := _mark(link))])
     for node in page.css(_RAISED):
-        if node.prev and raised(node.prev.text()[-1:], text := node.text()) != text:
+        if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
             node.insert_before("^")
     lists = {each.mem_id: each for link in links if (each := _around(link, ("ul", "ol"), 3))}
     _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
@@ -144,7 +144,7 @@ def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
 
 def _is_shallow(node: LexborNode) -> bool:
     """Tags that were never closed nest thousands deep, and measuring each would take quadratic time."""
-    return sum(1 for _ in _ancestors(node, _MAX_DEPTH)) < _MAX_DEPTH
+    return sum(1 for _ in _ancestors(node, MAX_DEPTH)) < MAX_DEPTH
 
 
 def _size(node: LexborNode) -> int:

@@ -11,6 +11,7 @@ from trecqa.readers.document import one_line
 from trecqa.readers.prose import is_admonition
 
 MAX_HEADING = 300  # characters; more is a paragraph in a heading's type, or a tag that was never closed
+MAX_DEPTH = 60  # elements; only tags that were never closed nest deeper
 _MAX_TERM = 80  # characters
 _MAX_PLAIN_TERM = 5  # words
 _TERM_STYLES = frozenset(("b", "strong", "code", "tt", "em", "i"))
@@ -26,6 +27,15 @@ def classes(node: LexborNode) -> list[str]:
 
 def sibling(node: LexborNode, way: Way) -> LexborNode | None:
     return next((each for each in _siblings(node, way) if each.is_element_node), None)
+
+
+def is_unclosed(node: LexborNode) -> bool:
+    """Whether it is one of many tags that were never closed. To measure each of those takes quadratic time."""
+    for _ in range(MAX_DEPTH):
+        if (last := node.last_child) is None:
+            return False
+        node = last
+    return True
 
 
 def left_margin(node: LexborNode | None) -> int:

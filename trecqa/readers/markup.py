@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from trecqa.errors import InputError
@@ -49,8 +50,12 @@ def words(element: Element | None) -> str:
 
 def _text(element: Element) -> str:
     pieces = [element.text or ""]
-    for place, child in enumerate(element):
-        text = _text(child)
+    begun: list[str] = []  # of a superscript that is cut in several, as between `-` and `3`
+    for place, (child, following) in enumerate(zip_longest(element, element[1:])):
+        begun.append(_text(child))
+        if child.tag == "sup" == getattr(following, "tag", None) and not child.tail:
+            continue
+        text, begun = "".join(begun), []
         if place and element.tag.endswith("}msup"):  # MathML
             text = raised(pieces[-1], text)
         elif child.tag in ("sup", "sub"):

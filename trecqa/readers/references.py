@@ -60,7 +60,7 @@ def _untagged(text: str) -> str:
         before = match.string[match.start() - 1 : match.start()]
         return (raised if match[1].lower() == "sup" else lowered)(before, match[2])
 
-    return _INLINE_TAG.sub("", _SCRIPT.sub(script, text)) if "<" in text else text
+    return _INLINE_TAG.sub("", _SCRIPT.sub(script, text.replace("</sup><sup>", ""))) if "<" in text else text
 
 
 def _first(tags: dict[str, list[str]], *names: str) -> str:

@@ -14,6 +14,7 @@ from trecqa.readers.looks import (
     ends_term,
     is_table_title,
     is_term,
+    is_unclosed,
     left_margin,
     sibling,
 )
@@ -26,6 +27,7 @@ _BLOCKS = frozenset(_HEADINGS).union(
     footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
 _ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
+_MAX_SUPERSCRIPT = 20  # characters, after which a new one begins
 _MARKER = re.compile(rf"([{BULLETS}o])|\d{{1,3}}[.)]")
 
 
@@ -44,6 +46,11 @@ def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
     return assemble(_Walker(last_line is not None).drafts(root) if root else (), last_line)
 
 
+def _frames_admonition(node: LexborNode) -> bool:
+    named = _ADMONITION_CLASSES.intersection(classes(node))
+    return bool(named) and not (is_unclosed(node) or node.css_first("h1, h2"))
+
+
 class _Walker:
     def __init__(self, by_line: bool, line: int = 0, in_cell: bool = False) -> None:
         self._by_line, self._line, self._in_cell = by_line, line, in_cell
@@ -55,6 +62,7 @@ class _Walker:
         self._above = ""  # what that was when the heading or term opened
         self._breaks = 0  # in this block
         self._term_margin: int | None = None
+        self._superscript = 0, ""  # the last of this block: where it ends in the words, and its own text
 
     def drafts(self, root: LexborNode) -> list[Draft]:
         # A stack, since tags that were never closed nest thousands deep. A tuple marks the end of a block.
@@ -70,8 +78,10 @@ class _Walker:
                 self._advance(node)
             elif tag == "br":
                 self._break(node)
-            elif tag in ("sup", "sub"):
-                self._text((raised if tag == "sup" else lowered)(words[-1] if words else "", node.text()))
+            elif tag == "sup":
+                self._raise(node.text())
+            elif tag == "sub":
+                self._text(lowered(words[-1] if words else "", node.text()))
             else:
                 if tag in _BLOCKS:
                     self._end_block()
@@ -94,6 +104,15 @@ class _Walker:
             if self._anchor and not text.isspace():
                 self._anchor = ""
 
+    def _raise(self, text: str) -> None:
+        """Editors cut a superscript wherever its type changes, as between a sign and its digits."""
+        words, (end, begun) = self._words, self._superscript
+        if end == len(words) and 0 < len(begun) < _MAX_SUPERSCRIPT:
+            words.pop()
+            text = begun + text
+        self._text(raised(words[-1] if words else "", text))
+        self._superscript = len(words), text
+
     def _advance(self, comment: LexborNode) -> None:
         if self._by_line and (number := comment.comment_content or "").isdecimal():
             self._words.append("\n" * (int(number) - self._line) or " ")
@@ -114,14 +133,12 @@ class _Walker:
         if context.flat:
             return outer, None
         if tag in _HEADINGS:
-            if len(node.text(strip=True)) <= MAX_HEADING:
+            if not is_unclosed(node) and len(node.text(strip=True)) <= MAX_HEADING:
                 context = context._replace(flat=True)
                 opened = None if context.admonition else Draft("heading", "", _HEADINGS[tag])
         elif tag == "dt":
-            context, opened = (
-                context._replace(flat=not node.css_first("dl, ul, ol, p + p")),
-                Draft("term", "", context.level),
-            )
+            context = context._replace(flat=not (is_unclosed(node) or node.css_first("dl, ul, ol, p + p")))
+            opened = Draft("term", "", context.level)
         elif tag == "li":
             marker = next(context.markers) if context.markers else "- "
             opened = Draft("item", "" if self._in_cell else marker, context.level)
@@ -136,7 +153,7 @@ class _Walker:
             context = context._replace(code=True, flat=True)
         elif tag == "p":
             context, opened = self._by_margin(node)
-        elif _ADMONITION_CLASSES.intersection(classes(node)) and not node.css_first("h1, h2"):
+        elif _frames_admonition(node):
             context = context._replace(admonition=True)
         if opened:
             self._opened = opened._replace(anchor=node.id or "")
@@ -186,7 +203,7 @@ class _Walker:
         self._words.append(" " if self._by_line or (context.flat and not context.code) else "\n")
 
     def _flush(self) -> None:
-        self._breaks = 0
+        self._breaks, self._superscript = 0, (0, "")
         if not self._words:
             return
         whole = "".join(self._words)
@@ -215,7 +232,7 @@ class _Walker:
             self._anchor = ""
 
     def _is_data(self, table: LexborNode) -> bool:
-        if self._in_cell or self._context.flat:
+        if self._in_cell or self._context.flat or is_unclosed(table):
             return False
         frames_admonition = self._context.admonition and len(table.css("td")) <= 2
         return not frames_admonition and holds_data(table)
