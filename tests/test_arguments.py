@@ -111,6 +111,7 @@ def test_paths_may_come_in_a_list_and_numbers_from_numpy(zoo, tmp_path):
         (lambda c: c.tag(4), "executor must be of the type Executor"),
         (lambda c: c.check("no"), "rebuild must be True or False"),
         (lambda c: c.filter_run("train", [], {}, "batch"), "train must be of the type Collection"),
+        (lambda c: c.topics.add("dams", "dams", miss=True), "miss must be a number"),
         (lambda c: c.filter_run(c, ["dams"], {}, "batch"), "topics[0] must be of the type Topic"),
         (lambda c: c.filter_run(c, [Topic("1", "")], {"1": "d1"}, "batch"), "examples['1'] must be"),
         (lambda c: c.filter_run(c, [], {}, "routing", depth=-1), "depth must be 1 or more"),

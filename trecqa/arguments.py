@@ -139,7 +139,8 @@ def convert(name: str, value: Any, kind: Any) -> Any:
                 return operator.index(value)
         _refuse(name, "a whole number", value)
     if kind is float:
-        return float(value) if isinstance(value, Real) else _refuse(name, "a number", value)
+        known = isinstance(value, Real) and not isinstance(value, bool)
+        return float(value) if known else _refuse(name, "a number", value)
     if isinstance(kind, type) and kind is not inspect.Parameter.empty and not isinstance(value, kind):
         _refuse(name, f"of the type {kind.__name__}", value)
     return value
