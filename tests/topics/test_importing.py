@@ -131,6 +131,11 @@ def test_classify_needs_classes_and_keeps_its_input(desk, sheet, tickets, tmp_pa
         desk.topics.classify(sheet(tickets), sheet(tickets))
 
 
+def test_the_file_of_the_classes_may_be_a_path(topics, sheet, tickets, tmp_path):
+    topics.import_(labelled := sheet(tickets), "Team")
+    assert topics.classify(labelled, tmp_path / "out.csv", like=labelled).like == labelled.name
+
+
 def test_labels_are_split_and_spelt_alike():
     assert _labels(["Food, drink", "Rent"], None) == [["Food, drink"], ["Rent"]]
     assert _labels(["Food, rent", "Rent", "Rent"], None) == [["Food", "Rent"], ["Rent"], ["Rent"]]

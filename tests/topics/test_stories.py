@@ -116,6 +116,30 @@ def test_a_file_that_changed_after_it_was_shown_is_not_judged(desk, news):
     assert (desk.waiting(), grades(desk)) == (set(), {})
 
 
+@pytest.mark.parametrize(("rewritten", "left"), [(True, {"news/latest.txt": 0}), (False, {})])
+def test_an_undo_takes_back_the_judgement_of_the_text_that_was_shown(desk, news, rewritten, left):
+    desk.write("latest.txt", news["ash"])
+    shown = desk.collection.show("news/latest.txt")
+    desk.topics.judge("volcanoes", shown.docno, True)
+    desk.write("latest.txt", news["crater"] if rewritten else f"{news['ash']} Nobody was hurt.")
+    if rewritten:
+        desk.topics.judge("volcanoes", shown.docno, False)
+    desk.topics.judge("volcanoes", shown.docno, None, digest=shown.digest)
+    assert (grades(desk), desk.topics.summary("volcanoes").yes) == (left, 0)
+
+
+def test_the_card_of_a_deleted_file_does_not_flip_the_judgement_of_its_earlier_text(desk, news):
+    desk.write("latest.txt", news["ash"])
+    desk.topics.judge("volcanoes", "news/latest.txt", True)
+    desk.write("latest.txt", news["crater"])
+    desk.topics.filter()
+    [card] = desk.topics.inbox().deliveries
+    desk.collection.remove(desk.folder / "latest.txt")
+    with pytest.raises(InputError, match="no document"):
+        desk.topics.judge("volcanoes", card.docno, False, digest=card.digest)
+    assert grades(desk) == {"news/latest.txt": 1}
+
+
 def test_an_edited_row_without_an_id_keeps_its_judgement_or_its_card(desk, news):
     desk.records({"text": news[name]} for name in ("ash", "crater"))
     desk.topics.filter()

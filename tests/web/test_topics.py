@@ -56,6 +56,17 @@ def test_a_card_names_its_copy_which_can_be_split_off(newsroom, build, serve, pa
     assert "docs/a.md" not in topics.judgements()["bridges"]
 
 
+def test_a_document_that_changed_while_it_was_read_is_not_judged(build, serve, page):
+    collection = build({"a.txt": "Otters eat fish."})
+    collection.topics.add("otters", "otter")
+    page.goto(f"{serve(collection).url}#show?docno=docs/a.txt")
+    expect(page.get_by_role("article")).to_contain_text("Otters eat fish.")
+    build({"a.txt": "The bank raised its rates."})
+    page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed since it was shown")
+    assert collection.topics.judgements() == {"otters": {}}
+
+
 @pytest.mark.parametrize(
     ("operation", "values", "cause"),
     [

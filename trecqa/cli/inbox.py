@@ -164,7 +164,8 @@ def _review(collection: "Collection", deliveries: list["Card"], keys: list[str])
         key = typer.getchar().lower()
         if key == "u" and keys:
             if keys.pop() != "s":
-                collection.topics.judge(deliveries[len(keys)].topic, deliveries[len(keys)].docno, None)
+                last = deliveries[len(keys)]
+                collection.topics.judge(last.topic, last.docno, None, digest=last.digest)
         elif key == "q" or not delivery:
             return
         elif key == "o":

@@ -39,7 +39,8 @@ def show(
     with open_collection(index) as collection:
         document = collection.show(docno)
     if json:
-        return say_json(document.cite(0) | {"fields": document.fields, "text": document.text})
+        whole = {"fields": document.fields, "text": document.text, "digest": document.digest}
+        return say_json(document.cite(0) | whole)
     say(styled(document.title or document.docno, bold=True))
     facts = [document.docno, document.date, document.source, CHANGED if document.changed else None]
     say(styled("  ".join(filter(None, facts)), dim=True))

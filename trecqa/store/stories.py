@@ -69,13 +69,18 @@ class Log:
             self._show(telling.story, document, relevant)
         self._settle(telling.story, relevant)
 
-    def judge_absent(self, docno: str, relevant: bool | None) -> bool:
+    def take_back_earlier(self, document: StoredDocument, digest: str) -> None:
+        """The judgement of a text that it has replaced. Only after a small edit is that its own judgement too."""
+        telling = self._telling(document)
+        if telling and telling.story in self._versions(document.docno, digest):
+            self.judge(document, None)
+        else:
+            self.judge_absent(document.docno, None, digest)
+
+    def judge_absent(self, docno: str, relevant: bool | None, digest: str | None) -> bool:
         """Change the judgement of a document that is gone, or take back those of all its versions. False if none."""
-        query = (
-            "SELECT id FROM stories WHERE topic = ? AND docno = ? AND relevant IS NOT NULL ORDER BY id DESC"
-        )
-        found = self._sql(query, [self._topic.id, docno]).fetchall()
-        for (story,) in found if relevant is None else found[:1]:
+        found = self._versions(docno, digest)
+        for story in found if relevant is None else found[:1]:
             if judged := self._judged(story):  # the judgement is now that of a copy, and stays
                 self._show(story, tellings.document(self._db, judged.document), self._verdict(judged))
             else:
@@ -95,6 +100,12 @@ class Log:
             self._show(first.story, document, relevant)
         else:
             self._count_as_delivered(first.story)
+
+    def _versions(self, docno: str, digest: str | None) -> list[int]:
+        """The stories that were judged under this name, latest first. A digest chooses among them."""
+        query = """SELECT id FROM stories WHERE topic = ? AND docno = ? AND digest = ifnull(?, digest)
+            AND relevant IS NOT NULL ORDER BY id DESC"""
+        return [story for (story,) in self._sql(query, [self._topic.id, docno, digest or None])]
 
     def _enter(self, match: Delivered, sketches: Sketches) -> Telling:
         """Put a document under the story that it is a copy of, or else under a new one."""

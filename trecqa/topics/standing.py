@@ -3,6 +3,7 @@
 No transaction that writes is open while a model runs, and none of this waits for the lock of `index`.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -104,12 +105,18 @@ class Topics:
 
     @checked
     def classify(
-        self, file: PathLike, output: PathLike, *, like: str | None = None, columns: Columns = USUAL_COLUMNS
+        self,
+        file: PathLike,
+        output: PathLike,
+        *,
+        like: PathLike | None = None,
+        columns: Columns = USUAL_COLUMNS,
     ) -> Classified:
         """Write a table's rows as CSV with their topics: the classes of the file `like`, or of the last import."""
         from trecqa.topics import importing
 
-        return importing.classify(self._store, Path(file), Path(output), like, columns, self._device)
+        name = None if like is None else os.fspath(like)
+        return importing.classify(self._store, Path(file), Path(output), name, columns, self._device)
 
     def list(self) -> Listing:
         with self._snapshots.latest() as snapshot:
@@ -167,17 +174,20 @@ class Topics:
     def judge(self, topic: str, docno: str, relevant: bool | None, *, digest: str | None = None) -> Judged:
         """Record or change the judgement of any document, delivered or not. None takes it back.
 
-        Given the `digest` of a delivery, it refuses a document that has changed since then.
+        Given the `digest` of what was shown, it concerns that text alone, and refuses to judge a later one.
         """
         with self._store.writing() as db:
             [chosen] = topics.load(db, topic)
             log, name = Log(db, chosen), docno.encode(errors="replace").decode()
-            if document := tellings.named(db, name):
-                if digest and relevant is not None and digest != document.digest:
-                    raise InputError(f"{docno} has changed since it was shown, so it was not judged")
+            if not (document := tellings.named(db, name)):
+                if not log.judge_absent(name, relevant, digest):
+                    raise self._no_document(docno)
+            elif not digest or digest == document.digest:
                 log.judge(document, relevant)
-            elif not log.judge_absent(name, relevant):
-                raise self._no_document(docno)
+            elif relevant is None:
+                log.take_back_earlier(document, digest)
+            else:
+                raise InputError(f"{docno} has changed since it was shown, so it was not judged")
         return Judged(chosen.name, docno, relevant)
 
     @checked

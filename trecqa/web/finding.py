@@ -28,6 +28,7 @@ router = APIRouter()
 class Document(Citation):
     fields: dict[str, str]
     text: str
+    digest: str  # for a judgement of this very text
 
 
 @router.get("/ask", response_model=Answers)
@@ -67,7 +68,7 @@ def show(collection: Served, given: InQuery[Show]) -> Response:
     """Give a document as it is stored."""
     with collection.snapshot() as snapshot:
         [found] = snapshot.documents([number_of(snapshot, given.docno)])
-    return reply(Document(**found.cite(0), fields=dict(found.fields), text=found.text))
+    return reply(Document(**found.cite(0), fields=dict(found.fields), text=found.text, digest=found.digest))
 
 
 @router.get("/status", response_model=Status)

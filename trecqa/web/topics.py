@@ -17,7 +17,7 @@ class Verdict(OneDocument):
     relevant: bool | None
     """true, false, or null to take a judgement back."""
     digest: str | None = None
-    """That of the delivery, so that a document which has changed since is not judged."""
+    """That of the delivery or document that was shown, so that a later text is not judged unseen."""
 
 
 @router.get("/topics", response_model=Listing)

@@ -118,7 +118,7 @@ function tray(topic, waiting) {
 
 // Under a document: a judgement for any topic, delivered or not. It has keys, and stays in sight, only when
 // the document was opened from a topic, so that a stray key judges nothing.
-export function judgeControls(docno, chosen) {
+export function judgeControls({ docno, digest }, chosen) {
   const place = h("div", { class: chosen && "pinned" });
   function draw({ topics }) {
     const option = ({ name }) => h("option", { value: name, selected: name === chosen }, name);
@@ -127,7 +127,7 @@ export function judgeControls(docno, chosen) {
     async function decide(relevant, topic = choice.value) {
       const undo = relevant !== null && keyed(chosen && "u", "Undo", () => decide(null, topic));
       const saved = () => notice(relevant === null ? "Taken back." : `${verdict(relevant)} to ${topic}. `, undo);
-      put(outcome, await judge({ topic, docno }, relevant).then(saved, problem));
+      put(outcome, await judge({ topic, docno, digest }, relevant).then(saved, problem));
     }
     const question = h("label", {}, "Relevant to ", choice);
     return topics.length > 0 && [outcome, h("div", { class: "row" }, question, yesOrNo(decide, chosen))];

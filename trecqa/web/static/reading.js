@@ -30,6 +30,6 @@ function article(found, start, end, topic) {
     citation({ ...found, line: null, page: null, heading: null }, moreLike(found), follow),
     fields.length > 0 && h("dl", {}, fields),
     text,
-    judgeControls(found.docno, topic),
+    judgeControls(found, topic),
     h("p", { class: "facts" }, found.source));
 }
