@@ -15,7 +15,7 @@ from trecqa.text.terms import STOP_STEMS, WORD, fold, stem, words
 
 OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
 _ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
-_REWORDED = 0.025  # the share that it may put another way
+_REWORDED = 0.025  # the share that it may spell another way, or in which small words may differ
 _DATELINE = 5  # words
 _DAYS = 3  # by which a copy may come later
 _NOTICE = (
@@ -78,6 +78,11 @@ class _Words:
     def lacks(self, stems: Iterable[str]) -> set[str]:
         return set(stems) - self.all - STOP_STEMS
 
+    def headline_fits(self) -> bool:
+        """Whether it is about the body, which it is not over a footer or a placeholder."""
+        keywords = set(self.headline) - STOP_STEMS
+        return 2 * len(keywords.intersection(self.body)) >= len(keywords)
+
 
 def is_copy(one: Story, other: Story) -> bool:
     """Whether a reader who has seen one document has seen the other."""
@@ -92,7 +97,8 @@ def is_copy(one: Story, other: Story) -> bool:
         return (a.headline, a.body) == (b.headline, b.body)
     if a.headline != b.headline and (length < OPENING or not _headlines_agree(a, b)):
         return False
-    return _bodies_agree(a, b)
+    # Below a long preamble, a short sentence may be all that a mail says.
+    return _bodies_agree(a, b) and not (_unmatched(a, b)[0] and _unmatched(b, a)[0])
 
 
 def is_edit(old: Story, new: Story, same_name: bool) -> bool:
@@ -100,7 +106,8 @@ def is_edit(old: Story, new: Story, same_name: bool) -> bool:
     a, b = _Words(old), _Words(new)
     if a.headline + a.body == b.headline + b.body:
         return not _days_apart(a, b) or same_name
-    if min(len(a.body), len(b.body)) < OPENING and _swapped(b.lacks(a.headline), a.lacks(b.headline)):
+    placeholder = min(len(a.body), len(b.body)) < OPENING or not (a.headline_fits() or b.headline_fits())
+    if placeholder and _swapped(b.lacks(a.headline), a.lacks(b.headline)):
         return False
     names = [{x.body[place] for place in range(len(x.body))[:OPENING] if x.is_name(place)} for x in (a, b)]
     if _swapped(b.lacks(names[0]), a.lacks(names[1])):
@@ -118,11 +125,9 @@ def is_edit(old: Story, new: Story, same_name: bool) -> bool:
 
 
 def _headlines_agree(a: _Words, b: _Words) -> bool:
-    """Each is about the body, which a footer's is not, and they do not each say something of their own."""
-    for x in (a, b):
-        keywords = set(x.headline) - STOP_STEMS
-        if 2 * len(keywords.intersection(x.body)) < len(keywords):
-            return False
+    """Each is about the body, and they do not each say something of their own."""
+    if not (a.headline_fits() and b.headline_fits()):
+        return False
     own = b.lacks(a.headline), a.lacks(b.headline)
     figures = [set(filter(_is_figure, x.headline)) for x in (a, b)]
     return not (all(own) or (figures[0] - figures[1] and figures[1] - figures[0]))
@@ -140,15 +145,24 @@ def _bodies_agree(a: _Words, b: _Words) -> bool:
         early = min(here.start, there.start) < OPENING and changed - STOP_STEMS
         if old and new:
             named = any(map(a.is_name, here)) or any(map(b.is_name, there))
-            if named or any(map(_is_figure, old + new)) or (early and _swapped({*old}, {*new})):
+            if (
+                named
+                or any(map(_is_figure, old + new))
+                or (changed - STOP_STEMS and _swapped({*old}, {*new}))
+            ):
                 return False
             reworded += min(len(old), len(new))
         elif early:
-            dateline = here.start == 0 and a.headline and len(old + new) <= _DATELINE
+            lead = a.written[: len(old)] + b.written[: len(new)]
+            dateline = here.start == 0 and a.headline and _is_dateline(lead)
             if not (dateline or here.stop == len(a.body)):
                 return False
         added += abs(len(old) - len(new))
     return added <= _ADDED * length and reworded <= _REWORDED * length
+
+
+def _is_dateline(written: list[str]) -> bool:
+    return len(written) <= _DATELINE and written[0].isupper() and not any(map(str.islower, written))
 
 
 def _differences(a: list[str], b: list[str]) -> Iterator[tuple[range, range]]:
