@@ -168,3 +168,8 @@ def test_no_query_raises_anything_else(examples, query):
         except InputError:
             continue
         assert scores == sorted(scores, reverse=True)
+
+
+def test_long_words_that_begin_alike_do_not_match(build):
+    collection = build({"a.txt": "x" * 45 + "otter", "b.txt": "x" * 45 + "heron"})
+    assert [hit.docno for hit in collection.search("x" * 45 + "heron").hits] == ["docs/b.txt"]

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -49,10 +50,14 @@ def fold(written: Sequence[str]) -> list[str]:
     folded = unicodedata.normalize("NFC", _SILENT.sub("", joined.casefold())).split("\n")
     folded = list(map(ACRONYMS.get, written, folded))
     short = MAX_WORD_BYTES // (1 if joined.isascii() else 4)
-    return [
-        word if len(word) <= short else word.encode()[:MAX_WORD_BYTES].decode(errors="ignore")
-        for word in folded
-    ]
+    return [word if len(word) <= short else _shortened(word.encode()) for word in folded]
+
+
+def _shortened(word: bytes) -> str:
+    """A word that is too long for the index ends in a checksum, so that it matches no other that begins alike."""
+    if len(word) <= MAX_WORD_BYTES:
+        return word.decode()
+    return f"{word[: MAX_WORD_BYTES - 10].decode(errors='ignore')}{zlib.crc32(word):010}"
 
 
 def words(text: str) -> list[str]:
