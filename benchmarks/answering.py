@@ -7,6 +7,14 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.common import TRECQA, Table, indexed, peer, scratch, texts_of, timed, timed_with_memory
+from benchmarks.questions import (
+    FITTED_MANUALS,
+    PUBLIC,
+    SHORT_ANSWERS,
+    UNSEEN_MANUALS,
+    QuestionSet,
+    question_set,
+)
 from trecqa import Collection
 from trecqa.qa.focus import focus_of
 from trecqa.text.spacing import squeeze
@@ -16,7 +24,6 @@ from trecqa.trec.qa_measures import score_qa
 from trecqa.trec.runs import Response, read_qa_run
 from trecqa.trec.topics import read_questions
 
-SETS = ("trec9-qa", "bioasq-qa", "squad-qa")
 QUESTION = "Where is Belize located?"
 COARSE = {
     "HUM": "person organisation",
@@ -32,22 +39,25 @@ def mrr(run: dict[str, list[Response]], folder: Path, limit: int) -> str:
     return f"{score_qa(run, read_patterns(folder / 'patterns.txt'), limit=limit).mean['MRR']:.3f}"
 
 
-def run_qa(folder: Path, limit: int, *flags: object, index: Path | None = None) -> tuple[float, str]:
-    """The seconds and the MRR of the whole command, by default on a collection that is not tagged."""
-    run, index = scratch("qa.run"), index or indexed(folder).path
-    command = [TRECQA, "run", "qa", folder / "questions.txt", "-o", run, "-i", index, "--bytes", limit]
-    return timed([*command, *flags])[0], mrr(read_qa_run(run), folder, limit)
+def run_qa(questions: QuestionSet, limit: int, *flags: object) -> tuple[float, str]:
+    """The seconds and the MRR of the whole command."""
+    run, folder = scratch("qa.run"), questions.folder
+    command = [TRECQA, "run", "qa", folder / "questions.txt", "-o", run, "-i", questions.collection.path]
+    return timed([*command, "--bytes", limit, *flags])[0], mrr(read_qa_run(run), folder, limit)
 
 
 def measure_accuracy(data: Path) -> Table:
+    """With the weights as shipped. `benchmarks.fit_answers` gives the figures with each set held out."""
     rows: Table = [("Set", "MRR, 250 bytes", "MRR, 50 bytes", "`focus`, 250 bytes", "`focus`, 50 bytes")]
-    for name in SETS:
-        runs = [
-            run_qa(data / name, limit, "--method", method)
+    for name in (*PUBLIC, *FITTED_MANUALS, *UNSEEN_MANUALS):
+        figures = [
+            run_qa(question_set(data, name), limit, "--method", method)[1]
+            if limit == 250 or name in SHORT_ANSWERS
+            else ""
             for method in ("neural", "focus")
             for limit in (250, 50)
         ]
-        rows.append((name, *(figure for _, figure in runs)))
+        rows.append((name, *figures))
     return rows
 
 
@@ -66,7 +76,7 @@ def measure_beside_haystack(data: Path) -> Table:
         min(timed(command)[0] for _ in range(2))
         for command in (ask, peer("haystack_qa", "ask", store, scratch("one.json")))
     ]
-    (ours, at_250), (again, at_50) = run_qa(folder, 250), run_qa(folder, 50)
+    (ours, at_250), (again, at_50) = (run_qa(question_set(data, folder.name), limit) for limit in (250, 50))
     theirs, printed = timed(peer("haystack_qa", "ask", store, scratch("all.json")))
 
     def responses(limit: int) -> dict[str, list[Response]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks.answering import run_qa
 from benchmarks.common import TRECQA, Table, indexed, scratch, texts_of, timed
+from benchmarks.questions import QuestionSet
 from trecqa import Collection
 from trecqa.vocab.files import read_concepts
 
@@ -60,6 +61,7 @@ def measure(data: Path) -> Table:
     ]
     rows.append(("`trecqa search`, the whole process", f"{starts[0]:.2f} s", f"{starts[1]:.2f} s without"))
     for method in ("neural", "focus"):
-        figures = [run_qa(folder, 250, "--method", method, index=where)[1] for where in both]
+        sets = [QuestionSet(folder.name, folder, Collection(where)) for where in both]
+        figures = [run_qa(questions, 250, "--method", method)[1] for questions in sets]
         rows.append((f"bioasq-qa, `{method}`, MRR at 250 bytes", figures[0], f"{figures[1]} without"))
     return rows

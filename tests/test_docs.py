@@ -60,8 +60,7 @@ def test_imports_point_down_the_architecture_pages_table():
     upward = set()
     for file in ROOT.glob("trecqa/**/*.py"):
         own = file.relative_to(ROOT / "trecqa").parts[0].removesuffix(".py")
-        code = re.sub(r"if TYPE_CHECKING:\n(?:    .*\n|\n)+", "", file.read_text())
-        used = set(re.findall(r"from trecqa(?:\.| import )(\w+)", code)) & height.keys()
+        used = set(re.findall(r"from trecqa(?:\.| import )(\w+)", file.read_text())) & height.keys()
         upward |= {(file.name, name) for name in used if own in height and height[name] > height[own]}
     assert upward == set()
 

@@ -1,9 +1,10 @@
 """One commit of a collection: its index, and the stored text that the index points into."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import proxy
@@ -20,6 +21,7 @@ from trecqa.store.documents import Sentence, StoredDocument
 from trecqa.store.meta import setting
 from trecqa.store.paths import Globs, absolute, anchored, several
 from trecqa.text.tags import Tags
+from trecqa.text.terms import stem, words
 
 if TYPE_CHECKING:
     from trecqa.vocab.vocabulary import Vocabulary
@@ -105,6 +107,16 @@ class Snapshot:
             if not chosen:
                 raise InputError(f"no source in {self.folder} matches {' or '.join(several(globs))}")
             return self.mask(self._numbers(sources.held_by(self.db, chosen)))
+
+    @cached_property
+    def above(self) -> str:
+        """The folder above the one that holds all files. What comes after it in a path is context for a document."""
+        with self._turn:
+            return os.path.dirname(sources.common_folder(self.db))
+
+    @property
+    def shared_stems(self) -> list[str]:
+        return stem(words(self.above))
 
     def mask(self, numbers: Iterable[int]) -> np.ndarray:
         mask = np.zeros(self.index.documents.size, bool)

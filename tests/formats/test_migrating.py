@@ -110,3 +110,10 @@ def test_an_unchanged_file_that_is_read_again_is_no_news(build, monkeypatch):
     assert len(collection.search("sea").hits) == 2
     collection.topics.filter()
     assert sql(collection.path, "SELECT seen FROM topics") == [(seen_before + 1,)]
+
+
+def test_headings_are_cited_and_are_context_before_the_files_are_read_again(format_1):
+    with Collection(format_1.path) as collection:
+        [hit] = collection.search("measurements Voragine").hits
+        assert (hit.docno, hit.section) == ("news/etna.md", ["Measurements"])
+        assert "Voragine" in hit.snippet and "Measurements" not in hit.snippet

@@ -27,7 +27,7 @@ def documents(saved):
 def sentences():
     return lambda document: [
         " ".join(document.text[start:end].split())
-        for start, end in sentence_bounds(document.text, document.headings)
+        for start, end in sentence_bounds(document.text, document.blocks)
     ]
 
 
@@ -38,7 +38,7 @@ def outline(documents):
     def outline(name, content):
         (document,) = documents(name, content)
         lines, at = [], 0
-        for kind, start, end, level, anchor in document.blocks:
+        for kind, start, end, level, anchor, _ in document.blocks:
             text = document.text[start:end]
             assert at <= start < end and not document.text[at:start].strip()
             assert text == (text.rstrip() if kind == "code" else text.strip())

@@ -1,11 +1,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from trecqa.text.blocks import Block
 from trecqa.text.sentences import MAX_SENTENCE, sentence_bounds
 
 
-def split(text, headings=()):
-    return [text[start:end] for start, end in sentence_bounds(text, headings)]
+def split(text, blocks=()):
+    return [text[start:end] for start, end in sentence_bounds(text, blocks)]
 
 
 def test_bullets_stand_alone_and_wrapped_lines_stay_whole():
@@ -22,7 +23,14 @@ def test_bullets_stand_alone_and_wrapped_lines_stay_whole():
 
 
 def test_a_heading_stands_alone():
-    assert split("Dams\nThey hold water.", [(0, 4)]) == ["Dams", "They hold water."]
+    blocks = [Block("heading", 0, 4), Block("paragraph", 5, 21)]
+    assert split("Dams\nThey hold water.", blocks) == ["Dams", "They hold water."]
+
+
+def test_a_step_keeps_its_number_and_a_row_or_code_stays_whole():
+    text = "12. Stop it. Wait."
+    assert split(text, [Block("item", 0, len(text))]) == ["12. Stop it.", "Wait."]
+    assert split(text, [Block("row", 0, len(text))]) == split(text, [Block("code", 0, len(text))]) == [text]
 
 
 def test_a_line_with_no_full_stop_is_cut_between_words():

@@ -29,7 +29,7 @@ def test_from_a_question_to_a_judgement(newsroom, serve, page):
     page.goto(serve(newsroom.collection).url)
     enter(page, "Who was the chief engineer of the Golden Gate Bridge?")
     expect(page.locator(".best mark")).to_have_text("Joseph Strauss")
-    window = page.locator(".best .passage").inner_text()
+    window = page.locator(".best .passage").inner_text().removesuffix(" …")
     page.get_by_role("link", name="Joseph Strauss").click()
     expect(page.locator("article mark")).to_have_text(window)
 

@@ -18,7 +18,7 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, first_few, marked, note, say, say_json, styled
+from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, styled, trail
 from trecqa.options import AskOptions
 
 if TYPE_CHECKING:
@@ -108,14 +108,23 @@ def _show(result: "Answers") -> None:
         say(f"Terms:    {' '.join(about.terms)}")
         say(f"Tagged:   {about.tagged}")
         say(f"Entities: {'; '.join(f'{entity.text} ({entity.type})' for entity in about.entities)}\n")
-    if not result.answers:
-        say("No confident answer: no passage has any of the question's words beside a possible answer.")
-    elif not result.confident:
-        say("No confident answer: the collection probably holds none. These are only the closest passages.\n")
+    if result.suggestion:
+        say(f"Answering: {result.suggestion}\n")
+    if not result.confident:
+        missing = f"no document mentions {' or '.join(result.missing)}" if result.missing else ""
+        if result.answers:
+            say(
+                f"No confident answer: {missing or 'the collection probably holds none'}. The closest passages:\n"
+            )
+        else:
+            say(f"No confident answer: {missing or 'no passage has any of the words asked about'}.")
     for rank, answer in enumerate(result.answers, 1):
-        heading = answer.answer if answer.highlights and result.confident else answer.title or answer.docno
+        is_fact = answer.form == "span" and result.confident
+        heading = answer.answer if is_fact else trail(answer)
         say(f"{rank}. ", styled(heading, bold=True), styled(f"  {answer.confidence:.0%}", dim=True))
-        say("   ", marked(answer.window, answer.highlights))
+        say(quoted(answer.excerpt, "   "))
         if answer.explanation:
             say("   ", "  ".join(f"{stage} {value:.2f}" for stage, value in answer.explanation.items()))
+        if is_fact and (answer.title or answer.section):
+            say("   ", styled(trail(answer), dim=True))
         say("   ", cited(answer))

@@ -13,6 +13,7 @@ from trecqa.records import to_json
 
 if TYPE_CHECKING:
     from trecqa.store.documents import Citation
+    from trecqa.text.excerpts import Excerpt
 
 CHANGED = "(changed on disk since it was indexed)"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,23 +33,40 @@ def styled(text: str, **style: Any) -> Styled:
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Styled:
     """The text on one line, with the given stretches highlighted."""
+    return Styled(" ".join(_highlighted(text, spans).split()))
+
+
+def quoted(excerpt: "Excerpt", indent: str) -> Styled:
+    """An excerpt with its lines, each set in so that none can pass for one of ours."""
+    lines = _highlighted(excerpt.text, excerpt.highlights).splitlines()
+    return Styled("\n".join(indent + line for line in lines))
+
+
+def _highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
     parts, at = [], 0
     for start, end in spans:
         parts += [safe(text[at:start]), styled(text[start:end], bold=True, fg="yellow")]
         at = end
-    return Styled(" ".join(("".join(parts) + safe(text[at:])).split()))
+    return "".join(parts) + safe(text[at:])
+
+
+def trail(citation: "Citation") -> str:
+    """The title and the headings. A title that is also the top heading stands once."""
+    repeated = bool(citation.section) and citation.title.startswith(citation.section[0])
+    names = [citation.title or citation.docno, *citation.section[repeated:]]
+    return " › ".join(names)
 
 
 def cited(citation: "Citation") -> Styled:
-    """Where a passage is from, as `path:line` where there is a line, since editors and terminals open that."""
-    place = f"{citation.source}:{citation.line}" if citation.line and not citation.member else citation.source
-    is_path = citation.source.endswith(citation.docno)
+    """Where a passage is from, as `path:line` or `path#anchor`, since editors, terminals and browsers open those."""
+    place = citation.source
+    if not citation.member:
+        place += f":{citation.line}" if citation.line else f"#{citation.anchor}" if citation.anchor else ""
     facts = [
         place,
         citation.member,
         citation.page and f"page {citation.page}",
-        citation.heading != citation.title and citation.heading and f"under {citation.heading!r}",
-        not is_path and citation.docno,
+        not citation.source.endswith(citation.docno) and citation.docno,
         citation.changed and CHANGED,
     ]
     return styled("  ".join(fact for fact in facts if isinstance(fact, str) and fact), dim=True)

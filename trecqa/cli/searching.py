@@ -20,7 +20,7 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, marked, note, say, say_json, styled
+from trecqa.cli.output import cited, counted, marked, note, quoted, say, say_json, styled, trail
 from trecqa.options import HITS, RankOptions, SearchOptions, SentenceOptions
 
 if TYPE_CHECKING:
@@ -132,8 +132,11 @@ def _show(results: "Results[Any]", json: bool) -> None:
     if json:
         return say_json(results)
     for rank, hit in enumerate(results.hits, 1):
-        say(f"{rank:>2}. ", styled(hit.title or hit.docno, bold=True), styled(f"  {hit.score:.3f}", dim=True))
-        say("    ", marked(getattr(hit, "raw", None) or hit.snippet, hit.highlights))
+        say(f"{rank:>2}. ", styled(trail(hit), bold=True), styled(f"  {hit.score:.3f}", dim=True))
+        if hasattr(hit, "raw"):
+            say("    ", marked(hit.raw, hit.highlights))
+        else:
+            say(quoted(hit.excerpt, "    "))
         if getattr(hit, "tagged", None):
             say("    tagged:   ", hit.tagged)
             say("    entities: ", "; ".join(f"{entity.text} ({entity.type})" for entity in hit.entities))

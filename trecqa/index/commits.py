@@ -16,6 +16,7 @@ from sqlite_utils import Database
 from trecqa.errors import BusyError, CollectionError
 from trecqa.index import arrayfile, segment
 from trecqa.index.arrayfile import Arrays, DamagedIndex
+from trecqa.index.layout import layout_of
 from trecqa.index.levels import Index
 from trecqa.index.segment import Entry, Segment
 from trecqa.store import documents, privacy, segments, tagged
@@ -78,7 +79,9 @@ def from_store(db: Database, row: SegmentRow) -> Arrays:
     entries, parts = [], []
     stored = documents.between(db, row.first, row.last)
     while some := list(islice(stored, 2000)):
-        entries += [Entry(d.id, d.docno, d.date, len(d.bounds)) for d in some]
+        entries += [
+            Entry(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds)) for d in some
+        ]
         parts.append(tokenize([span for d in some for span in spans_of(d.title, d.text, d.bounds)]))
     return segment.build(entries, join(parts))
 

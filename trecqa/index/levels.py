@@ -28,6 +28,13 @@ class Holders(NamedTuple):
     tf: np.ndarray  # beside `units`
     df: np.ndarray  # by term: how many of `units` are its own
 
+    def only(self, kept: np.ndarray) -> "Holders":
+        """The postings of a mask."""
+        dropped = np.cumsum(self.df).searchsorted(np.flatnonzero(~kept), "right")
+        return Holders(
+            self.units[kept], self.tf[kept], self.df - np.bincount(dropped, minlength=len(self.df))
+        )
+
 
 class Index:
     def __init__(self, segments: Sequence[Segment], commit: str = "") -> None:
@@ -51,6 +58,16 @@ class Index:
     @cached_property
     def first_spans(self) -> np.ndarray:
         return offsets(self.column(lambda segment: np.diff(segment.first_spans)))
+
+    @cached_property
+    def roles(self) -> np.ndarray:
+        """By span: its `layout.Role`."""
+        return self.column(lambda segment: segment.layout["roles"], np.uint8)
+
+    @cached_property
+    def scopes(self) -> np.ndarray:
+        """By span: how many of those after it take it as context."""
+        return self.column(lambda segment: segment.layout["scopes"])
 
     def document_of(self, spans: np.ndarray) -> np.ndarray:
         return self.first_spans.searchsorted(spans, "right") - 1
@@ -83,7 +100,7 @@ class Index:
         for (segment, base), spelt in product(
             self.sentences.parts, spellings(terms) if terms[1:] else [terms]
         ):
-            spans = segment.raw.sequence(spelt, slop, segment.passage_of if across_sentences else None)
+            spans = segment.raw.sequence(spelt, slop, segment.stretch_of if across_sentences else None)
             found.append(np.add(spans, base, dtype=int))
         return np.concatenate(found)
 
@@ -169,22 +186,22 @@ class Level:
             self.index.stems(units) if self.name == "sentences" else self.index.whole(units, self.index.stems)
         )
 
-    def postings(self, terms: Sequence[str]) -> Holders:
+    def postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
+        holders = self.stored_postings(terms, field)
+        return holders if self.count == self.size else holders.only(self.live.take(holders.units))
+
+    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
+        """Those of units that are not live too."""
         if not (terms and self.parts):
             return Holders(np.empty(0, np.intp), np.empty(0), np.zeros(len(terms), np.intp))
-        lists, starts, ends = self._ranges(encode(terms))
+        lists, starts, ends = self._ranges(encode(terms), field)
         slices = list(zip(cycle(lists), map(slice, starts.ravel().tolist(), ends.ravel().tolist())))
         units = np.concatenate([postings.units[part] for postings, part in slices], dtype=np.intp)
         tf = np.concatenate([postings.tf[part] for postings, part in slices], dtype=float)
         sizes = ends - starts
-        df = sizes.sum(axis=1)
         if len(lists) > 1:
             units += np.repeat(np.tile(self.bases[:-1], len(terms)), sizes.ravel())
-        if self.count == self.size:
-            return Holders(units, tf, df)
-        live = self.live.take(units)
-        dead_terms = np.cumsum(df).searchsorted(np.flatnonzero(~live), "right")
-        return Holders(units[live], tf[live], df - np.bincount(dead_terms, minlength=len(df)))
+        return Holders(units, tf, sizes.sum(axis=1))
 
     def df(self, terms: np.ndarray) -> np.ndarray:
         """For each encoded stem, the number of live units that hold it. No postings are read."""
@@ -200,13 +217,14 @@ class Level:
         tokens = self.stems(np.flatnonzero(~self.live))
         return tokens.words, np.bincount(tokens.counts()[1], minlength=len(tokens.words) + 1)
 
-    def _ranges(self, terms: np.ndarray) -> tuple[list[Postings], np.ndarray, np.ndarray]:
+    def _ranges(self, terms: np.ndarray, name: str = "raw") -> tuple[list[Postings], np.ndarray, np.ndarray]:
         """Each segment's postings, and terms by segments: where each term's start and end."""
-        lists = [segment.raw.postings[self.name] for segment, _ in self.parts]
+        fields: list[Field] = [getattr(segment, name) for segment, _ in self.parts]
+        lists = [field.postings[self.name] for field in fields]
         starts, ends = np.empty((2, len(terms), len(lists)), np.intp)
-        for column, ((segment, _), postings) in enumerate(zip(self.parts, lists, strict=True)):
-            starts[:, column] = postings.starts[segment.raw.terms.searchsorted(terms, "left")]
-            ends[:, column] = postings.starts[segment.raw.terms.searchsorted(terms, "right")]
+        for column, (field, postings) in enumerate(zip(fields, lists, strict=True)):
+            starts[:, column] = postings.starts[field.terms.searchsorted(terms, "left")]
+            ends[:, column] = postings.starts[field.terms.searchsorted(terms, "right")]
         return lists, starts, ends
 
     def all_postings(self, with_df: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trecqa.index import layout
 from trecqa.index.arrayfile import Arrays
 from trecqa.index.field import Field
 from trecqa.index.inverting import invert
 from trecqa.text.runs import offsets
 from trecqa.text.tags import Tags, entity_tokens, tagged_tokens
-from trecqa.text.tokens import Tokens, join
+from trecqa.text.tokens import Tokens, join, tokenize
 
 _SLICE = 20_000  # sentences whose tags are held as Python objects at once
 
@@ -22,6 +23,8 @@ class Entry(NamedTuple):
     docno: str
     date: str | None
     sentence_count: int
+    path: str  # of a document that is a whole file, whose words are context for it
+    layout: bytes
 
 
 class Segment:
@@ -29,7 +32,9 @@ class Segment:
         self.ids, self.docnos = arrays["ids"], arrays["docnos"]
         self.days = arrays["days"]  # by document: YYYYMMDD, or 0
         self.first_spans = arrays["first_spans"]  # by document, and one more: its title span
-        self.raw = Field(arrays, "raw")
+        self.layout = {name: arrays[name] for name in layout.COLUMNS}
+        self.first_spans_of = {name: arrays[name] for name in ("sections", "passages")}
+        self.raw, self.paths = Field(arrays, "raw"), Field(arrays, "paths")
         self.tags = tag_fields(tag_arrays) if tag_arrays else None
         self.live = np.isin(self.ids, deleted, invert=True) if len(deleted) else np.ones(len(self.ids), bool)
 
@@ -38,11 +43,11 @@ class Segment:
         return _document_of(self.first_spans)
 
     @cached_property
-    def passage_of(self) -> np.ndarray:
+    def stretch_of(self) -> np.ndarray:
         """By span: one number for each title and one for each text. A phrase lies within one of them."""
-        passages = 2 * self.document_of + 1
-        passages[self.first_spans[:-1]] -= 1
-        return passages
+        stretches = 2 * self.document_of + 1
+        stretches[self.first_spans[:-1]] -= 1
+        return stretches
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -56,23 +61,31 @@ class Segment:
 
 
 def build(entries: Sequence[Entry], tokens: Tokens) -> Arrays:
-    return _arrays(
-        np.array([entry.id for entry in entries], np.int64),
-        np.array([entry.docno.encode() for entry in entries], bytes),
-        np.array([int((entry.date or "0")[:10].replace("-", "")) for entry in entries], np.int32),
-        np.array([entry.sentence_count + 1 for entry in entries], np.int64),
-        tokens,
-    )
+    first_spans = offsets([entry.sentence_count + 1 for entry in entries])
+    arrays = {
+        "ids": np.array([entry.id for entry in entries], np.int64),
+        "docnos": np.array([entry.docno.encode() for entry in entries], bytes),
+        "days": np.array([int((entry.date or "0")[:10].replace("-", "")) for entry in entries], np.int32),
+        "first_spans": first_spans,
+        **layout.unpack([entry.layout for entry in entries], first_spans),
+    }
+    return _completed(arrays, tokens, tokenize([entry.path for entry in entries]))
 
 
 def merge(segments: Sequence[Segment]) -> Arrays:
     """One segment of the live documents of several. Nothing is tokenised again."""
-    return _arrays(
-        np.concatenate([segment.ids[segment.live] for segment in segments]),
-        np.concatenate([segment.docnos[segment.live] for segment in segments]),
-        np.concatenate([segment.days[segment.live] for segment in segments]),
-        np.concatenate([np.diff(segment.first_spans)[segment.live] for segment in segments]),
-        join([segment.raw.tokens.keep(segment.live[segment.document_of]) for segment in segments]),
+    parts = [(segment, segment.live[segment.document_of]) for segment in segments]
+    arrays = {
+        "ids": np.concatenate([segment.ids[segment.live] for segment in segments]),
+        "docnos": np.concatenate([segment.docnos[segment.live] for segment in segments]),
+        "days": np.concatenate([segment.days[segment.live] for segment in segments]),
+        "first_spans": offsets(np.concatenate([np.diff(s.first_spans)[s.live] for s in segments])),
+        **{name: np.concatenate([s.layout[name][live] for s, live in parts]) for name in layout.COLUMNS},
+    }
+    return _completed(
+        arrays,
+        join([segment.raw.tokens.keep(live) for segment, live in parts]),
+        join([segment.paths.tokens.keep(segment.live) for segment in segments]),
     )
 
 
@@ -88,12 +101,13 @@ def tag_fields(arrays: Arrays) -> dict[str, Field]:
     return {name: Field(arrays, name) for name in ("tagged", "entities")}
 
 
-def _arrays(
-    ids: np.ndarray, docnos: np.ndarray, days: np.ndarray, spans: np.ndarray, tokens: Tokens
-) -> Arrays:
-    first_spans = offsets(spans)
-    arrays = {"ids": ids, "docnos": docnos, "days": days, "first_spans": first_spans}
-    return arrays | invert("raw", tokens, _document_of(first_spans))
+def _completed(arrays: Arrays, tokens: Tokens, paths: Tokens) -> Arrays:
+    return (
+        arrays
+        | layout.first_spans(arrays["openings"], tokens.starts)
+        | invert("raw", tokens, _document_of(arrays["first_spans"]))
+        | invert("paths", paths, np.arange(len(arrays["ids"]), dtype=np.int32))
+    )
 
 
 def _document_of(first_spans: np.ndarray) -> np.ndarray:

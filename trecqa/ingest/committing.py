@@ -97,7 +97,9 @@ class Committer:
                     db, part.source, change.stamp, record
                 )
                 if new:
-                    entries.append(Entry(*new, record.date, record.sentence_count))
+                    entries.append(
+                        Entry(*new, record.date, record.sentence_count, record.path, record.layout)
+                    )
                 is_new.append(bool(new))
                 spans.append(record.sentence_count + 1)
             if part.finished:

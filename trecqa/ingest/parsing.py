@@ -10,8 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from trecqa.errors import InputError
+from trecqa.index.layout import layout_of
 from trecqa.readers.document import Columns, Document, Unsupported
+from trecqa.store.paths import telling_path
 from trecqa.store.records import Record
+from trecqa.text.blocks import Block, linked
 from trecqa.text.sentences import Span, sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
@@ -68,7 +71,7 @@ def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[ParsedBa
                 if size > _BATCH_CHARACTERS:
                     yield ParsedBatch(parts, tokenize(texts))
                     parts, texts, size, earlier_texts = [Part(source)], [], 0, 0
-                bounds = sentence_bounds(document.text, document.headings)
+                bounds = sentence_bounds(document.text, document.blocks)
                 parts[-1].records.append(_record(source, place, document, bounds))
                 texts += spans_of(document.title, document.text, bounds)
                 size += len(document.text) + 200
@@ -86,10 +89,9 @@ def escape(name: str) -> str:
 
 
 def _record(source: str, place: int, document: Document, bounds: list[Span]) -> Record:
-    known = {"pages": document.pages, "headings": document.headings, "fields": document.fields}
-    extras = json.dumps({key: value for key, value in known.items() if value})
-    content = "\0".join([document.title, document.date or "", extras, document.text])
-    digest = hashlib.sha256(content.encode()).hexdigest()[:32]
+    blocks = linked(document.blocks)
+    extras = _extras(document, blocks)
+    digest = _digest(document, extras)
     if len(document.id) > _MAX_ID:
         raise InputError(f"record {place + 1} has an id of over {_MAX_ID} characters")
     whole_file = document.whole_file and not document.id
@@ -97,7 +99,8 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         # The folder and the file: the same whichever path above them the user names.
         name = "/".join(filter(None, [*source.split(os.sep)[-2:], document.member]))
     else:
-        name = document.id or digest[:16]
+        # Without its blocks, so that a reader which finds more structure gives no record a new name.
+        name = document.id or (_digest(document, _extras(document, [])) if blocks else digest)[:16]
     return Record(
         escape(name),
         digest,
@@ -111,4 +114,16 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         document.line,
         document.member,
         whole_file,
+        telling_path(source, document.member) if whole_file else "",
+        layout_of(blocks, bounds),
     )
+
+
+def _extras(document: Document, blocks: list[Block]) -> str:
+    known = {"pages": document.pages, "blocks": blocks, "fields": document.fields}
+    return json.dumps({key: value for key, value in known.items() if value})
+
+
+def _digest(document: Document, extras: str) -> str:
+    content = "\0".join([document.title, document.date or "", extras, document.text])
+    return hashlib.sha256(content.encode()).hexdigest()[:32]

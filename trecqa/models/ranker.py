@@ -29,6 +29,10 @@ class Ranker:
             logits = encoder.linear("classifier", np.tanh(encoder.linear("pooler.dense", first)))
         return (logits[:, -1] - logits[:, 0] if logits.shape[1] > 1 else logits[:, 0]).astype(float)
 
+    def knows(self, word: str) -> bool:
+        """Whether a word is common enough in English to be a token of its own."""
+        return len(self._encoder.tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+
 
 def _gelu(inputs: np.ndarray) -> np.ndarray:
     from scipy.special import ndtr

@@ -17,9 +17,10 @@ from trecqa.qa import iowa
 from trecqa.qa.answers import Analysis, Answers, Proposal, choose
 from trecqa.qa.branches import with_branch
 from trecqa.qa.candidates import Candidates, draw
-from trecqa.qa.clues import clues
+from trecqa.qa.features import features
 from trecqa.qa.fitted import CONFIDENT, score, sigmoid
 from trecqa.qa.question import Question, analyse
+from trecqa.qa.spelling import corrected, missing_words
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 
@@ -37,15 +38,25 @@ class Asker:
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None
 
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:
-        question = with_branch(self.snapshot, analyse(text))
-        proposals = self.propose(question, self.candidates(question, within))
+        question, suggestion, missing = self.understand(text)
+        proposals = self.propose(self.candidates(question, within))
         answers = choose(proposals, question.focus, self.options.k, self.options.bytes, self.options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
         explanation = None
         if self.options.explain:
             [tags] = self.snapshot.tag([question.text], self.models.pipeline)
             explanation = Analysis(list(question.terms), tags.tagged, tags.entities)
-        return Answers(text, question.focus.name, confident, answers, explanation)
+        return Answers(text, question.focus.name, confident, answers, explanation, None, suggestion, missing)
+
+    def understand(self, text: str) -> tuple[Question, str | None, list[str]]:
+        """The question, after any correction of its spelling; that correction; and its words that no document has."""
+        question, suggestion = analyse(text), None
+        if self.options.method == "neural" and (
+            suggestion := corrected(self.snapshot, question, self.models)
+        ):
+            question = analyse(suggestion)
+        missing = dict.fromkeys(word[0] for word in missing_words(self.snapshot, question))
+        return with_branch(self.snapshot, question), suggestion, list(missing)
 
     def ask_all(self, texts: Sequence[str], within: Sequence[Sequence[str]] | None) -> Iterator[Answers]:
         """A question that cannot be asked gets no answers, and says why."""
@@ -77,24 +88,20 @@ class Asker:
         count = max(self.settings.candidates, 1)
         return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed)
 
-    def propose(self, question: Question, found: Candidates) -> list[Proposal]:
+    def propose(self, found: Candidates) -> list[Proposal]:
         if not found.sentences:
             return []
-        signs = clues(self.snapshot.index, question, found)
+        signs = features(self.snapshot.index, found)
         if self.options.method == "neural":
             from trecqa.qa.neural import STAGES, propose
 
-            proposals, signs = propose(question, found, signs, self.options.k, self.settings, self.models)
+            proposals, signs = propose(found, signs, self.settings, self.models)
         else:
             from trecqa.qa.iowa import STAGES, weigh
 
-            proposals, signs = weigh(self.snapshot, question, found, signs, self.settings, self.models)
-        confidence = sigmoid(score(f"{self.options.method}_confidence", signs)) if proposals else np.empty(0)
-        return [
-            replace(
-                proposal,
-                confidence=float(confidence[i]),
-                stages={name: float(signs[name][i]) for name in STAGES},
-            )
-            for i, proposal in enumerate(proposals)
-        ]
+            proposals, signs = weigh(self.snapshot, found, signs, self.settings, self.models)
+        confidences = sigmoid(score(f"{self.options.method}_confidence", signs)).tolist() if signs else []
+        for i, confidence in enumerate(confidences[: len(proposals)]):
+            stages = {name: float(signs[name][i]) for name in STAGES}
+            proposals[i] = replace(proposals[i], confidence=confidence, stages=stages)
+        return proposals

@@ -1,35 +1,79 @@
-"""The sentences that may hold an answer, drawn from the raw field."""
+"""The sentences that may hold an answer, and the texts in which the models read them."""
 
+import os
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from trecqa.index.field import distinct
-from trecqa.index.ranking import Scorer
-from trecqa.index.weighting import BM25, FLOOR, Weighting, bm25_idf
+from trecqa.index.layout import Role
+from trecqa.index.passages import Occurrences
+from trecqa.index.weighting import Weighting
 from trecqa.qa.question import Question
+from trecqa.search.passages import retrieve
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.spacing import squeeze
-from trecqa.text.tokens import encode
+from trecqa.text.terms import stem, words
 
-_SHORT_TEXT = BM25(k1=0.6, b=0.3)  # a long sentence is as likely as a short one to hold the answer
-_FOLLOWER = 0.3  # the credit that a sentence gets for the one before it, which may name its subject
-_COPIES = 1.3  # times as many are drawn as wanted, to allow for repeated sentences
+_TRAIL = 3  # its last headings and terms that the models see
+_MAX_LABEL = 120  # characters of each
+_TRIMMINGS = re.compile(r"^(?:Chapter )?[A-Z]?[\d.]*\d\.? |(?<=\w)\(.{30,}")
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Each array is by candidate, best first. A sentence that is repeated word for word stands once."""
+    """Each array is by candidate, best first. A sentence that is repeated under like headings stands once."""
 
+    question: Question
     spans: np.ndarray
     sentences: list[Sentence]
     texts: list[str]  # with single spaces
-    scores: np.ndarray
-    sentence_scores: np.ndarray
-    document_scores: np.ndarray
-    in_document: np.ndarray  # candidates by terms of the question: whether its document has the term
+    passages: np.ndarray  # candidates by 2: the first and last span of its passage
+    sections: np.ndarray  # likewise
+    scores: dict[str, np.ndarray]
     idf: np.ndarray  # by term of the question
+    occurrences: Occurrences
+    above: str  # the part of each path that is no context
+
+    def in_context(self, place: int) -> str:
+        return self.context(self.sentences[place]) + self.texts[place]
+
+    def passage(self, place: int) -> str:
+        """The whole of a candidate's passage, in its context."""
+        sentence = self.sentences[place]
+        first, last = (self.passages[place] - self.spans[place] + sentence.number).tolist()
+        document = sentence.document
+        text = document.text[document.bounds[first][0] : document.bounds[last][1]]
+        return self.context(Sentence(document, first)) + squeeze(text)
+
+    def context(self, sentence: Sentence) -> str:
+        """The title, the end of the trail and the lead-in, as in `Tariffs: Children: Day pass: `.
+
+        A folder or the file's name comes before them if it adds a word of the question.
+        """
+        document, start = sentence.document, sentence.span[0]
+        outline = document.outline
+        trail = [_label(outline.name(block)) for block in outline.sections(start) if block.end <= start]
+        title = _label(document.title) if trail else squeeze(document.title)[:_MAX_LABEL]
+        if trail and title and (title.startswith(trail[0]) or trail[0].startswith(title)):
+            title = min(title, trail.pop(0), key=len)  # the other goes on with the name of a site or a series
+        if not document.extras.get("blocks") and self.question.terms.keys().isdisjoint(stem(words(title))):
+            title = ""  # a story may give a fact in passing, which its headline would hide
+        labels = [title, *trail[-_TRAIL:]]
+        lacking = self.question.terms.keys() - set(stem(words(" ".join(labels))))
+        for part in reversed(document.path.removeprefix(self.above).split(os.sep)):
+            if found := lacking.intersection(stem(words(part))):
+                labels.insert(0, re.sub("[-_]+", " ", part))
+                lacking -= found
+        if span := outline.lead_in(start):
+            labels.append(squeeze(document.text[slice(*span)])[-_MAX_LABEL:].rstrip(":."))
+        return "".join(f"{label}: " for label in labels if label)
+
+
+def _label(heading: str) -> str:
+    """Without its number, and without a long list of arguments, which would drown a short sentence."""
+    return _TRIMMINGS.sub("", squeeze(heading)[:_MAX_LABEL])
 
 
 def draw(
@@ -37,40 +81,26 @@ def draw(
     question: Question,
     count: int,
     weighting: Weighting,
-    document_weight: float,
+    section_weight: float,
     allowed: np.ndarray | None,
 ) -> Candidates:
-    """The best sentences by their own words and their documents'. `allowed` is a mask of documents."""
-    index = snapshot.index
-    by_document = Scorer(index.documents, weighting)
-    by_sentence = Scorer(index.sentences, _SHORT_TEXT if weighting == BM25() else weighting)
-    documents = by_document.scores(by_document.weigh(question.terms))
-    sentences = by_sentence.scores(by_sentence.weigh(question.terms))
-    if allowed is not None:
-        documents *= allowed
-    # Besides those that match: each one's follower, and the opening of a document whose title matches.
-    matched = np.flatnonzero(sentences > 0)
-    openings = index.first_spans[index.documents.top(documents, count)] + 1
-    spans = np.concatenate([matched, matched + 1, openings])
-    spans.sort(kind="stable")
-    spans = distinct(spans[spans < index.sentences.size])
-    owners = index.document_of(spans)
-    scores = sentences[spans] + _FOLLOWER * sentences[spans - 1] + document_weight * documents[owners] + FLOOR
-    scores *= index.sentences.live[spans] & (documents[owners] > 0)
-    best = index.sentences.top(scores, int(_COPIES * count) + 10, spans)
-    first_seen: dict[str, tuple[int, Sentence]] = {}
-    for place, sentence in zip(best.tolist(), snapshot.sentences(spans[best]), strict=True):
-        if len(first_seen) < count:
-            first_seen.setdefault(squeeze(sentence.raw), (place, sentence))
-    best = np.array([place for place, _ in first_seen.values()], int)
-    df = index.sentences.df(encode(question.terms))
+    found = retrieve(snapshot, question.text, question.terms, count, weighting, section_weight, allowed)
+    sentences = snapshot.sentences(found.spans)
+    # "The default is on." under two headings is two facts, unless the question finds them alike.
+    headed = snapshot.index.roles[found.sections[:, 0]] != Role.TITLE
+    first_seen: dict[tuple[str, float], int] = {}
+    for place, (sentence, score) in enumerate(zip(sentences, found.scores["passage"] * headed, strict=True)):
+        first_seen.setdefault((squeeze(sentence.raw), score), place)
+    kept = np.array(list(first_seen.values()), int)
     return Candidates(
-        spans[best],
-        [sentence for _, sentence in first_seen.values()],
-        list(first_seen),
-        scores[best],
-        sentences[spans[best]],
-        documents[owners[best]],
-        by_document.shares(dict.fromkeys(question.terms, 1), owners[best]) > 0,
-        bm25_idf(df, index.sentences.count),
+        question,
+        found.spans[kept],
+        [sentences[place] for place in kept],
+        [text for text, _ in first_seen],
+        found.passages[kept],
+        found.sections[kept],
+        {name: values[kept] for name, values in found.scores.items()},
+        found.idf,
+        found.occurrences,
+        snapshot.above,
     )

@@ -1,4 +1,4 @@
-"""The linear models that weigh clues. `benchmarks/fit_answers.py` fits them and writes weights.json."""
+"""The linear models that weigh features. `benchmarks/fit_answers.py` fits them and writes weights.json."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-Clues = Mapping[str, np.ndarray]
+Features = Mapping[str, np.ndarray]
 Item = TypeVar("Item")
 
 CONFIDENT = 0.4  # about where keeping right answers and rejecting unanswerable questions do equally well
@@ -15,14 +15,14 @@ FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_bytes())
 
 
-def score(model: str, clues: Clues) -> np.ndarray:
+def score(model: str, features: Features) -> np.ndarray:
     weights = WEIGHTS[model]
-    if odd := clues.keys() ^ weights.keys() - {"bias"}:
+    if odd := features.keys() ^ weights.keys() - {"bias"}:
         raise KeyError(
             f"the {model} weights and their features differ in {', '.join(sorted(odd))}; fit them again"
         )
-    total = np.full(len(next(iter(clues.values()))), weights.get("bias", 0.0))
-    for name, values in clues.items():
+    total = np.full(len(next(iter(features.values()))), weights.get("bias", 0.0))
+    for name, values in features.items():
         total += weights[name] * values
     return total
 
@@ -31,9 +31,9 @@ def best_first(scores: np.ndarray) -> np.ndarray:
     return np.argsort(-scores, kind="stable")
 
 
-def in_order(items: Sequence[Item], clues: Clues, scores: np.ndarray) -> tuple[list[Item], Clues]:
+def in_order(items: Sequence[Item], features: Features, scores: np.ndarray) -> tuple[list[Item], Features]:
     order = best_first(scores)
-    return [items[i] for i in order], {name: values[order] for name, values in clues.items()}
+    return [items[i] for i in order], {name: values[order] for name, values in features.items()}
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:

@@ -41,7 +41,9 @@ PLACE = Focus(
 DATE = Focus("date", ("DATE", "TIME"), "birthday birthdate century date day decade month season time year")
 DURATION = Focus("duration", ("DATE", "TIME", "CARDINAL"), "age duration expectancy lifespan period span")
 AMOUNT = Focus(
-    "amount", ("CARDINAL", "QUANTITY", "PERCENT"), "amount count number population score toll total"
+    "amount",
+    ("CARDINAL", "QUANTITY", "PERCENT"),
+    "amount count limit number population quota score toll total",
 )
 MONEY = Focus(
     "money",
@@ -122,6 +124,7 @@ _RULES = [
     (rf"^define\b|^what {_DO} .* mean\b|^what is meant\b", DEFINITION),
     (rf"^what happen|^what {_DO} .* (?:do|look like)$|^describe\b", DESCRIPTION),
 ]
+_EXTREME = re.compile(r"^what is .*\b(?:maximum|minimum|max|min)\b")
 _OWNS = re.compile(r"\w ?['’]s\b|s['’] ")
 _ASKING = re.compile(r"\b(?:what|which|who|whom|whose|when|where|why|how)\b")
 _LEAD = re.compile(
@@ -158,7 +161,8 @@ def focus_of(question: str) -> Focus:
     for pattern, focus in _RULES:
         if re.search(pattern, text):
             return focus
-    return _by_noun(text, asked)
+    found = _by_noun(text, asked)
+    return AMOUNT if found in (KIND, DEFINITION) and _EXTREME.search(text) else found
 
 
 def _asks_who_someone_is(asked: str, text: str) -> bool:
@@ -193,4 +197,4 @@ def _by_noun(text: str, asked: str) -> Focus:
         return _BY_NOUN.get(nouns[-1], KIND) if nouns else KIND
     if owner := re.match(r"(?i)(?:what|which) (?:[\w.]++[ -]){0,3}?([^\W_]++) ?['’]s\b", asked):
         return _BY_NOUN.get(owner[1].lower(), KIND)
-    return found[0] if found else KIND
+    return found[0] if found and found[0] is not DESCRIPTION else KIND  # "Which function..." wants a name

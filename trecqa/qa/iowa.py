@@ -9,9 +9,9 @@ from trecqa.models.names import Models
 from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.cleanup import Cleanup, pieces
-from trecqa.qa.fitted import Clues, best_first, in_order, score
+from trecqa.qa.fitted import Features, best_first, in_order, score
 from trecqa.qa.focus import DATE
-from trecqa.qa.question import Question
+from trecqa.qa.question import Form, Question
 from trecqa.qa.shapes import DATE_SHAPE
 from trecqa.qa.variants import answer_key
 from trecqa.snapshot import Snapshot
@@ -24,8 +24,8 @@ from trecqa.text.windows import densest
 
 @dataclass(frozen=True)
 class FocusSettings:
-    candidates: int = 500  # sentences drawn from the index
-    document: float = 0.7  # the weight of its document's score in a sentence's
+    candidates: int = 400  # sentences drawn from the index
+    document: float = 0.7  # the weight of its section's score in a sentence's
     sentences: int = 40  # the paper's N: how many are scored on all three fields
     raw: float = 1.0  # the weights of the three fields
     tagged: float = 0.1
@@ -35,22 +35,21 @@ class FocusSettings:
     cleanup: Cleanup = "light"
 
 
-_KEPT_CLUES = ("coverage", "with_title", "with_document", "closeness")
+_CARRIED = ("coverage", "with_context", "with_section", "lacking", "pairs")
 _BRANCH_FIT = 0.4  # low, since the answer may well be missing from the vocabulary
-STAGES = ("raw", "tagged", "entities", "support", "final")  # the clues that --explain shows
+STAGES = ("raw", "tagged", "entities", "support", "final")  # that --explain shows
 
 
 def weigh(
     snapshot: Snapshot,
-    question: Question,
     found: Candidates,
-    clues: Clues,
+    features: Features,
     settings: FocusSettings,
     models: Models,
-) -> tuple[list[Proposal], Clues]:
-    """A proposal for each of the top N sentences, best first, and the clues to whether it is right."""
-    promise = score("candidates", clues)
-    raw = found.scores / found.scores.max() + settings.clues * (promise - promise.max())
+) -> tuple[list[Proposal], Features]:
+    """A proposal for each of the top N sentences, best first, and the features of each."""
+    question, promise = found.question, score("candidates", features)
+    raw = found.scores["retrieval"] + settings.clues * (promise - promise.max())
     places = best_first(raw)[: max(settings.sentences, 1)]
     raw = raw[places]
     share = dict(zip(question.terms, found.idf / found.idf.sum(), strict=True))
@@ -85,10 +84,12 @@ def weigh(
         "support": support,
         "final": scores - scores.max(),
     }
-    signs |= {name: clues[name][places] for name in _KEPT_CLUES}
+    signs |= {name: features[name][places] for name in _CARRIED}
     signs |= {"fit": fit, "unfit": (fit == 0) & bool(question.focus.entities)}
-    # A sentence that was drawn only for following another has nothing to offer without an entity that fits.
-    relevant = (fit > 0) | (signs["coverage"] > 0) | (signs["with_title"] > clues["with_before"][places])
+    # A sentence that was drawn only for its passage has nothing to offer without an entity that fits.
+    relevant = (
+        (fit > 0) | (signs["coverage"] > 0) | (features["opening"][places] & (signs["with_context"] > 0))
+    )
     proposals, ordered = in_order(proposals, signs, np.where(relevant, scores, -np.inf))
     return proposals[: relevant.sum()], ordered
 
@@ -162,5 +163,5 @@ def _proposal(sentence: Sentence, entity: Entity | None, words: list[Span], clea
             frame[0],
             frame[0] + 1,
         )
-    frames = ((start + frame[0], start + frame[1]),)
-    return Proposal(sentence, (start + core[0], start + core[1]), frames, pinpoints=bool(entity))
+    form: Form = "span" if entity else "passage"
+    return Proposal(sentence, (start + core[0], start + core[1]), form, (start + frame[0], start + frame[1]))

@@ -14,7 +14,6 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.models.names import Models
 from trecqa.qa.asking import Asker, AskOptions
-from trecqa.qa.question import analyse
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import StoredDocument
 from trecqa.text.spacing import squeeze
@@ -67,7 +66,7 @@ class Attempt:
 
 
 class Retrieval:
-    """The first stage of one of our runs, done again from its settings. No model runs."""
+    """The first stage of one of our runs, done again from its settings."""
 
     def __init__(self, snapshot: Snapshot, settings: Mapping[str, Any], ids: Collection[str]) -> None:
         options = {
@@ -80,7 +79,7 @@ class Retrieval:
 
     def loss(self, id: str, text: str, patterns: Sequence[Pattern]) -> Loss | None:
         try:
-            question = analyse(text)
+            question = self._asker.understand(text)[0]
         except InputError:  # so the run retrieved nothing for it
             return None
         found = self._asker.candidates(question, None if self._within is None else self._within.get(id, []))

@@ -11,6 +11,7 @@ from trecqa.outputs import Guard, run_files
 from trecqa.qa.answers import Answers
 from trecqa.qa.asking import Asker
 from trecqa.snapshot import Snapshot
+from trecqa.text.spacing import squeeze
 from trecqa.trec.runs import NIL, Response, read_ranked_lists, write_qa_run, write_settings
 from trecqa.trec.topics import read_questions
 
@@ -51,7 +52,10 @@ def write_answers(
         answered = Asker(snapshot, models, options).ask_all(list(asked.values()), confined)
         results.update(zip(asked, answered, strict=True))
         for id, result in results.items():
-            found = [Response(a.docno, a.confidence, a.answer if exact else a.window) for a in result.answers]
+            found = [
+                Response(a.docno, a.confidence, squeeze(a.answer) if exact else a.window)
+                for a in result.answers
+            ]
             if nil and not result.confident:
                 found.insert(0, Response(NIL, 1 - (found[0].score if found else 0), ""))
             yield id, found[: options.k]

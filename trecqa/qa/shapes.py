@@ -1,4 +1,4 @@
-"""What a date, a number or a quantity looks like, told without a tagger."""
+"""What a date, a number, a quantity or a default looks like, told without a tagger."""
 
 import re
 
@@ -14,6 +14,10 @@ NUMBER_SHAPE = re.compile(
     | (?:thir|four|fif|six|seven|eigh|nine)teen | (?:twen|thir|for|fif|six|seven|eigh|nine)ty
     | (?:dozen|hundred|thousand|million|billion|trillion)s? )\b""",
     re.IGNORECASE | re.VERBOSE,
+)
+DEFAULT_SHAPE = re.compile(
+    r"\bdefault(?:s to|ing to|(?: \w+){0,2} (?:is|are|of)\b| ?[:=(,])|\b(?:by|is the|\(the) default|\(default",
+    re.IGNORECASE,
 )
 UNITS = {
     focus.MEASURE: re.compile(

@@ -24,10 +24,6 @@ class Document:
     blocks: tuple[Block, ...] = ()  # in order; if there are any, they hold all of the text but white space
     fields: Mapping[str, str] = field(default_factory=dict)  # stored but not searched, such as `mesh`
 
-    @property
-    def headings(self) -> tuple[tuple[int, int], ...]:
-        return tuple((block.start, block.end) for block in self.blocks if block.kind == "heading")
-
 
 @dataclass(frozen=True, slots=True)
 class Columns:

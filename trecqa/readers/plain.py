@@ -30,7 +30,7 @@ def read_plain(source: Source) -> Iterator[Document]:
         yield Document(text, whole_file=True, line=1)
     else:
         document = assemble(drafts, len(lines) - 1)
-        title = document.title if any(draft.kind == "heading" for draft in drafts[:3]) else ""
+        title = next((one_line(draft.text) for draft in drafts[:3] if draft.kind == "heading"), "")
         yield replace(document, title=title, whole_file=True, line=1)
 
 

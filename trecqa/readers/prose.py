@@ -12,7 +12,7 @@ BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are 
 ITEM = re.compile(rf"(?:([{BULLETS}]\s*+|[-*+–−]\s++)|(?:\d{{1,3}}[.)]|\(?[a-z]\)|\(\d\d?\))\s++)(?=\S)")
 
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|ème|tm|sm", re.IGNORECASE)  # trade marks go the same way
-_EXPONENT = re.compile(r"[-−–+]?\w")
+_EXPONENT = re.compile(r"[-−–+]?\.?\w")
 _SUM = re.compile(r"\w ?[-−+/] ?\w")
 
 
@@ -52,7 +52,7 @@ def with_marker(item: str) -> str:
 
 
 def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
-    """The first heading is the title. Given the file's last line, each block is put on its own line."""
+    """Given the file's last line, each block is put on its own line."""
     pieces: list[str] = []
     blocks = []
     at = line = 0
@@ -67,8 +67,17 @@ def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
         pieces += gap, draft.text
         blocks.append(Block(draft.kind, start, at, draft.level, draft.anchor))
     text = "".join(pieces) + "\n" * ((last_line or 0) - line)
-    title = next((one_line(text[each.start : each.end]) for each in blocks if each.kind == "heading"), "")
-    return Document(text, title, blocks=tuple(blocks))
+    return Document(text, _title(text, blocks), blocks=tuple(blocks))
+
+
+def _title(text: str, blocks: Sequence[Block]) -> str:
+    """The first heading, unless it is only the first of several sections, as `Linux` is before `Windows`."""
+    places = [place for place, block in enumerate(blocks) if block.kind == "heading"]
+    if not places:
+        return ""
+    first = blocks[places[0]]
+    peer = next((place for place in places[1:] if blocks[place].level <= first.level), None)
+    return one_line(text[first.start : first.end]) if peer in (None, places[0] + 1) else ""
 
 
 def concatenated(parts: Sequence[Document]) -> Document:

@@ -19,7 +19,7 @@ from trecqa.readers.webpages import fragment_prose
 
 _STYLES = "\n".join(
     [
-        "p[style-name='Title'] => h1:fresh",
+        "p[style-name='Title'] => h1.title:fresh",
         "p[style-name='Caption'] => p.caption:fresh",
         "p[style-name='Table Caption'] => p.caption:fresh",
         "p[style-name='Definition Term'] => dl > dt:fresh",
@@ -33,6 +33,7 @@ _STYLES = "\n".join(
 )
 _NUMBERED = re.compile(r'<li><a id="item number (\d+)"></a>')
 _BOLD_LINE = re.compile(r"(?<!<t[dh]>)<p><strong>([^<]{2,100}+)(?<![.,;:])</strong></p>(?=<p>|<[uo]l>)")
+_TITLE = re.compile(r'<h1 class="title">.*?</h1>')
 _FIRST_ROW = 0x20  # in a table's `tblLook`
 
 
@@ -69,9 +70,12 @@ def read_docx(source: Source) -> Iterator[Document]:
         if headers or numbers
         else None,
     ).value
-    if not re.search("<h[1-6]>", html):  # its author used no styles
+    if not re.search("<h[1-6]", html):  # its author used no styles
         html = _BOLD_LINE.sub(r"<h6>\1</h6>", html)
-    yield replace(fragment_prose(_NUMBERED.sub(r'<li value="\1">', html)), whole_file=True)
+    document, title = fragment_prose(_NUMBERED.sub(r'<li value="\1">', html)), _TITLE.search(html)
+    yield replace(
+        document, title=fragment_prose(title[0]).title if title else document.title, whole_file=True
+    )
 
 
 def _parts(file: BytesIO) -> list[Element]:

@@ -12,13 +12,15 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.models.names import Models
 from trecqa.options import SearchOptions
+from trecqa.search.passages import best_sentences
 from trecqa.search.query import checked, parse
 from trecqa.search.ranking import Ranking, Searcher, SearchSettings
 from trecqa.search.results import Hit, Results, SentenceHit
-from trecqa.search.snippets import best_sentences, highlights, snippet
+from trecqa.search.snippets import highlights, snippet
 from trecqa.search.spelling import suggestion
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
+from trecqa.text.excerpts import excerpt
 from trecqa.text.spacing import squeeze
 from trecqa.text.terms import STOP_STEMS, stem, words
 from trecqa.text.tokens import decode
@@ -153,6 +155,7 @@ def _document_hits(
                 start=start,
                 end=end,
                 snippet=text,
+                excerpt=excerpt(document.outline, start, end, found),
                 highlights=found,
                 explanation=explanation,
             )

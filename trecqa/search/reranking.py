@@ -4,8 +4,8 @@ import numpy as np
 
 from trecqa.models import ranker
 from trecqa.models.names import Models
+from trecqa.search.passages import best_sentences
 from trecqa.search.ranking import Ranking, Searcher
-from trecqa.search.snippets import best_sentences
 from trecqa.text.spacing import squeeze
 from trecqa.text.windows import window
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from trecqa.store.documents import Citation
+from trecqa.text.excerpts import Excerpt
 from trecqa.text.sentences import Span
 from trecqa.text.tags import Entity
 
@@ -11,7 +12,7 @@ AnyHit = TypeVar("AnyHit")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Passage(Citation):
+class Found(Citation):
     score: float
     start: int  # offsets in the document's text
     end: int
@@ -20,12 +21,13 @@ class Passage(Citation):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hit(Passage):
+class Hit(Found):
     snippet: str
+    excerpt: Excerpt
 
 
 @dataclass(frozen=True, kw_only=True)
-class SentenceHit(Passage):
+class SentenceHit(Found):
     raw: str
     tagged: str | None  # None if the fields were not asked for
     entities: tuple[Entity, ...] | None

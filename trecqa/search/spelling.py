@@ -1,6 +1,7 @@
 """Suggestions for words that the collection does not have."""
 
 import re
+from collections.abc import Sequence
 
 from trecqa.index.levels import Index
 from trecqa.text.terms import WORD, fold, stem
@@ -15,23 +16,37 @@ _MOST = 5  # words respelt in one query
 def suggestion(index: Index, text: str) -> str | None:
     """The query with each unknown word made the nearest and commonest word of the collection."""
     plain = _SYNTAX.sub(lambda syntax: " " * len(syntax[0]), text)
-    matches = [match for match in WORD.finditer(plain) if match[0].isalpha() and 2 < len(match[0]) <= 30]
-    words = fold([match[0] for match in matches])
-    df = index.documents.df(encode(stem(words)))
-    unknown = [(match, word) for match, word, count in zip(matches, words, df, strict=True) if not count]
-    respelt = text
-    for match, word in reversed(unknown[:_MOST]):
-        respelt = respelt[: match.start()] + (_nearest(index, word) or match[0]) + respelt[match.end() :]
-    return respelt if respelt != text else None
+    return respelt(index, text, unknown_words(index, plain), two_edits_from=5)
 
 
-def _nearest(index: Index, word: str) -> str | None:
+def unknown_words(index: Index, text: str) -> list[re.Match[str]]:
+    """Those that no document has, in any form."""
+    matches = list(WORD.finditer(text))
+    df = index.documents.df(encode(stem(fold([match[0] for match in matches]))))
+    return [match for match, count in zip(matches, df, strict=True) if not count]
+
+
+def respelt(
+    index: Index, text: str, unknown: Sequence[re.Match[str]], two_edits_from: int, keep_case: bool = False
+) -> str | None:
+    """The text with some of its words corrected, if any can be. A word of so many letters may be two edits away."""
+    result = text
+    for match in reversed(
+        [match for match in unknown if match[0].isalpha() and 2 < len(match[0]) <= 30][:_MOST]
+    ):
+        [word] = fold([match[0]])
+        if nearest := _nearest(index, word, 1 + (len(word) >= two_edits_from)):
+            nearest = nearest.capitalize() if keep_case and match[0].istitle() else nearest
+            result = result[: match.start()] + nearest + result[match.end() :]
+    return result if result != text else None
+
+
+def _nearest(index: Index, word: str, most: int) -> str | None:
     from whoosh.support.levenshtein import damerau_levenshtein
 
     from trecqa.index.whoosh.codec import word_reader
 
     # Whoosh's own ranking of suggestions ignores their distance, and counts deleted documents.
-    most = 1 if len(word) < 5 else 2
     near = [
         (damerau_levenshtein(word, other), other)
         for other in word_reader(index).terms_within("words", word, 2)

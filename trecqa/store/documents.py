@@ -10,7 +10,9 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from trecqa.store.paths import is_url
+from trecqa.store.paths import is_url, telling_path
+from trecqa.text.blocks import Block
+from trecqa.text.outline import Outline
 from trecqa.text.sentences import Span
 
 # A record that several files hold is cited from the first by path, whichever was indexed first.
@@ -31,7 +33,9 @@ class Citation:
     date: str | None
     line: int | None
     page: int | None
-    heading: str | None
+    heading: str | None  # the last of `section`
+    section: list[str]  # the headings above it, and the term that it defines
+    anchor: str | None  # of that section, in a web page
     changed: bool  # the file is no longer as it was when indexed
 
 
@@ -60,6 +64,18 @@ class StoredDocument:
     def extras(self) -> dict[str, Any]:
         return json.loads(self._extras)
 
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text, self.bounds, self.extras.get("blocks", ()))
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [Block(*block) for block in self.extras.get("blocks", ())]
+
+    @property
+    def path(self) -> str:
+        return telling_path(self.source, self.member) if self.whole_file else ""
+
     @property
     def fields(self) -> Mapping[str, str]:
         return self.extras.get("fields", {})
@@ -76,7 +92,8 @@ class StoredDocument:
 
     def cite(self, offset: int) -> dict[str, Any]:
         """The fields of a `Citation` of the text at this offset."""
-        above = [span for span in self.extras.get("headings", ()) if span[0] <= offset]
+        sections = self.outline.sections(offset)
+        trail = list(map(self.outline.name, sections))
         counted = self.line is not None and self.whole_file
         return {
             "docno": self.docno,
@@ -86,7 +103,9 @@ class StoredDocument:
             "date": self.date,
             "line": self.text.count("\n", 0, offset) + 1 if counted else self.line,
             "page": bisect_right(self.extras.get("pages", ()), offset) or None,
-            "heading": self.text[slice(*above[-1])] if above else None,
+            "heading": trail[-1] if trail else None,
+            "section": trail,
+            "anchor": next((block.anchor for block in reversed(sections) if block.anchor), None),
             "changed": self.changed,
         }
 

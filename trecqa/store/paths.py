@@ -58,6 +58,11 @@ def absolute(given: str | os.PathLike[str]) -> str:
     return os.path.realpath(path) if os.pardir in PurePath(path).parts else os.path.abspath(path)
 
 
+def telling_path(source: str, member: str) -> str:
+    """The path of a document that is a whole file, less its suffix: its words are context for the text."""
+    return os.path.splitext(os.path.join(source, member) if member else source)[0]
+
+
 def inside(folder: str) -> str:
     """How every path in a folder begins. Nothing lies inside a URL."""
     return f"{folder} " if is_url(folder) else folder.rstrip(os.sep) + os.sep

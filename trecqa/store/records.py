@@ -8,7 +8,10 @@ from sqlite_utils import Database
 
 
 class Record(NamedTuple):
-    """A row of the `documents` table, then what `holdings` says of it. A tuple crosses a pipe fastest."""
+    """A row of the `documents` table, what `holdings` says of it, and what only the index needs.
+
+    A tuple crosses a pipe fastest.
+    """
 
     name: str
     digest: str
@@ -22,6 +25,8 @@ class Record(NamedTuple):
     line: int | None
     member: str
     whole_file: bool
+    path: str
+    layout: bytes
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def hold(db: Database, source: int, run: int, document: int, record: Record) -> 
     db.conn.execute(
         """INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (source, document) DO UPDATE
         SET place = excluded.place, line = excluded.line, member = excluded.member, run = excluded.run""",
-        (source, document, record.name, *record[_OWN:], run),
+        (source, document, record.name, record.place, record.line, record.member, record.whole_file, run),
     )
 
 

@@ -1,6 +1,12 @@
 """The tables. A change to them is a new migration, and the migrations of one release make a format."""
 
+import json
+from itertools import chain, pairwise
+
 from sqlite_utils import Database, Migrations
+
+from trecqa.text.blocks import Block, linked
+from trecqa.text.sentences import pieces
 
 migrations = Migrations("trecqa")
 
@@ -242,6 +248,23 @@ def fold_only_copies(db: Database) -> None:
         from trecqa.store.refolding import refold
 
         refold(db, old)
+
+
+@migrations()
+def index_passages(db: Database) -> None:
+    """Headings become blocks, which serve until a file is read again, and the index is made afresh."""
+    query = "SELECT id FROM documents WHERE json_extract(extras, '$.headings') IS NOT NULL"
+    for (id,) in db.conn.execute(query).fetchall():
+        extras, text = db.conn.execute("SELECT extras, text FROM documents WHERE id = ?", [id]).fetchone()
+        known = json.loads(extras)
+        edges = [0, *chain.from_iterable(known.pop("headings")), len(text)]
+        known["blocks"] = linked(
+            Block("heading", start, end, 1) if place % 2 else Block("paragraph", start, end)
+            for place, stretch in enumerate(pairwise(edges))
+            for start, end in pieces(text, *stretch, len(text))
+        )
+        db.conn.execute("UPDATE documents SET extras = ? WHERE id = ?", [json.dumps(known), id])
+    db.execute("UPDATE segments SET raw = '', tags = NULL")
 
 
 FORMAT_VERSION = 2

@@ -1,6 +1,7 @@
 """The files and feeds that have been read, and which documents each holds."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from sqlite_utils import Database
@@ -21,6 +22,13 @@ def under(path: str) -> dict[str, str]:
 
 def paths(db: Database) -> dict[int, str]:
     return dict(db.conn.execute("SELECT id, path FROM sources"))
+
+
+def common_folder(db: Database) -> str:
+    """The deepest that holds every file."""
+    query = "SELECT path FROM sources WHERE path NOT LIKE 'http%://%' ORDER BY path {} LIMIT 1"
+    ends = [row[0] for order in ("ASC", "DESC") for row in db.conn.execute(query.format(order))]
+    return os.path.dirname(os.path.commonprefix(ends))  # noqa: RUF071 (what sorted ends share, all share)
 
 
 def stamps_under(db: Database, path: str) -> dict[str, Stamp]:

@@ -1,8 +1,12 @@
-"""The parts that a document's markup sets apart."""
+"""The parts that a document's markup sets apart, and which of them give context to which."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "paragraph", "item", "caption", "header", "row", "term", "code"]
+
+OPENS_SECTION = ("heading", "term")
+_LED_IN = ("item", "caption", "header", "row", "code")
 
 
 class Block(NamedTuple):
@@ -18,3 +22,33 @@ class Block(NamedTuple):
     end: int
     level: int = 0
     anchor: str = ""  # the fragment that links to a heading or a term in its web page
+    parent: int = -1  # the number of the nearest block that governs it, once they are linked
+
+
+def linked(blocks: Iterable[Block]) -> list[Block]:
+    """Each block with its parent: its heading, defined term, outer item, caption, or the paragraph that leads in."""
+    done: list[Block] = []
+    for block in blocks:
+        parent = len(done) - 1
+        while parent >= 0 and not _governs(done[parent], block, done[-1]):
+            parent = done[parent].parent
+        done.append(Block(*block[:5], parent))
+    return done
+
+
+def _governs(outer: Block, block: Block, previous: Block) -> bool:
+    if block.kind == "heading":
+        return outer.kind == "heading" and outer.level < block.level
+    level = block.level == outer.level
+    match outer.kind:
+        case "heading":
+            return True
+        case "term":  # terms in a row share the definition
+            return block.level > outer.level or (level and block.kind == "term" and previous is outer)
+        case "item":
+            return block.level > outer.level
+        case "caption":
+            return level and (block.kind == "row" or (block.kind == "header" and previous is outer))
+        case "paragraph":
+            return level and block.kind in _LED_IN
+    return False

@@ -1,30 +1,48 @@
 """Where a text's sentences begin and end."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 import sentencex
+
+from trecqa.text.blocks import Block
 
 Span = tuple[int, int]
 
 MAX_SENTENCE = 1000  # characters; bounds what the tagger and the models are given at once
-_BLOCK = 20_000  # characters given to the splitter at once, which keeps its time linear
+_AT_ONCE = 20_000  # characters given to the splitter, which keeps its time linear
+_WHOLE = 400  # characters of a row, a heading or code that count as one sentence
+_MARKER = re.compile(r"\w{1,4}[.)] (?=\S)")  # a step's number, which the splitter would take for a sentence
+_INNER_BREAK = re.compile(r"[.!?\n].|[^\0-\x7f]", re.DOTALL)  # most blocks have none, and skip the splitter
 
 
-def sentence_bounds(text: str, headings: Iterable[Span] = ()) -> list[Span]:
-    """The start and end of each sentence, without the white space around it. A heading stands alone."""
+def sentence_bounds(text: str, blocks: Iterable[Block] = ()) -> list[Span]:
+    """The start and end of each sentence, without the white space around it. None crosses a block's edge."""
     bounds: list[Span] = []
-    edges = sorted({0, len(text), *(edge for heading in headings for edge in heading)})
-    for section in pairwise(edges):
-        for at, block_end in _pieces(text, *section, _BLOCK):
-            for sentence in sentencex.segment("en", text[at:block_end]):
-                if sentence := sentence.strip():
-                    start = text.index(sentence, at)
-                    at = start + len(sentence)
-                    if len(sentence) <= MAX_SENTENCE:
-                        bounds.append((start, at))
-                    else:
-                        bounds += _pieces(text, start, at, MAX_SENTENCE)
+    for kind, start, end, *_ in blocks or [Block("paragraph", 0, len(text))]:
+        if kind == "code":
+            bounds += pieces(text, start, end, _WHOLE)
+        elif kind in ("paragraph", "item") or end - start > _WHOLE:
+            marker = _MARKER.match(text, start, end) if kind == "item" else None
+            if found := _split(text, marker.end() if marker else start, end):
+                bounds += [(start, found[0][1]), *found[1:]] if marker else found
+        else:
+            bounds.append((start, end))
+    return bounds
+
+
+def _split(text: str, start: int, end: int) -> list[Span]:
+    bounds: list[Span] = []
+    for at, last in pieces(text, start, end, _AT_ONCE):
+        piece = text[at:last]
+        for sentence in sentencex.segment("en", piece) if _INNER_BREAK.search(piece) else [piece]:
+            if sentence := sentence.strip():
+                first = text.index(sentence, at)
+                at = first + len(sentence)
+                if len(sentence) <= MAX_SENTENCE:
+                    bounds.append((first, at))
+                else:
+                    bounds += pieces(text, first, at, MAX_SENTENCE)
     return bounds
 
 
@@ -33,7 +51,7 @@ def spans_of(title: str, text: str, bounds: Iterable[Span]) -> list[str]:
     return [title, *[text[start:end] for start, end in bounds]]
 
 
-def _pieces(text: str, start: int, end: int, limit: int) -> Iterator[Span]:
+def pieces(text: str, start: int, end: int, limit: int) -> Iterator[Span]:
     """Cut a stretch into trimmed pieces within the limit, each at the strongest break in its second half."""
     while start < end:
         cut = min(end, start + limit)

@@ -7,7 +7,7 @@ from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
 
 _PIECE = re.compile(r"\S+")
-_REACH = 8  # characters looked at for each byte of the window, which allows for wide indentation
+REACH = 8  # characters looked at for each byte of the window, which allows for wide indentation
 
 
 def size(text: str) -> int:
@@ -20,7 +20,7 @@ def window(text: str, core: Span, limit: int, *frames: Span) -> Span:
     It fills each frame before it goes on to the next, wider one, and stays within the last.
     """
     frames = frames or ((0, len(text)),)
-    first, last = max(frames[-1][0], core[0] - _REACH * limit), min(frames[-1][1], core[1] + _REACH * limit)
+    first, last = max(frames[-1][0], core[0] - REACH * limit), min(frames[-1][1], core[1] + REACH * limit)
     pieces = [match.span() for match in _PIECE.finditer(text, first, last)]
     # A piece that the reach cuts through is no whole word.
     pieces = [
@@ -51,7 +51,7 @@ def window(text: str, core: Span, limit: int, *frames: Span) -> Span:
 def _cut(text: str, core: Span, limit: int) -> Span:
     """As much of the core's beginning as fits: whole words, or else whole characters of the first."""
     start, end = core
-    pieces = list(_PIECE.finditer(text, start, min(end, start + _REACH * limit + 1)))
+    pieces = list(_PIECE.finditer(text, start, min(end, start + REACH * limit + 1)))
     if not pieces:
         return start, start
     start = pieces[0].start()

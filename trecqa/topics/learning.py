@@ -15,7 +15,7 @@ from trecqa.filtering.reading import CHUNK, Analysed, Text, Vectoriser
 from trecqa.filtering.space import BACKGROUND_DOCUMENTS
 from trecqa.filtering.stream import Delivery, follow
 from trecqa.readers.document import Document
-from trecqa.search.snippets import best_sentences
+from trecqa.search.passages import best_sentences
 from trecqa.snapshot import Snapshot
 from trecqa.store import judgements
 from trecqa.store.judgements import Example

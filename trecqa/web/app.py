@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from trecqa.collection import Collection
 from trecqa.web import finding, topics
-from trecqa.web.guard import Guard
+from trecqa.web.guard import RequestGuard
 from trecqa.web.replies import HANDLERS, Problem
 from trecqa.web.token import Token
 
@@ -51,4 +51,4 @@ def application(collection: Collection, token: Token) -> ASGIApp:
         content, media_type = files[name]
         return Response(content, media_type=media_type)
 
-    return Guard(app, token, public={f"/{name}" for name in [*files, "openapi.json"]})
+    return RequestGuard(app, token, public={f"/{name}" for name in [*files, "openapi.json"]})

@@ -25,7 +25,7 @@ router = APIRouter()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Document(Citation):
+class ShownDocument(Citation):
     fields: dict[str, str]
     text: str
     digest: str  # for a judgement of this very text
@@ -63,12 +63,14 @@ def similar_to_text(collection: Served, given: SimilarText) -> Response:
     return reply(collection.similar(text=given.text, k=given.k))
 
 
-@router.get("/show", response_model=Document)
+@router.get("/show", response_model=ShownDocument)
 def show(collection: Served, given: InQuery[Show]) -> Response:
     """Give a document as it is stored."""
     with collection.snapshot() as snapshot:
         [found] = snapshot.documents([number_of(snapshot, given.docno)])
-    return reply(Document(**found.cite(0), fields=dict(found.fields), text=found.text, digest=found.digest))
+    return reply(
+        ShownDocument(**found.cite(0), fields=dict(found.fields), text=found.text, digest=found.digest)
+    )
 
 
 @router.get("/status", response_model=Status)

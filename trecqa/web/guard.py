@@ -43,7 +43,7 @@ def objection(headers: Headers) -> str | None:
     return None
 
 
-class Guard:
+class RequestGuard:
     def __init__(self, app: ASGIApp, token: Token, public: Set[str]) -> None:
         """The `public` paths hold nothing of the collection's, and need no token."""
         self.app, self.token, self.public = app, token, public

@@ -1,7 +1,7 @@
 // The views that find things. A view takes its address's values, and gives its parts; a part may be a promise.
 
 import { address, get, go } from "./api.js";
-import { citation, moreLike, opener, titleOf } from "./citations.js";
+import { citation, moreLike, opener, quotation, titleOf, trailOf } from "./citations.js";
 import { counted, h, marked, notice, percent, put, submitted } from "./dom.js";
 
 const PAGE = 10;
@@ -27,21 +27,27 @@ function hints(lead, examples = {}) {
 }
 
 export function ask({ q }) {
-  const lead = "Ask who, when, where or how many. Each answer is quoted from your documents, with its place.";
+  const lead = "Ask for a fact, how to do something, or why. Each answer is quoted from your documents, with its place.";
   return [box("ask", q, "Ask a question", "Ask"), q ? get("ask", { q }).then(answers) : hints(lead)];
 }
 
-function answers({ confident, answers }) {
+function answers({ confident, answers, suggestion, missing }) {
   const card = (answer, rank) => {
-    const pinpointed = confident && answer.highlights.length > 0;
+    const pinpointed = confident && answer.form === "span";
     return h("li", { class: confident && rank === 0 && "best" },
-      h("h2", {}, opener(answer, pinpointed ? answer.answer : titleOf(answer)),
+      h("h2", {}, opener(answer, pinpointed ? answer.answer : trailOf(answer)),
         h("small", { title: "The chance that this answer is right" }, percent(answer.confidence))),
-      h("p", { class: "passage" }, marked(answer.window, answer.highlights)),
+      quotation(answer.excerpt),
+      pinpointed && (answer.title || answer.section.length > 0) && h("p", { class: "facts" }, trailOf(answer)),
       citation(answer, moreLike(answer)));
   };
   const rest = answers.length ? "These are only the closest passages." : "No passage comes close.";
-  return [!confident && notice(`No confident answer. ${rest}`), h("ol", { class: "cards" }, answers.map(card))];
+  const why = missing.length ? `No document mentions ${missing.join(" or ")}. ` : "";
+  return [
+    suggestion && notice(`Answering: ${suggestion}`),
+    !confident && notice(`No confident answer. ${why}${rest}`),
+    h("ol", { class: "cards" }, answers.map(card)),
+  ];
 }
 
 export function search(given) {
@@ -111,8 +117,8 @@ async function hits(view, given) {
     return added;
   }
   const card = (hit) => h("li", {},
-    h("h2", {}, opener(hit, titleOf(hit)), view === "similar" && h("small", { title: "Likeness" }, percent(hit.score))),
-    h("p", { class: "passage" }, marked(hit.raw ?? hit.snippet, hit.highlights, hit.entities)),
+    h("h2", {}, opener(hit, trailOf(hit)), view === "similar" && h("small", { title: "Likeness" }, percent(hit.score))),
+    hit.excerpt ? quotation(hit.excerpt) : h("p", { class: "passage" }, marked(hit.raw, hit.highlights, hit.entities)),
     citation(hit, moreLike(hit)));
   const first = await extend();
   const respelt = suggestion && h("a", { href: address(view, { ...given, q: suggestion }) }, suggestion);

@@ -27,7 +27,7 @@ function article(found, start, end, topic) {
   const follow = h("a", { href: address("topics", { example: found.docno }) }, "Start a topic from this");
   return h("article", {},
     h("h1", {}, titleOf(found)),
-    citation({ ...found, line: null, page: null, heading: null }, moreLike(found), follow),
+    citation({ ...found, line: null, page: null, anchor: null }, moreLike(found), follow),
     fields.length > 0 && h("dl", {}, fields),
     text,
     judgeControls(found, topic),

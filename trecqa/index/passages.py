@@ -1,0 +1,129 @@
+"""Passages and sections: runs of sentences, which hold the words of their context as well as their own.
+
+They have no postings on disk. Those of the sentences are added up for each query, and the words of a title, a
+heading, a defined term or a lead-in are lent to all that lies in its scope.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from trecqa.index.field import distinct
+from trecqa.index.layout import Role
+from trecqa.index.levels import Holders, Index, Level
+from trecqa.text.runs import offsets, ranges
+
+CONTEXT_WEIGHT = 2  # a word of the context counts as this many of the text
+_SPAN_BITS = 40  # below a term's number, in one key
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Where some terms stand. Each array is by occurrence."""
+
+    term: np.ndarray  # its number
+    first: np.ndarray  # the first and last of the spans that it counts for
+    last: np.ndarray
+    tf: np.ndarray
+    lent: np.ndarray  # whether it counts there as context
+
+    def holding(self, count: int, first: np.ndarray, last: np.ndarray, lent: bool = False) -> np.ndarray:
+        """`count` terms by some stretches of spans: whether each stretch has each term, as its own or as context."""
+        starts, ends = self._edges[lent]
+        bases = np.arange(count)[:, None] << _SPAN_BITS
+        return starts.searchsorted(bases + last, "right") > ends.searchsorted(bases + first)
+
+    @cached_property
+    def _edges(self) -> list[list[np.ndarray]]:
+        keys = [(self.term << _SPAN_BITS) + edge for edge in (self.first, self.last)]
+        return [[np.sort(key[kept], kind="stable") for key in keys] for kept in (~self.lent, self.lent)]
+
+
+def occurrences(
+    index: Index,
+    terms: Sequence[str],
+    shared: Sequence[str] = (),
+    joined: Mapping[str, Sequence[str]] | None = None,
+    documents: np.ndarray | None = None,
+) -> Occurrences:
+    """A term may be several stems with spaces between, and each stem in `joined` stands for the terms that it lists.
+
+    `shared` are the stems of the folders above the collection's own, which say nothing of a document. Within given
+    `documents`, paths are left out.
+    """
+    forms = list(enumerate(terms))
+    forms += [(terms.index(part), whole) for whole, parts in (joined or {}).items() for part in parts]
+    forms.sort(key=lambda form: " " in form[1])
+    numbers = np.array([number for number, _ in forms], np.int64)
+    stems = [form for _, form in forms if " " not in form]
+    phrases = [distinct(np.sort(index.sequence(form.split()))) for _, form in forms[len(stems) :]]
+    found = index.sentences.stored_postings(stems)
+    spans = np.concatenate([found.units, *phrases])
+    tf = np.append(found.tf, np.ones(len(spans) - len(found.tf)))
+    term = np.repeat(numbers, [*found.df, *map(len, phrases)])
+    if documents is not None:
+        inside = np.zeros(index.sentences.size, bool)
+        inside[index.spans_of(documents)] = True
+        term, tf, spans = (column[inside[spans]] for column in (term, tf, spans))
+    own, scopes = index.roles[spans] < Role.HEADING, index.scopes[spans]
+    lends = scopes > 0
+    parts = [
+        (term[own], spans[own], spans[own]),
+        (term[lends], spans[lends] + 1, spans[lends] + scopes[lends]),
+    ]
+    if documents is None:
+        paths = index.documents.stored_postings(stems, "paths")
+        paths = paths.only(paths.tf > np.repeat([shared.count(stem) for stem in stems], paths.df))
+        first, end = index.first_spans[paths.units], index.first_spans[paths.units + 1]
+        parts.append((np.repeat(numbers[: len(stems)], paths.df), first, end - 1))
+    term, first, last = (np.concatenate(column) for column in zip(*parts, strict=True))
+    tf = np.append(tf[own], np.full(len(term) - own.sum(), CONTEXT_WEIGHT))
+    return Occurrences(term, first, last, tf, lent=np.arange(len(term)) >= own.sum())
+
+
+class Runs(Level):
+    """The level of `passages` or `sections`."""
+
+    def __init__(self, index: Index, name: str) -> None:
+        super().__init__(index, name, [len(segment.first_spans_of[name]) for segment in index.segments])
+        firsts = (segment.first_spans_of[name] + np.int64(base) for segment, base in index.sentences.parts)
+        self.first_spans = np.concatenate([*firsts, [index.sentences.size]])  # by unit, and one more
+
+    @classmethod
+    def of(cls, index: Index, name: str) -> "Runs":
+        return index.sentences.derived(name, lambda: cls(index, name))
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(
+            offsets(self.index.sentences.lengths * (self.index.roles < Role.HEADING))[self.first_spans]
+        )
+
+    @cached_property
+    def live(self) -> np.ndarray:
+        return self.index.sentences.live[self.first_spans[1:] - 1] & (self.lengths > 0)
+
+    def unit_of(self, spans: np.ndarray) -> np.ndarray:
+        return self.first_spans.searchsorted(spans, "right") - 1
+
+    def spans_of(self, units: np.ndarray) -> np.ndarray:
+        return ranges(self.first_spans[units], self.first_spans[units + 1])
+
+    def edges(self, units: np.ndarray) -> np.ndarray:
+        """Units by 2: the first and last span."""
+        return np.column_stack([self.first_spans[units], self.first_spans[units + 1] - 1])
+
+    def documents_of(self, units: np.ndarray) -> np.ndarray:
+        return self.index.document_of(self.first_spans[units])
+
+    def holders(self, found: Occurrences, count: int) -> Holders:
+        """The postings of `count` terms."""
+        first, ends = self.unit_of(found.first), self.unit_of(found.last) + 1
+        keys = ranges(first, ends) + np.repeat(found.term * self.size, ends - first)
+        tf = np.repeat(found.tf, ends - first)
+        keys, places = np.unique(keys, return_inverse=True)
+        terms, units = np.divmod(keys, max(self.size, 1))
+        holders = Holders(units, np.bincount(places, tf), np.bincount(terms, minlength=count))
+        return holders.only(self.live[units])

@@ -1,0 +1,118 @@
+"""The reader's part: marking answers in sentences, and the evidence for each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from trecqa.models import reader
+from trecqa.models.names import Models
+from trecqa.qa import focus
+from trecqa.qa.answers import Proposal
+from trecqa.qa.candidates import Candidates
+from trecqa.qa.fitted import Features
+from trecqa.qa.question import Question
+from trecqa.qa.shapes import DATE_SHAPE, NUMBER_SHAPE
+from trecqa.qa.variants import answer_key, are_variants, overlap
+from trecqa.store.documents import Sentence
+from trecqa.text.spacing import squeeze, unsqueezed
+from trecqa.text.terms import STOP_WORDS, stem, words
+from trecqa.text.windows import window
+
+_SHOWN = 250  # bytes of a passage that count as one answer, whatever the size of the windows
+_BEFORE = 250  # bytes that the reader sees before a sentence
+
+
+class Marked(NamedTuple):
+    proposal: Proposal
+    row: int  # among the sentences that were read
+    margin: float = 0.0  # the reader's, as in `reader.Guess`
+    share: float = 1.0
+
+
+def mark(found: Candidates, sentences: list[Sentence], models: Models) -> Iterator[Marked]:
+    """The reader's guesses in each sentence or just before it. A fact must say more than the question does."""
+    question, starts = found.question, list(map(_reading_start, sentences))
+    texts, contexts = [], []
+    for sentence, start in zip(sentences, starts, strict=True):
+        document = sentence.document
+        texts.append(document.text[start : sentence.span[1]])
+        contexts.append(found.context(Sentence(document, document.outline.sentence_at(start))))
+    passages = [context + squeeze(text) for context, text in zip(contexts, texts, strict=True)]
+    prompt, skips = _cased(question.prompt, found.texts), list(map(len, contexts))
+    asked = set() if "or" in question.stems else set(question.stems)
+    for row, guesses in enumerate(reader.load(models.reader, models.device).read(prompt, passages, skips)):
+        for guess in guesses:
+            within = unsqueezed(texts[row], guess.start - skips[row], guess.end - skips[row])
+            start, end = (starts[row] + offset for offset in within)
+            core = start, min(end, sentences[row].document.outline.block_at(start).end)
+            # Keywords do not say whether they want a fact, so the reader does.
+            form = "passage" if question.is_keywords and guess.margin < 0 else question.form
+            proposal = Proposal(sentences[row], core, form)
+            if question.form != "span" or answer_key(proposal.text) - asked:
+                yield Marked(proposal, row, guess.margin, guess.share)
+
+
+def _reading_start(sentence: Sentence) -> int:
+    """Some way before a sentence, where its subject may be named, but within its section or row."""
+    outline, start = sentence.document.outline, sentence.span[0]
+    low = max(outline.frame(start, _BEFORE)[0], outline.bounds[0][0])
+    earliest = window(outline.text, (start, start + 1), _BEFORE, (low, start + 1))[0]
+    whole = [
+        begins
+        for begins, _ in outline.bounds[outline.sentence_at(earliest) : sentence.number]
+        if begins >= earliest
+    ]
+    return whole[0] if whole else earliest
+
+
+def _cased(prompt: str, texts: list[str]) -> str:
+    """A question typed in one letter case, with its words as the best candidates write them. The reader minds case."""
+    if not (prompt[1:].islower() or prompt.isupper()):
+        return prompt
+    usual = {word: word for word in STOP_WORDS} | {"i": "I"}
+    for word, _ in Counter(re.findall(r"(?<=[\w,] )\w+", " | ".join(texts[:20]))).most_common():
+        usual.setdefault(word.lower(), word)
+    rest = re.sub(r"\b(?<= )\w+", lambda word: usual.get(word[0], word[0]), prompt.lower())
+    return prompt[0] + rest[1:]
+
+
+def fits(question: Question, answer: str) -> bool:
+    """Whether an answer has the shape that the focus calls for."""
+    if question.focus is focus.DATE:
+        return bool(DATE_SHAPE.search(answer))
+    if question.focus in focus.NUMBERS:
+        return bool(NUMBER_SHAPE.search(answer))
+    return question.focus not in focus.NAMES or answer != answer.lower()
+
+
+def agreeing(question: Question, proposals: list[Proposal]) -> np.ndarray:
+    """Proposals by proposals: whether two are one answer, as the items of one list are to a question for it."""
+
+    def agree(one: Proposal, other: Proposal) -> bool:
+        if question.form == "span":
+            return one is other or are_variants(one.text, other.text, question.focus)
+        if question.form == "sentence" or one.sentence.document is not other.sentence.document:
+            return one.sentence is other.sentence
+        start, end = one.window(_SHOWN)
+        return start < other.core[1] and other.core[0] < end
+
+    return np.array([[agree(one, other) for other in proposals] for one in proposals])
+
+
+def pooled(
+    question: Question, proposals: list[Proposal], belief: np.ndarray, ranked: list[str], chance: np.ndarray
+) -> Features:
+    """The evidence for each answer beyond its own sentence: other guesses at it, and other sentences that hold it."""
+    keys = [answer_key(p.text) - set(question.stems) or answer_key(p.text) for p in proposals]
+    same = np.array([[overlap(one, other) for other in keys] for one in keys])
+    docnos = np.array([proposal.sentence.document.docno for proposal in proposals])
+    held = [set(stem(words(text))) for text in ranked]
+    mentions = np.array([[bool(key) and key <= sentence for sentence in held] for key in keys])
+    return {
+        "support": np.log((same @ belief) + 1e-3),
+        "seconded": np.sqrt((same & (docnos[:, None] != docnos)) @ belief),
+        "mentions": np.sqrt(mentions @ chance),
+    }

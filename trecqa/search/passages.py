@@ -1,0 +1,129 @@
+"""Retrieving passages in their context, and the sentences within them: what `ask` reads, and what a hit shows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from trecqa.index.layout import Role
+from trecqa.index.levels import Index
+from trecqa.index.passages import Occurrences, Runs, occurrences
+from trecqa.index.ranking import Scorer, Weights
+from trecqa.index.weighting import BM25, FLOOR, Weighting, bm25_idf
+from trecqa.snapshot import Snapshot
+from trecqa.text.runs import offsets, ranges
+from trecqa.text.terms import STOP_WORDS, stem, words
+from trecqa.text.tokens import encode
+
+_RUNS = BM25(k1=1.2, b=0.5)
+_SHOWN = BM25(k1=1.2, b=0)  # of passages that match only through the title, a hit shows the first
+_SENTENCES = BM25(k1=0.6, b=0.3)  # a long sentence is as likely as a short one to hold an answer
+_SENTENCE_WEIGHT = 0.6  # against its passage's score
+_IDENTIFIER = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[_.-]++|::)[^\W_]++)+")
+_MAX_JOINED = 4  # words that may be written as one, as in KeepAliveTimeout
+
+
+def identifiers(text: str) -> Counter[str]:
+    """Those such as `max_size` and `net.core.limit`, each as one term: its stems, with spaces between."""
+    parts = (stem(words(identifier)) for identifier in _IDENTIFIER.findall(text))
+    return Counter(" ".join(stems) for stems in parts if len(stems) > 1)
+
+
+def _joined(index: Index, text: str, terms: Weights) -> dict[str, list[str]]:
+    """The words of the collection that are several of the text's in one, each with those of them that are terms."""
+    found = words(text)
+    runs = [found[at : at + n] for n in range(2, _MAX_JOINED + 1) for at in range(len(found) - n + 1)]
+    parts = {
+        stem(["".join(run)])[0]: [term for term in dict.fromkeys(stem(run)) if term in terms]
+        for run in runs
+        if run[0] not in STOP_WORDS
+    }
+    known = index.documents.df(encode(parts)).tolist()
+    return {whole: parts[whole] for whole, df in zip(parts, known, strict=True) if df and whole not in terms}
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """Sentences, best first. Each score is a share of the best of its kind."""
+
+    spans: np.ndarray
+    passages: np.ndarray  # sentences by 2: the first and last span of the passage that each lies in
+    sections: np.ndarray  # likewise
+    scores: dict[str, np.ndarray]  # `sentence`, `passage`, `section`, and their weighted sum, `retrieval`
+    idf: np.ndarray  # by term
+    occurrences: Occurrences
+
+
+def retrieve(
+    snapshot: Snapshot,
+    text: str,
+    terms: Weights,
+    count: int,
+    weighting: Weighting,
+    section_weight: float,
+    allowed: np.ndarray | None,
+) -> Retrieved:
+    """The best sentences of the best passages. `allowed` is a mask of documents."""
+    index = snapshot.index
+    passages, sections = Runs.of(index, "passages"), Runs.of(index, "sections")
+    found = occurrences(index, list(terms), snapshot.shared_stems, _joined(index, text, terms))
+    (by_passage, idf), (by_section, _) = (_scores(level, found, terms) for level in (passages, sections))
+    units = np.flatnonzero(by_passage)
+    if allowed is not None:
+        units = units[allowed[passages.documents_of(units)]]
+    in_section = by_section[sections.unit_of(passages.first_spans[units])]
+    total = relative(by_passage[units]) + section_weight * relative(in_section)
+    spans = passages.spans_of(np.sort(units[passages.top(total, count, units)]))
+    spans = spans[_can_answer(index, spans)]
+    scorer = Scorer(index.sentences, _SENTENCES if weighting == BM25() else weighting)
+    passage, section = passages.unit_of(spans), sections.unit_of(spans)
+    scores = {
+        "sentence": relative(scorer.shares(scorer.weigh(terms), spans).sum(axis=1)),
+        "passage": relative(by_passage[passage]),
+        "section": relative(by_section[section]),
+    }
+    total = scores["passage"] + section_weight * scores["section"] + _SENTENCE_WEIGHT * scores["sentence"]
+    best = index.sentences.top(total, count, spans)
+    scores = {name: values[best] for name, values in (scores | {"retrieval": relative(total)}).items()}
+    return Retrieved(
+        spans[best], passages.edges(passage[best]), sections.edges(section[best]), scores, idf, found
+    )
+
+
+def best_sentences(index: Index, documents: np.ndarray, weights: Weights) -> list[int]:
+    """For each document, the number of the best sentence of its best passage. `weights` already count rarity."""
+    passages, values = Runs.of(index, "passages"), np.maximum(list(weights.values()), FLOOR)
+    found = occurrences(index, list(weights), documents=documents)
+    holders = passages.holders(found, len(weights))
+    shares = _SHOWN.unit_weights(passages, holders) * np.repeat(values, holders.df)
+    edges = passages.unit_of(index.first_spans[documents + 1])
+    units = ranges(firsts := passages.unit_of(index.first_spans[documents]), edges)
+    scores = np.bincount(holders.units, shares, passages.size)[units] + passages.live[units]
+    chosen = units[_first_best(scores, edges - firsts)]
+    spans = passages.spans_of(chosen)
+    held = values @ found.holding(len(values), spans, spans)
+    best = spans[_first_best(held, np.diff(passages.edges(chosen)).ravel() + 1)]
+    return np.maximum(best - index.first_spans[documents] - 1, 0).tolist()
+
+
+def _first_best(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The place of the first highest score in each of some consecutive runs."""
+    return np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))[offsets(sizes)[:-1]]
+
+
+def relative(scores: np.ndarray) -> np.ndarray:
+    return scores / (scores.max(initial=0) or 1)
+
+
+def _scores(level: Runs, found: Occurrences, terms: Weights) -> tuple[np.ndarray, np.ndarray]:
+    """BM25 by unit, and each term's IDF."""
+    holders = level.holders(found, len(terms))
+    idf = bm25_idf(holders.df, level.count)
+    shares = _RUNS.unit_weights(level, holders) * np.repeat(idf * list(terms.values()), holders.df)
+    return np.bincount(holders.units, shares, level.size), idf
+
+
+def _can_answer(index: Index, spans: np.ndarray) -> np.ndarray:
+    """A term that is defined answers through its definition, whose window begins with it."""
+    return (index.roles[spans] != Role.TERM) | (index.scopes[spans] == 0)
