@@ -85,6 +85,14 @@ def test_a_definition_keeps_its_term(manuals, question):
     assert (best.answer, best.heading, best.anchor) == ("5 minutes", "retry_delay (integer)", "retry-delay")
 
 
+def test_a_default_may_stand_in_the_term(build):
+    page = """<dl><dt>parcel_limit (default: 40)</dt><dd>The most parcels that a van takes.</dd>
+    <dt>van_limit (default: 7)</dt><dd>The most vans in the yard. By default, 2 of them take no parcels.</dd></dl>"""
+    assert (
+        build({"a.html": page}).ask("How many parcels does a van take by default?").answers[0].answer == "40"
+    )
+
+
 def test_a_row_is_given_whole(manuals):
     best = first(manuals, "How many horses are allowed?")
     assert (best.answer, best.window, best.line) == ("4", "Item: Horses; Most allowed: 4", 8)

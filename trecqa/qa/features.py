@@ -14,6 +14,7 @@ from trecqa.qa.fitted import Features
 from trecqa.qa.question import Question
 from trecqa.qa.shapes import DATE_SHAPE, DEFAULT_SHAPE, NUMBER_SHAPE, UNITS
 from trecqa.search.passages import relative
+from trecqa.store.documents import Sentence
 from trecqa.text.terms import STOP_STEMS, STOP_WORDS
 from trecqa.text.tokens import Tokens, encode
 
@@ -35,7 +36,7 @@ def features(index: Index, found: Candidates) -> Features:
         "pairs": _pairs(question, tokens),
         "spelt": _spelt(question, found.texts),
         **_redundancy(index, found, tokens, covered["with_context"]),
-        **_shapes(question, found.texts),
+        **_shapes(question, _with_terms(index, found)),
         "short": np.maximum(np.log(_SHORT) - np.log1p(np.diff(tokens.starts)), 0),
         "opening": spans - found.sections[:, 0] <= 1,
         "row": roles == Role.ROW,
@@ -116,6 +117,16 @@ def _redundancy(index: Index, found: Candidates, tokens: Tokens, coverage: np.nd
     support = np.log1p(np.maximum(others, 0)) * rarity[ids]
     np.maximum.at(strongest, owners, support)
     return {"redundancy": strongest, "redundancies": np.log1p(np.bincount(owners, support**2, count))}
+
+
+def _with_terms(index: Index, found: Candidates) -> list[str]:
+    """The first sentence of a definition is shown with its term, where a default or a limit often stands."""
+    return [
+        f"{Sentence(sentence.document, sentence.number - 1).raw} {text}" if role == Role.TERM else text
+        for sentence, text, role in zip(
+            found.sentences, found.texts, index.roles[found.spans - 1].tolist(), strict=True
+        )
+    ]
 
 
 def _shapes(question: Question, texts: list[str]) -> Features:
