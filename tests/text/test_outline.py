@@ -63,6 +63,11 @@ def test_a_window_keeps_its_term_or_lead_in_and_stays_in_its_section_or_row():
     assert shown(MANUAL, "Type", 58) == "To buy one:\n1. Queue.\n2. Type this:\nbuy:\n    pass --day"
 
 
+def test_an_endless_run_of_terms_has_a_short_trail():
+    outline = outline_of(*[("term", f"term {number}") for number in range(500)])
+    assert len(outline.sections(len(outline.text) - 1)) == 25
+
+
 def test_a_cut_is_marked():
     outline = outline_of(("paragraph", "First. " + "far " * 30 + "the answer lies " + "beyond " * 30 + "us."))
     assert shown(outline, "answer", 24) == "… far far the answer lies …"

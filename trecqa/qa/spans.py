@@ -47,7 +47,9 @@ def mark(found: Candidates, sentences: list[Sentence], models: Models) -> Iterat
         for guess in guesses:
             within = unsqueezed(texts[row], guess.start - skips[row], guess.end - skips[row])
             start, end = (starts[row] + offset for offset in within)
-            core = start, min(end, sentences[row].document.outline.block_at(start).end)
+            outline = sentences[row].document.outline
+            marked = outline.text[start : min(end, outline.block_at(start).end)]
+            core = start, start + len(marked.rstrip(",;: \n") or marked)
             # Keywords do not say whether they want a fact, so the reader does.
             form = "passage" if question.is_keywords and guess.margin < 0 else question.form
             proposal = Proposal(sentences[row], core, form)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 Kind = Literal["heading", "paragraph", "item", "caption", "header", "row", "term", "code"]
 
 OPENS_SECTION = ("heading", "term")
+_MAX_DEPTH = 24  # each block lends its words to all below it, which for an endless run of terms is quadratic
 _LED_IN = ("item", "caption", "header", "row", "code")
 
 
@@ -28,11 +29,13 @@ class Block(NamedTuple):
 def linked(blocks: Iterable[Block]) -> list[Block]:
     """Each block with its parent: its heading, defined term, outer item, caption, or the paragraph that leads in."""
     done: list[Block] = []
+    depths: list[int] = []
     for block in blocks:
         parent = len(done) - 1
-        while parent >= 0 and not _governs(done[parent], block, done[-1]):
+        while parent >= 0 and (depths[parent] == _MAX_DEPTH or not _governs(done[parent], block, done[-1])):
             parent = done[parent].parent
         done.append(Block(*block[:5], parent))
+        depths.append(depths[parent] + 1 if parent >= 0 else 0)
     return done
 
 
