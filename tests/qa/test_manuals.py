@@ -93,6 +93,19 @@ def test_a_default_may_stand_in_the_term(build):
     )
 
 
+def test_a_heading_with_nothing_under_it_is_found(build):
+    collection = build({"a.md": "### Phone 555 0199\n\n## About\n\nWe sell hats.\n"})
+    assert collection.search("phone").hits[0].snippet == "Phone 555 0199"
+    assert collection.ask("What is the phone number?").answers[0].window == "Phone 555 0199"
+
+
+def test_a_correction_keeps_the_case_and_spares_identifiers(build):
+    collection = build({"a.txt": "The wombat is what pool_wombat counts. \ufdfa"})
+    assert collection.ask("WHERE IS THE WOMBOT COUNTED?").suggestion == "WHERE IS THE WOMBAT COUNTED?"
+    for question in ("pool_wombot default", "whta is this", "\ufdfa"):
+        assert collection.ask(question).suggestion is None
+
+
 def test_a_row_is_given_whole(manuals):
     best = first(manuals, "How many horses are allowed?")
     assert (best.answer, best.window, best.line) == ("4", "Item: Horses; Most allowed: 4", 8)

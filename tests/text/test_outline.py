@@ -68,6 +68,13 @@ def test_an_endless_run_of_terms_has_a_short_trail():
     assert len(outline.sections(len(outline.text) - 1)) == 25
 
 
+def test_long_code_is_cut_between_lines_and_the_cut_is_marked():
+    outline = outline_of(
+        ("code", "echo otter\n" * 35 + "test -d /backup; purge --all\n" + "echo heron\n" * 30)
+    )
+    assert shown(outline, "purge").startswith("… test -d /backup; purge --all\n")
+
+
 def test_a_cut_is_marked():
     outline = outline_of(("paragraph", "First. " + "far " * 30 + "the answer lies " + "beyond " * 30 + "us."))
     assert shown(outline, "answer", 24) == "… far far the answer lies …"

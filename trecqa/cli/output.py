@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import typer
 
@@ -61,7 +62,9 @@ def cited(citation: "Citation") -> Styled:
     """Where a passage is from, as `path:line` or `path#anchor`, since editors, terminals and browsers open those."""
     place = citation.source
     if not citation.member:
-        place += f":{citation.line}" if citation.line else f"#{citation.anchor}" if citation.anchor else ""
+        place += (
+            f":{citation.line}" if citation.line else f"#{quote(citation.anchor)}" if citation.anchor else ""
+        )
     facts = [
         place,
         citation.member,

@@ -50,7 +50,8 @@ def layout_of(blocks: Sequence[Block], bounds: Sequence[Span]) -> bytes:
         section = number if kind in OPENS_SECTION else sections[parent] if parent >= 0 else -1
         sections.append(section)
         if count := firsts[number + 1] - firsts[number]:
-            role = _ROLES[kind]
+            # A heading with nothing under it is all that its section says, like a term without a definition.
+            role = Role.TERM if kind == "heading" and reaches[number] == firsts[number + 1] else _ROLES[kind]
             alone = role >= Role.HEADING or kind == "row"
             table += role, _SECTION if section != was_in else alone or stood_alone, 0
             table += (role, _NOTHING, 0) * (count - 1)

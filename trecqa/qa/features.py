@@ -140,7 +140,7 @@ def _shapes(question: Question, texts: list[str]) -> Features:
                 lacking += [asked.issuperset(map(str.lower, pattern.findall(text))) for text in texts]
         return lacking
 
-    subject = re.escape([term for term in question.terms if " " not in term][-1].rstrip("i"))
+    subject = re.escape(sorted(question.terms, key=lambda term: " " not in term)[-1].rstrip("i"))
     defines = wanted in (focus.DEFINITION, focus.ABBREVIATION) and re.compile(
         rf"(?i)\b{subject}{_DEFINES}|\({subject}\w*\)"
     )

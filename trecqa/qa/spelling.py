@@ -6,7 +6,7 @@ from trecqa.models.names import Models
 from trecqa.qa.question import Question
 from trecqa.search.spelling import respelt, unknown_words
 from trecqa.snapshot import Snapshot
-from trecqa.text.terms import stem, words
+from trecqa.text.terms import keywords, stem, words
 
 _TWO_EDITS_FROM = 9  # letters; a shorter word that is two edits away is more often another word
 
@@ -32,7 +32,9 @@ def corrected(snapshot: Snapshot, question: Question, models: Models) -> str | N
         for word in missing_words(snapshot, question)
         if len(word[0]) > 3
         and (word[0][1:].islower() or question.text.isupper())
+        and "_" not in question.text[max(word.start() - 1, 0) : word.end() + 1]
         and not (word[0].istitle() and len(question.terms) == 1)
         and not ranker.load(models.ranker, models.device).knows(word[0])
     ]
-    return respelt(snapshot.index, question.text, doubtful, _TWO_EDITS_FROM, keep_case=True)
+    text = respelt(snapshot.index, question.text, doubtful, _TWO_EDITS_FROM, keep_case=True)
+    return text if text and set(keywords(text)) - {"i"} else None  # it must leave a word to search for

@@ -17,7 +17,11 @@ def snippet(document: StoredDocument, sentence: int, terms: Container[str]) -> t
     if not document.bounds:
         return (0, 0), "", []
     start, end = document.bounds[sentence]
-    if document.text[start:end] == document.title and document.bounds[sentence + 1 :]:
+    if (
+        document.text[start:end] == document.title
+        and document.outline.frame(start, SNIPPET_BYTES)[1] > end
+        and document.bounds[sentence + 1 :]
+    ):
         start, end = document.bounds[sentence + 1]  # a hit shows its title already
     if len(document.text[start:end].encode()) > SNIPPET_BYTES:
         first, last = densest(highlights(document.text[start:end], terms), SNIPPET_BYTES) or (0, 1)

@@ -36,7 +36,8 @@ def respelt(
     ):
         [word] = fold([match[0]])
         if nearest := _nearest(index, word, 1 + (len(word) >= two_edits_from)):
-            nearest = nearest.capitalize() if keep_case and match[0].istitle() else nearest
+            if keep_case and not match[0].islower():
+                nearest = nearest.upper() if match[0].isupper() else nearest.capitalize()
             result = result[: match.start()] + nearest + result[match.end() :]
     return result if result != text else None
 

@@ -84,7 +84,11 @@ def excerpt(outline: Outline, start: int, end: int, highlights: Sequence[Span]) 
     first, last = outline.bounds[outline.sentence_at(start)], outline.bounds[outline.sentence_at(end - 1)]
     block = outline.block_at(end - 1)
     goes_on = end < last[1] or (block.kind in ("code", "row") and end < block.end)
-    shown = f"{ELLIPSIS} " * (start > first[0]) + (body := laid_out(outline, start, end))
+    block = outline.block_at(start)
+    began = start > first[0] or (
+        block.kind in ("code", "row") and bool(outline.text[block.start : start].strip())
+    )
+    shown = f"{ELLIPSIS} " * began + (body := laid_out(outline, start, end))
     shift = len(shown) - len(body := body.lstrip())
     moved = (unsqueezed(body, *span) for span in highlights)
     return Excerpt(shown + f" {ELLIPSIS}" * goes_on, [(shift + left, shift + right) for left, right in moved])

@@ -1,7 +1,7 @@
 """Where a text's sentences begin and end."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import sentencex
 
@@ -12,6 +12,8 @@ Span = tuple[int, int]
 MAX_SENTENCE = 1000  # characters; bounds what the tagger and the models are given at once
 _AT_ONCE = 20_000  # characters given to the splitter, which keeps its time linear
 _WHOLE = 400  # characters of a row, a heading or code that count as one sentence
+_BREAKS = ("\n\n", ".\n", ". ", "; ", "\n", " ")  # strongest first
+_BREAKS_IN_CODE = ("\n\n", "\n", " ")
 _MARKER = re.compile(r"\w{1,4}[.)] (?=\S)")  # a step's number, which the splitter would take for a sentence
 _INNER_BREAK = re.compile(r"[.!?\n].|[^\0-\x7f]", re.DOTALL)  # most blocks have none, and skip the splitter
 
@@ -21,7 +23,7 @@ def sentence_bounds(text: str, blocks: Iterable[Block] = ()) -> list[Span]:
     bounds: list[Span] = []
     for kind, start, end, *_ in blocks or [Block("paragraph", 0, len(text))]:
         if kind == "code":
-            bounds += pieces(text, start, end, _WHOLE)
+            bounds += pieces(text, start, end, _WHOLE, _BREAKS_IN_CODE)
         elif kind in ("paragraph", "item") or end - start > _WHOLE:
             marker = _MARKER.match(text, start, end) if kind == "item" else None
             if found := _split(text, marker.end() if marker else start, end):
@@ -51,14 +53,12 @@ def spans_of(title: str, text: str, bounds: Iterable[Span]) -> list[str]:
     return [title, *[text[start:end] for start, end in bounds]]
 
 
-def pieces(text: str, start: int, end: int, limit: int) -> Iterator[Span]:
+def pieces(text: str, start: int, end: int, limit: int, marks: Sequence[str] = _BREAKS) -> Iterator[Span]:
     """Cut a stretch into trimmed pieces within the limit, each at the strongest break in its second half."""
     while start < end:
         cut = min(end, start + limit)
         if cut < end:
-            found = (
-                text.rfind(mark, start + limit // 2, cut) for mark in ("\n\n", ".\n", ". ", "; ", "\n", " ")
-            )
+            found = (text.rfind(mark, start + limit // 2, cut) for mark in marks)
             cut = next((at + 1 for at in found if at >= 0), cut)
         piece = text[start:cut]
         if trimmed := piece.strip():
