@@ -83,3 +83,32 @@ def test_a_cut_character_spoils_nothing_else(encoding, last):
 @pytest.mark.parametrize("text", ["„Fuß“", "“CAFÉ”", "«\xa0été\xa0»", "café", "“café”"])
 def test_windows_text_that_is_partly_utf8_by_chance(text):
     assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "label"),
+    [
+        ("Łódź", "iso8859_2", "ISO-8859-2"),
+        ("Łódź", "iso8859_2", " latin2 "),
+        ("it’s £5", "cp1252", "us-ascii"),
+        ("it’s £5", "cp1252", "utf-8"),
+        ("it’s £5", "cp1252", "no such thing"),
+        ("朱镕基 𠀀", "gb18030", "gb2312"),
+        ("①の水獺", "cp932", "Shift_JIS"),
+        ("똠방각하", "cp949", "ks_c_5601-1987"),
+        ("выдра", "koi8_r", "koi8-r"),
+        ("かわうそ", "iso2022_jp", "iso-2022-jp"),
+        ("Zürich", "utf_7", "UTF-7"),
+        ("otter", "utf_16_le", "utf-16"),
+        ("otter", "ascii", "utf-16"),
+        ("水坝 Zürich", "utf_8", "gb2312"),
+        ("Łódź", "utf_16", "iso-8859-2"),
+        ("Łódź", "utf_8_sig", "iso-8859-2"),
+    ],
+)
+def test_a_declared_charset_yields_only_to_a_mark_or_to_utf8(text, codec, label):
+    assert decode(text.encode(codec), label) == text
+
+
+def test_a_stray_byte_under_a_stale_label():
+    assert decode("水坝和水獺".encode() + b" it\x92s", "gb2312") == "水坝和水獺 it’s"

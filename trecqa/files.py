@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE, register_error
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, register_error
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +17,7 @@ _WIDE = {BOM_UTF16_LE: "utf_16_le", BOM_UTF16_BE: "utf_16_be"}
 _SURELY_UTF8 = re.compile(
     rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc6-\xed][\x80-\xbf]{1,2}+){2}"
 )
+_MAIL_LABEL = re.compile(r"utf-7|iso-2022-kr|hz-gb-2312|(?:cp|ibm)(?:437|85[02])")  # which browsers refuse
 
 
 def _stray(error: UnicodeError) -> tuple[str, int]:
@@ -30,19 +31,43 @@ def _stray(error: UnicodeError) -> tuple[str, int]:
 register_error("trecqa.stray", _stray)
 
 
-def decode(data: bytes) -> str:
-    """The text of a file, with every kind of line end made `\\n`."""
-    if data[:2] in _WIDE:
-        text = data.decode("utf_16", "replace")
-    else:
-        try:
-            text = data.decode("utf_8_sig")
-        except UnicodeDecodeError:
-            text = data.decode("utf_8_sig" if _SURELY_UTF8.search(data) else "cp1252", "trecqa.stray")
+def decode(data: bytes, charset: str | None = None) -> str:
+    """The text of a file, with every kind of line end made `\\n`. `charset` is the label that came with it."""
+    text = data.decode(*_codec(data, _declared(charset) if charset else ""))
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def text_blocks(file: BinaryIO) -> Iterator[str]:
+def _declared(label: str) -> str:
+    """The codec for a label, or nothing if the bytes say more: editors leave stale `utf-8` and `latin1` behind."""
+    from webencodings import lookup
+
+    if _MAIL_LABEL.fullmatch(label := label.strip().lower()):
+        return label
+    encoding = lookup(label) if label.isascii() else None
+    if encoding is None or encoding.name in ("utf-8", "windows-1252", "x-user-defined", "replacement"):
+        return ""
+    return "gb18030" if encoding.name == "gbk" else encoding.codec_info.name  # as the standard decodes it
+
+
+def _codec(data: bytes, declared: str) -> tuple[str, str]:
+    """A codec and its handler of errors. A byte-order mark wins, and so does UTF-8 that is valid or nearly so."""
+    if data[:2] in _WIDE:
+        return "utf_16", "replace"
+    if data.isascii():  # which may spell other letters with escapes, or with zeros
+        return declared if declared and (
+            b"\0" in data or not declared.startswith("utf-16")
+        ) else "ascii", "replace"
+    text = data.decode("utf_8", "ignore")
+    if not (stray := len(data) - len(text.encode())) or data.startswith(BOM_UTF8):
+        return "utf_8_sig", "trecqa.stray"
+    if not declared:
+        return "utf_8" if _SURELY_UTF8.search(data) else "cp1252", "trecqa.stray"
+    # In another encoding, up to a third of the bytes form characters of UTF-8 by chance.
+    formed = len(text) - len(text.encode("ascii", "ignore"))
+    return ("utf_8", "trecqa.stray") if formed > stray else (declared, "replace")
+
+
+def text_blocks(file: BinaryIO, charset: str | None = None) -> Iterator[str]:
     """The text of a file of any size, in blocks of whole lines."""
     block = file.read(_BLOCK)
     # Each block is decoded alone, so those of UTF-16 are cut between its units and repeat its mark.
@@ -51,12 +76,12 @@ def text_blocks(file: BinaryIO) -> Iterator[str]:
     held = [block.removeprefix(mark)]
     while block := file.read(_BLOCK):
         if cut := _last_line_end(held[-1], *ends):
-            yield decode(b"".join([mark, *held[:-1], held[-1][:cut]]))
+            yield decode(b"".join([mark, *held[:-1], held[-1][:cut]]), charset)
             held = [held[-1][cut:]]
         held.append(block)
         check_size(sum(map(len, held)), "a line")
     if any(held):
-        yield decode(b"".join([mark, *held]))
+        yield decode(b"".join([mark, *held]), charset)
 
 
 def _last_line_end(data: bytes, line_feed: bytes, carriage_return: bytes) -> int:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from trecqa.errors import InputError
 from trecqa.index.layout import layout_of
 from trecqa.readers.document import Columns, Document, Unsupported
+from trecqa.readers.source import Unread
 from trecqa.store.paths import telling_path
 from trecqa.store.records import Record
 from trecqa.text.blocks import Block, linked
@@ -33,6 +34,9 @@ class Part:
     failure: str | None = None
     unsupported: bool = False
     skipped: list[str] = field(default_factory=list)  # why some members of an archive could not be read
+    unread: list[str] = field(
+        default_factory=list
+    )  # and why some parts could not, of what is indexed all the same
 
 
 @dataclass(frozen=True)
@@ -46,16 +50,20 @@ def read_files(
 ) -> Iterator[ParsedBatch]:
     from trecqa.readers.formats import read
 
-    skipped: dict[str, list[str]] = {}
+    skipped: dict[str, list[InputError]] = {}
 
     def documents(path: str) -> Iterator[Document]:
         announce(path)
-        yield from read(Path(path), columns, lambda error: skipped.setdefault(path, []).append(str(error)))
+        yield from read(Path(path), columns, skipped.setdefault(path, []).append)
 
     for batch in pack((path, documents(path)) for path in paths):
         for part in batch.parts:
             if part.finished:
-                part.skipped = skipped.pop(part.source, [])
+                for error in skipped.pop(part.source, []):
+                    if isinstance(error, Unread):
+                        part.unread.append(f"{error}; the rest was read")
+                    else:
+                        part.skipped.append(str(error))
         yield batch
 
 

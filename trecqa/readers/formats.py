@@ -73,10 +73,12 @@ def read(
         yield from map(storable, _documents(source))
 
 
-def read_member(holder: Source, kind: str, name: str, file: IO[bytes]) -> Iterator[Document]:
+def read_member(
+    holder: Source, kind: str, name: str, file: IO[bytes], charset: str | None = None
+) -> Iterator[Document]:
     """The documents of a member of an archive, or of an attachment."""
     with explained():
-        for document in _documents(holder.member(name, file, kind)):
+        for document in _documents(holder.member(name, file, kind, charset)):
             yield replace(document, member=f"{name}/{document.member}" if document.member else name)
 
 

@@ -49,14 +49,25 @@ class TooLarge(InputError):
     """Ends the reading of the whole file, and not only of one member."""
 
 
+class Unread(InputError):
+    """A part of a file could not be read, though the rest was."""
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     file: BufferedReader
     suffix: str  # in lower case, without that of any compression
     columns: Columns
     allowance: Allowance
-    skip: Callable[[InputError], None] | None = None  # told of each bad member of an archive
+    skip: Callable[[InputError], None] | None = None  # told of each bad member of an archive, and unread part
     inside: tuple[str, ...] = ()  # what holds it, outermost first: "archive" or "mail"
+    where: str = ""  # the members that hold it, each with `: ` after it
+    charset: str | None = None  # as an attachment's header declares it
+
+    def unread(self, reason: str) -> None:
+        """Have `index` name a part that cannot be read, with the cause, as in `pages 2-9 need OCR`."""
+        if self.skip:
+            self.skip(Unread(" ".join(f"{self.where}{reason}".split())))
 
     def head(self) -> bytes:
         return self.file.peek(_HEAD)[:_HEAD]
@@ -70,17 +81,17 @@ class Source:
         return b"".join(blocks)
 
     def text(self) -> str:
-        return decode(self.data())
+        return decode(self.data(), self.charset)
 
     def lines(self) -> Iterator[str]:
-        for block in text_blocks(self.file):
+        for block in text_blocks(self.file, self.charset):
             yield from block.removesuffix("\n").split("\n")
 
     def records(self, start: re.Pattern[str]) -> Iterator[tuple[int, str]]:
         """The first line's number and the text of each stretch from one match of `start` to the next."""
         line, inside = 1, False
         held: list[str] = []
-        for block in text_blocks(self.file):
+        for block in text_blocks(self.file, self.charset):
             at = 0
             for match in start.finditer(block):
                 record = "".join([*held, block[at : match.start()]])
@@ -94,10 +105,13 @@ class Source:
         elif any(map(str.strip, held)):
             raise InputError("it holds no records of the kind that its name says")
 
-    def member(self, name: str, file: IO[bytes], holder: str) -> "Source":
+    def member(self, name: str, file: IO[bytes], holder: str, charset: str | None = None) -> "Source":
         if len(self.inside) >= MAX_DEPTH:
             raise Unsupported(f"it is nested over {MAX_DEPTH} deep")
-        return replace(self, file=self._counted(file), inside=(*self.inside, holder))._unpacked(name)
+        inside, where = (*self.inside, holder), f"{self.where}{name}: "
+        return replace(self, file=self._counted(file), inside=inside, where=where, charset=charset)._unpacked(
+            name
+        )
 
     def _unpacked(self, name: str) -> "Source":
         suffix, compression = suffixes(name)
