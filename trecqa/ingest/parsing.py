@@ -107,8 +107,8 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         # The folder and the file: the same whichever path above them the user names.
         name = "/".join(filter(None, [*source.split(os.sep)[-2:], document.member]))
     else:
-        # Without its blocks, so that a reader which finds more structure gives no record a new name.
-        name = document.id or (_digest(document, _extras(document, [])) if blocks else digest)[:16]
+        # Without its blocks and fields, so that neither a better reader nor an edited label renames a record.
+        name = document.id or (digest if extras == "{}" else _digest(document, "{}"))[:16]
     return Record(
         escape(name),
         digest,
