@@ -39,7 +39,7 @@ def show(
     with open_collection(index) as collection:
         document = collection.show(docno)
     if json:
-        whole = {"fields": document.fields, "text": document.text, "digest": document.digest}
+        whole = {"text": document.text, "digest": document.digest}
         return say_json(document.cite(0) | whole)
     say(styled(document.title or document.docno, bold=True))
     facts = [document.docno, document.date, document.source, CHANGED if document.changed else None]

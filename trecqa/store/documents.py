@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from trecqa.store.paths import is_url, telling_path
+from trecqa.store.paths import file_fields, is_url, telling_path
 from trecqa.text.blocks import Block
 from trecqa.text.outline import Outline
 from trecqa.text.sentences import Span
@@ -37,6 +37,7 @@ class Citation:
     section: list[str]  # the headings above it, and the term that it defines
     anchor: str | None  # of that section, in a web page
     changed: bool  # the file is no longer as it was when indexed
+    fields: dict[str, str]  # what the document says about itself, and its file's name, folder and type
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class StoredDocument:
 
     @property
     def fields(self) -> Mapping[str, str]:
+        """Its own: those that its reader found."""
         return self.extras.get("fields", {})
 
     @cached_property
@@ -91,7 +93,7 @@ class StoredDocument:
         return (status.st_size, status.st_mtime_ns) != (self._size, self._mtime)
 
     def cite(self, offset: int) -> dict[str, Any]:
-        """The fields of a `Citation` of the text at this offset."""
+        """The attributes of a `Citation` of the text at this offset."""
         sections = self.outline.sections(offset)
         trail = list(map(self.outline.name, sections))
         counted = self.line is not None and self.whole_file
@@ -107,6 +109,7 @@ class StoredDocument:
             "section": trail,
             "anchor": next((block.anchor for block in reversed(sections) if block.anchor), None),
             "changed": self.changed,
+            "fields": {**file_fields(self.source, self.member), **self.fields},
         }
 
 

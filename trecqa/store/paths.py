@@ -11,6 +11,7 @@ from trecqa.errors import InputError
 
 Item = TypeVar("Item")
 _ABSOLUTE = re.compile("(?:[A-Za-z]:)?/")
+_TYPE = re.compile(r"(?<=.)\.([a-z][a-z0-9]{0,9})(?:\.(?:gz|bz2|xz|zst|z))?$", re.IGNORECASE)
 
 DATABASE = "trecqa.db"
 DRAFT = "trecqa.part"  # the database, until it has its tables
@@ -61,6 +62,15 @@ def absolute(given: str | os.PathLike[str]) -> str:
 def telling_path(source: str, member: str) -> str:
     """The path of a document that is a whole file, less its suffix: its words are context for the text."""
     return os.path.splitext(os.path.join(source, member) if member else source)[0]
+
+
+def file_fields(source: str, member: str) -> dict[str, str]:
+    """The name, folder and type of a file, or of a member, whose folder runs through its archive. A feed has none."""
+    if is_url(source):
+        return {}
+    folder, name = os.path.split(os.path.join(source, member) if member else source)
+    kind = _TYPE.search(name)
+    return {"name": name, "folder": folder} | ({"type": kind[1].lower()} if kind else {})
 
 
 def inside(folder: str) -> str:
