@@ -50,7 +50,7 @@ class Committer:
         for part in batch.parts:
             ended = part.finished or part.failure
             (self._unfinished.discard if ended else self._unfinished.add)(part.source)
-            for reason in part.skipped:
+            for reason in (*part.skipped, *part.unread):
                 self.survey.fail(part.source, reason)
             if part.finished:
                 self._bad_members[part.source] = {reason.partition(": ")[0] for reason in part.skipped}
