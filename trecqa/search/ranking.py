@@ -11,6 +11,7 @@ from trecqa import progress
 from trecqa.index.levels import Level
 from trecqa.index.ranking import Scorer, Weights, query_terms
 from trecqa.index.weighting import FLOOR, weighting
+from trecqa.models.names import Models
 from trecqa.search.feedback import Feedback, expand
 from trecqa.snapshot import Snapshot
 
@@ -35,6 +36,10 @@ class Ranking:
     scores: np.ndarray
     weights: Weights  # of the stems, as scored
     extras: Mapping[str, np.ndarray] = field(default_factory=dict)  # by hit: what else made up its score
+    total: int = 0  # the units that match by their words
+    meaning: bool = False  # whether vectors took part
+    # By each document that matches by meaning alone: the first sentence of its nearest passage.
+    nearest: Mapping[int, int] = field(default_factory=dict)
 
 
 class Searcher:
@@ -47,7 +52,9 @@ class Searcher:
         expand: bool = False,
         descendants: bool = False,
         sources: Sequence[str] = (),
+        meaning: Models | None = None,
     ) -> None:
+        """With `meaning`, plain words rank the documents of an embedded collection by their vectors too."""
         self.snapshot, self.level, self.settings, self.expand = snapshot, level, settings, expand
         self.descendants = descendants
         with snapshot.vocabulary() as vocabulary:
@@ -63,7 +70,8 @@ class Searcher:
     def by_words(self, text: str, k: int) -> Ranking:
         weights, scores, extras = self._word_scores(text)
         units = self.level.top(scores, k)
-        return Ranking(units, scores[units], weights, {name: extra[units] for name, extra in extras.items()})
+        shares = {name: extra[units] for name, extra in extras.items()}
+        return Ranking(units, scores[units], weights, shares, int(np.count_nonzero(scores)))
 
     def by_tree(self, tree: Any, text: str, k: int, pipeline: str) -> Ranking:
         """The matches of a query tree that also have some of the plain words of `text`, if it has any.
@@ -89,7 +97,7 @@ class Searcher:
                 if not unknown[slice(None) if self.expand and not plain else units].any():
                     stems = {stem: 0.0 for _, stems, _ in match.tag_matches for stem in stems}
                     shares = {name: extra[units] for name, extra in (extras | tag_scores).items()}
-                    return Ranking(units, scores[units], stems | dict(weights), shares)
+                    return Ranking(units, scores[units], stems | dict(weights), shares, int(mask.sum()))
                 spans = self.level.top(scores * unknown, batch)
                 matcher.learn(spans, self.snapshot.tags(self.snapshot.sentences(spans), pipeline))
                 advance(len(spans))

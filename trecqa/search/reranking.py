@@ -1,5 +1,7 @@
 """Reordering the top of a ranking with the cross-encoder."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from trecqa.models import ranker
@@ -22,7 +24,7 @@ def rerank(searcher: Searcher, models: Models, text: str, ranking: Ranking, k: i
     bonus[: len(top)] = (logits - logits.min()) * searcher.settings.rerank_weight * ranking.scores[0]
     order = np.argsort(-(ranking.scores + bonus), kind="stable")[:k]
     extras = {name: shares[order] for name, shares in {**ranking.extras, "ranker:": bonus}.items()}
-    return Ranking(ranking.units[order], (ranking.scores + bonus)[order], ranking.weights, extras)
+    return replace(ranking, units=ranking.units[order], scores=(ranking.scores + bonus)[order], extras=extras)
 
 
 def _passages(searcher: Searcher, units: np.ndarray, ranking: Ranking) -> list[str]:
@@ -31,6 +33,7 @@ def _passages(searcher: Searcher, units: np.ndarray, ranking: Ranking) -> list[s
         return [squeeze(sentence.raw) for sentence in snapshot.sentences(units)]
     passages = []
     best = best_sentences(snapshot.index, units, ranking.weights)
+    best = list(map(ranking.nearest.get, units.tolist(), best))
     for document, sentence in zip(snapshot.documents(units), best, strict=True):
         start, end = (
             window(document.text, document.bounds[sentence], _PASSAGE_BYTES) if document.bounds else (0, 0)
