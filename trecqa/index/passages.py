@@ -64,9 +64,9 @@ def occurrences(
     tf = np.append(found.tf, np.ones(len(spans) - len(found.tf)))
     term = np.repeat(numbers, [*found.df, *map(len, phrases)])
     if documents is not None:
-        inside = np.zeros(index.sentences.size, bool)
-        inside[index.spans_of(documents)] = True
-        term, tf, spans = (column[inside[spans]] for column in (term, tf, spans))
+        edges = np.sort(index.first_spans[np.append(documents, documents + 1)])
+        inside = edges.searchsorted(spans, "right") % 2 == 1
+        term, tf, spans = term[inside], tf[inside], spans[inside]
     own, scopes = index.roles[spans] < Role.HEADING, index.scopes[spans]
     lends = scopes > 0
     parts = [

@@ -99,7 +99,9 @@ def best_sentences(index: Index, documents: np.ndarray, weights: Weights) -> lis
     shares = _SHOWN.unit_weights(passages, holders) * np.repeat(values, holders.df)
     edges = passages.unit_of(index.first_spans[documents + 1])
     units = ranges(firsts := passages.unit_of(index.first_spans[documents]), edges)
-    scores = np.bincount(holders.units, shares, passages.size)[units] + passages.live[units]
+    order = units.argsort()
+    places = order[units.searchsorted(holders.units, sorter=order)]
+    scores = np.bincount(places, shares, len(units)) + passages.live[units]
     chosen = units[_first_best(scores, edges - firsts)]
     spans = passages.spans_of(chosen)
     held = values @ found.holding(len(values), spans, spans)
