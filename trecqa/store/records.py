@@ -1,6 +1,6 @@
 """Documents as they go into the store, and the docnos that they take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ class Record(NamedTuple):
     whole_file: bool
     path: str
     layout: bytes
+    fields: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
