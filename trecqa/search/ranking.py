@@ -1,6 +1,7 @@
 """From a query to its best units."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -36,7 +37,7 @@ class Ranking:
     scores: np.ndarray
     weights: Weights  # of the stems, as scored
     extras: Mapping[str, np.ndarray] = field(default_factory=dict)  # by hit: what else made up its score
-    total: int = 0  # the units that match by their words
+    matched: np.ndarray | None = None  # by unit: whether it is allowed, and matches by its words
     meaning: bool = False  # whether vectors took part
     # By each document that matches by meaning alone: the first sentence of its nearest passage.
     nearest: Mapping[int, int] = field(default_factory=dict)
@@ -67,18 +68,36 @@ class Searcher:
         """Whether a ranking by words is just the scorer's."""
         return not (self.expand or self._has_concepts) and self.allowed is None and self.settings.raw == 1
 
-    def by_words(self, text: str, k: int) -> Ranking:
+    def within(self, documents: np.ndarray | None) -> "Searcher":
+        """One that finds only the units of a mask of documents, in place of those of `sources`."""
+        narrowed = copy(self)
+        narrowed.allowed = None if documents is None else self.level.of_documents(documents)
+        return narrowed
+
+    def by_words(self, text: str, k: int, lift: np.ndarray | None = None) -> Ranking:
+        """`lift` is by unit, in multiples of the best score."""
         weights, scores, extras = self._word_scores(text)
+        if lift is not None:
+            extras["exact:"] = _lifted(scores, lift if self.allowed is None else lift * self.allowed)
+            scores = scores + extras["exact:"]
         units = self.level.top(scores, k)
         shares = {name: extra[units] for name, extra in extras.items()}
-        return Ranking(units, scores[units], weights, shares, int(np.count_nonzero(scores)))
+        return Ranking(units, scores[units], weights, shares, scores > 0)
 
-    def by_tree(self, tree: Any, text: str, k: int, pipeline: str) -> Ranking:
+    def by_tree(
+        self,
+        tree: Any,
+        text: str,
+        k: int,
+        pipeline: str = "",
+        matcher: "Matcher | None" = None,
+        lift: np.ndarray | None = None,
+    ) -> Ranking:
         """The matches of a query tree that also have some of the plain words of `text`, if it has any.
 
         Sentences whose tags are not indexed are taken to match, and tagged for as long as any ranks high.
         """
-        matcher, batch = self.matcher(pipeline), max(k, 32)
+        matcher, batch = matcher or self.matcher(pipeline), max(k, 32)
         plain = self._word_scores(text) if query_terms(text) else None
         with progress.task("Tagging", 0, "sentences") as advance:
             while match := matcher.match(tree):
@@ -91,18 +110,21 @@ class Searcher:
                     scores = self._scores(weights, None)
                 tag_scores = self._tag_scores(match)
                 scores = (scores + sum(tag_scores.values()) + FLOOR) * mask
+                if lift is not None:
+                    tag_scores["exact:"] = _lifted(scores, lift * mask)
+                    scores += tag_scores["exact:"]
                 units = self.level.top(scores, k)
                 unknown = mask & matcher.untagged & matcher.reads_tags
                 # Feedback reads the best matches by their words alone, so it must know them all.
                 if not unknown[slice(None) if self.expand and not plain else units].any():
                     stems = {stem: 0.0 for _, stems, _ in match.tag_matches for stem in stems}
                     shares = {name: extra[units] for name, extra in (extras | tag_scores).items()}
-                    return Ranking(units, scores[units], stems | dict(weights), shares, int(mask.sum()))
+                    return Ranking(units, scores[units], stems | dict(weights), shares, mask)
                 spans = self.level.top(scores * unknown, batch)
                 matcher.learn(spans, self.snapshot.tags(self.snapshot.sentences(spans), pipeline))
                 advance(len(spans))
                 batch = min(2 * batch, _TAG_AT_ONCE)
-        return Ranking(np.empty(0, int), np.empty(0), {})
+        return Ranking(np.empty(0, int), np.empty(0), {}, matched=np.zeros(self.level.size, bool))
 
     def matcher(self, pipeline: str) -> "Matcher":
         from trecqa.search.concepts import units_naming
@@ -146,3 +168,7 @@ class Searcher:
             worth = self.scorer.scores(self.scorer.weigh(dict.fromkeys(stems, 1))) if stems else 1.0
             extras[f"{name}:"] = extras.get(f"{name}:", 0) + getattr(self.settings, name) * worth * mask
         return extras
+
+
+def _lifted(scores: np.ndarray, lift: np.ndarray) -> np.ndarray:
+    return lift * max(scores.max(initial=0), 1)
