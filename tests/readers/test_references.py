@@ -27,7 +27,11 @@ def test_ohsumed(documents):
         ".T\nOtters.\n.P\nJOURNAL ARTICLE.\n.W\nThey swim.\n.A\nVoss M.\n",
     )
     assert summary(record) == ("87000009", "Otters.", "They swim.", "1987-03-01")
-    assert record.fields == {"mesh": "Otters; Support, Non-U.S. Gov't; Rivers"}
+    assert record.fields == {
+        "author": "Voss M",
+        "journal": "J Ott",
+        "mesh": "Otters; Support, Non-U.S. Gov't; Rivers",
+    }
 
 
 @pytest.mark.parametrize("name", ["a.ris", "export.txt"])

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from trecqa.readers.dates import printed_day
-from trecqa.readers.document import Document, mesh_field, paragraphs
+from trecqa.readers.document import Document, paragraphs
+from trecqa.readers.fields import bare_doi, named
 from trecqa.readers.markup import elements, words
 from trecqa.readers.source import Source
+
+# The articles that it cites have ids too, further down.
+_DOIS = ("*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']")
 
 
 def read_pubmed(source: Source) -> Iterator[Document]:
@@ -19,7 +23,13 @@ def read_pubmed(source: Source) -> Iterator[Document]:
             words(article.find(".//ArticleTitle")) or words(article.find(".//BookTitle")),
             words(article.find("*/PMID")),
             date=printed_day(("-" if numeric else " ").join(parts)),
-            fields=mesh_field(map(words, article.iterfind(".//MeshHeading/DescriptorName"))),
+            fields=named(
+                author=map(_author, article.iterfind(".//AuthorList/Author")),
+                journal=words(article.find(".//Journal/Title")),
+                doi=bare_doi(" ".join(words(article.find(where)) for where in _DOIS)),
+                keywords=map(words, article.iterfind(".//Keyword")),
+                mesh=map(words, article.iterfind(".//MeshHeading/DescriptorName")),
+            ),
         )
 
 
@@ -27,7 +37,13 @@ def read_rcv1(source: Source) -> Iterator[Document]:
     for item in elements(source, "newsitem"):
         text = paragraphs(map(words, [item.find("dateline"), *item.iterfind("text/p")]))
         date = printed_day(item.get("date", ""))
-        yield Document(text, words(item.find("headline")), item.get("itemid", ""), date=date)
+        title, fields = words(item.find("headline")), {"source": "Reuters"}
+        yield Document(text, title, item.get("itemid", ""), date=date, fields=fields)
+
+
+def _author(author: Element) -> str:
+    names = (words(author.find(part)) for part in ("CollectiveName", "LastName", "ForeName"))
+    return ", ".join(filter(None, names))
 
 
 def _section(section: Element) -> str:

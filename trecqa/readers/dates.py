@@ -36,7 +36,24 @@ def printed_day(text: str) -> str | None:
         return None
     if not (month := _NAMED_MONTH.search(text)):
         return day(int(year[0]))
-    return day(int(year[0]), _MONTHS.index(month[2].lower()) + 1, int(month[1] or month[3] or 1))
+    first = int(year[0]), _MONTHS.index(month[2].lower()) + 1
+    return day(*first, int(month[1] or month[3] or 1)) or day(*first)
+
+
+def published(year: str, date: str) -> str | None:
+    """Exports give the year in one place and the day, with or without its year, in another."""
+    year, date = year.strip()[:60], date.strip()[:60]
+    if not (number := _YEAR.search(year)):
+        return printed_day(date)
+    if number[0] in date:
+        exact = date.isdigit() or (_YEAR_LAST.match(date) and len(possible_orders(date)) < 2)
+        whole = exact and parse_date(date, "".join(possible_orders(date)))
+        return max(whole or printed_day(date) or "", printed_day(year) or "") or None
+    if numbers := re.fullmatch(r"(\d\d?)(?:[-/ ]+(\d\d?))?/*", date):
+        date = f"{number[0]}-{numbers[1]}-{numbers[2] or 1}"
+    else:  # a day of some other year is that of the export, or of first appearing online
+        date = year if _YEAR.search(date) else f"{number[0]} {date}"
+    return max(printed_day(date) or "", printed_day(year) or "") or None
 
 
 def possible_orders(text: str) -> tuple[str, ...]:

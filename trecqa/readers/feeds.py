@@ -17,6 +17,7 @@ from trecqa.errors import InputError
 from trecqa.files import decode
 from trecqa.readers.dates import iso
 from trecqa.readers.document import Document, one_line, storable
+from trecqa.readers.fields import named
 from trecqa.readers.markup import check_entities
 from trecqa.readers.source import Source, explained
 from trecqa.readers.webpages import fragment_prose
@@ -42,7 +43,7 @@ def parse_feed(data: bytes) -> list[Document]:
         if not feed.entries and (not feed.get("version") or _is_malformed(feed)):
             raise InputError("it is not a whole RSS or Atom feed")
         items = [
-            _item(entry, id)
+            _item(entry, id, _prose(feed.feed.get("title_detail")).text)
             for entry, id in zip(feed.entries, _ids(feed.entries, feed.feed.get("link", "")), strict=True)
         ]
     return [storable(item) for item in items if item.title or item.text]
@@ -68,7 +69,7 @@ def _ids(entries: list[Any], home: str) -> Iterator[str]:
         yield entry.get("id") or (f"{mark[0]}#{digest}" if own else "")
 
 
-def _item(entry: Any, id: str) -> Document:
+def _item(entry: Any, id: str, source: str) -> Document:
     bodies = [_prose(body) for body in (*entry.get("content", ()), entry.get("summary_detail"))]
     moment = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
     return replace(
@@ -76,7 +77,12 @@ def _item(entry: Any, id: str) -> Document:
         title=one_line(_prose(entry.get("title_detail")).text),
         id=id,
         date=iso(datetime.fromtimestamp(timegm(moment), UTC)) if moment else None,
-        fields={"link": entry["link"]} if entry.get("link") else {},
+        fields=named(
+            source=source,
+            author=(each.get("name") or each.get("email") or "" for each in entry.get("authors", ())),
+            keywords=(each.get("label") or each.get("term") or "" for each in entry.get("tags", ())),
+        )
+        | ({"link": entry["link"]} if entry.get("link") else {}),
     )
 
 

@@ -84,7 +84,7 @@ def _documents(source: Source, data: bytes) -> list[Document]:
             raise
         except InputError as error:
             unread.append(f"{name}: {error}")
-    fields = {"from": _decoded(message.get("From", "")), "to": _decoded(message.get("To", ""))}
+    fields = {"sender": _decoded(message.get("From", "")), "recipient": _decoded(message.get("To", ""))}
     fields["unread"] = "; ".join(unread)
     date = _date(_decoded(message.get("Date", "")))
     document = replace(

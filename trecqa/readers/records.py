@@ -81,7 +81,7 @@ def _values(text: str, at: int, closing: str, line: int = 1) -> Iterator[tuple[i
 
 
 def _documents(values: Iterable[tuple[int | None, object]], columns: Columns) -> Iterator[Document]:
-    return (document for document, _ in dated(((each, None) for each in _undated(values, columns)), columns))
+    return dated(_undated(values, columns), columns)
 
 
 def _undated(values: Iterable[tuple[int | None, object]], columns: Columns) -> Iterator[Document]:
@@ -96,7 +96,7 @@ def _undated(values: Iterable[tuple[int | None, object]], columns: Columns) -> I
         names = tuple(record)
         layout = find_layout(names, columns)
         # Once the fields are known to be right, a record may leave out any but its text or its title.
-        if (first or (not layout.text and layout.title is None)) and (
+        if (first or (not layout.texts and not layout.more_texts and layout.title is None)) and (
             wrong := missing(names, columns, "field")
         ):
             raise InputError(where + wrong)

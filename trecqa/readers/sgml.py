@@ -13,6 +13,25 @@ _TITLES = ("HEADLINE", "HL", "HEAD", "TI", "TITLE", "DOCTITLE")
 _DATES = ("DATE", "DATE1", "DD", "DATE_TIME")
 _TEXTS = ("DATELINE", "LEADPARA", "LP", "SUMMARY", "TEXT", "CAPTION", "GRAPHIC")
 _NOT_TEXT = ("DOCNO", "DOCID", "DOCOLDNO", "DOCHDR", "FILEID", "DESCRIPT", "IN", "CO", "SUBJECT")
+_NEWSWIRES = {  # by the letters with which a docno begins
+    letters: {"source": f"{letters}; {name}"}
+    for letters, name in {
+        "AP": "Associated Press",
+        "APW": "Associated Press",
+        "CR": "Congressional Record",
+        "DOE": "Department of Energy",
+        "FBIS": "Foreign Broadcast Information Service",
+        "FR": "Federal Register",
+        "FT": "Financial Times",
+        "LA": "Los Angeles Times",
+        "NYT": "New York Times",
+        "SJMN": "San Jose Mercury News",
+        "WSJ": "Wall Street Journal",
+        "XIE": "Xinhua",
+        "ZF": "Ziff-Davis",
+    }.items()
+}
+_LETTERS = re.compile(r"[A-Z]+(?=\d\w*[-.]\d)")
 
 
 def _opening(*names: str) -> re.Pattern[str]:
@@ -63,7 +82,8 @@ def read_trec(source: Source) -> Iterator[Document]:
         elif docno.startswith("FBIS"):
             texts = [*map(_without_fbis_header, texts)]
         text = paragraphs(map(_prose, texts))
-        yield Document(text, _title(parts), docno, date=_date(docno, parts), line=line)
+        fields = _NEWSWIRES.get(letters[0], {}) if (letters := _LETTERS.match(docno)) else {}
+        yield Document(text, _title(parts), docno, date=_date(docno, parts), line=line, fields=fields)
 
 
 def read_reuters(source: Source) -> Iterator[Document]:
@@ -77,7 +97,8 @@ def read_reuters(source: Source) -> Iterator[Document]:
         written = parts.get("DATE", [""])[0]
         moment = re.search(r"\d+-\w+-\d{4} \d\d:\d\d:\d\d", written[:100])
         date = (parse_date(moment[0]) if moment else None) or printed_day(written)
-        yield Document(paragraphs(map(_prose, texts)), _title(story), number[1], date=date, line=line)
+        text, fields = paragraphs(map(_prose, texts)), {"source": "Reuters"}
+        yield Document(text, _title(story), number[1], date=date, line=line, fields=fields)
 
 
 def _spans(record: str, opening: re.Pattern[str], line: int) -> Iterator[tuple[re.Match[str], int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from trecqa.errors import InputError
@@ -63,7 +63,8 @@ def read_cells(path: Path, names: Iterable[str]) -> Sheet:
 
 def _documents(sheet: _OpenSheet, columns: Columns) -> Iterator[tuple[Document, SheetRow]]:
     layout = find_layout(sheet.header.cells, columns)
-    return dated(((layout.document(row.cells, row.line), row) for row in sheet.rows), columns)
+    rows, same = tee(sheet.rows)
+    return zip(dated((layout.document(row.cells, row.line) for row in rows), columns), same, strict=True)
 
 
 def _with_text(source: Source) -> list[_OpenSheet]:
