@@ -5,7 +5,7 @@ A field added here is a keyword of `Collection`, a flag of the commands and a pa
 
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
 from trecqa.arguments import Option, check_fields
@@ -15,6 +15,8 @@ COUNT = Option("How many results to give.", min=1, flag="-k", web_max=1000)
 SETTINGS = Option("Change a parameter of the method.", flag="--set", metavar="NAME=VALUE", web=False)
 SOURCES = Option("Use only documents from these paths.", flag="--source", metavar="GLOB")
 WEIGHTING = Option("bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc.", metavar="SCHEME")
+SEARCH_WEIGHTING = replace(WEIGHTING, help=f"Rank by words alone, with {WEIGHTING.help}")
+MEANING = Option("Rank plain words by meaning too, once embedded.", flag="--meaning/--no-meaning")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +56,15 @@ class AskManyOptions(AskOptions, _Within):
 class SearchOptions(Options):
     k: Annotated[int, COUNT] = HITS
     _: KW_ONLY
+    weighting: Annotated[str, SEARCH_WEIGHTING] = ""
+    meaning: Annotated[bool, MEANING] = True
     expand: Annotated[bool, Option("Add terms from the best matches.")] = False
     rerank: Annotated[bool, Option("Reorder the top with the cross-encoder.")] = False
     descendants: Annotated[bool, Option("Also find what lies under a MeSH concept.")] = False
+
+    @property
+    def scheme(self) -> str:
+        return self.weighting or Options.weighting
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,8 @@ def run_search(
 
 
 def _show(results: "Results[Any]", json: bool) -> None:
+    for line in results.notes:
+        note(line)
     if json:
         return say_json(results)
     for rank, hit in enumerate(results.hits, 1):

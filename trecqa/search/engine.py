@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.models.names import Models
 from trecqa.options import SearchOptions
+from trecqa.search.filters import Narrowed, narrow
 from trecqa.search.passages import best_sentences
 from trecqa.search.query import checked, parse
 from trecqa.search.ranking import Ranking, Searcher, SearchSettings
-from trecqa.search.results import Hit, Results, SentenceHit
+from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
 from trecqa.search.snippets import highlights, snippet
 from trecqa.search.spelling import suggestion
 from trecqa.settings import override
@@ -25,6 +27,9 @@ from trecqa.text.spacing import squeeze
 from trecqa.text.terms import STOP_STEMS, stem, words
 from trecqa.text.tokens import decode
 
+if TYPE_CHECKING:
+    from trecqa.search.matching import Matcher
+
 _SHOWN_TERMS = 12  # highlighted in the hits of `similar`
 
 
@@ -32,26 +37,33 @@ class Engine:
     def __init__(self, snapshot: Snapshot, level: Level, models: Models, options: SearchOptions) -> None:
         self.snapshot, self.models, self.k, self.options = snapshot, models, options.k, options
         settings = override(SearchSettings(), options.settings)
+        meaning = models if options.meaning and not options.weighting else None
+        self.within = snapshot.from_sources(options.sources) if options.sources else None
         self.searcher = Searcher(
-            snapshot, level, options.weighting, settings, options.expand, options.descendants, options.sources
-        )
+            snapshot, level, options.scheme, settings, options.expand, options.descendants, meaning=meaning
+        ).within(self.within)
 
     def docnos(self, texts: Sequence[str]) -> list[list[tuple[str, float]]]:
         """For each text, read as plain words, the docno and score of its best documents."""
         if self.searcher.is_plain and not self.options.rerank:
             found = self.searcher.scorer.best(list(map(query_terms, texts)), self.k)
         else:
-            found = ((ranking.units, ranking.scores) for ranking in (self._rank(text) for text in texts))
+            found = (
+                (ranking.units, ranking.scores)
+                for ranking in (self._rank(Narrowed(text, self.within)) for text in texts)
+            )
         docnos = self.snapshot.index.docnos
         return [list(zip(decode(docnos[units]), scores.tolist(), strict=True)) for units, scores in found]
 
     def documents(self, text: str) -> Results[Hit]:
-        ranking = self._rank(text, *_parse(text))
+        query = narrow(self.snapshot, checked(text), self.within, query=True)
+        ranking = self._rank(query, *_parse(query.text))
         hits = _document_hits(self.snapshot, ranking, self._explanations(ranking))
-        return Results(text, hits, suggestion(self.snapshot.index, text))
+        return self._results(text, query, ranking, hits)
 
     def sentences(self, text: str, entities: Sequence[str], fields: bool) -> Results[SentenceHit]:
-        ranking = self._rank(text, *_parse(text, entities))
+        query = narrow(self.snapshot, checked(text), self.within, query=True)
+        ranking = self._rank(query, *_parse(query.text, entities))
         sentences = self.snapshot.sentences(ranking.units)
         tags = self.snapshot.tags(sentences, self.models.pipeline) if fields else [None] * len(sentences)
         hits = [
@@ -70,22 +82,36 @@ class Engine:
                 sentences, tags, ranking.scores.tolist(), self._explanations(ranking), strict=True
             )
         ]
-        return Results(text, hits, suggestion(self.snapshot.index, text))
+        return self._results(text, query, ranking, hits)
+
+    def _results(self, text: str, query: Narrowed, ranking: Ranking, hits: list[AnyHit]) -> Results[AnyHit]:
+        respelt = query.restored(suggestion(self.snapshot.index, query.text))
+        assert ranking.matched is not None
+        return Results(text, hits, respelt, int(ranking.matched.sum()), ranking.meaning, query.notes)
+
+    def _matcher(self, query: Narrowed) -> "Matcher":
+        from trecqa.search.concepts import units_naming
+        from trecqa.search.matching import Matcher
+
+        level = self.searcher.level
+        concept = partial(units_naming, self.snapshot, level, self.models.pipeline, self.options.descendants)
+        return Matcher(level, concept, query.clauses)
 
     def needs_all_tags(self, text: str, entities: Sequence[str]) -> bool:
         """Whether the query asks about tags, and has no words by which to choose the sentences to tag."""
-        tree, plain = _parse(text, entities)
+        query = narrow(self.snapshot, checked(text), self.within, query=True)
+        tree, plain = _parse(query.text, entities)
         if not tree or words(plain) or all(segment.tags for segment in self.snapshot.index.segments):
             return False
-        matcher = self.searcher.matcher(self.models.pipeline)
+        matcher = self._matcher(query)
         match = matcher.match(tree)
         return bool(match and matcher.reads_tags and not match.worded)
 
-    def _rank(self, text: str, tree: Any | None = None, plain: str = "") -> Ranking:
-        searcher = self.searcher
+    def _rank(self, query: Narrowed, tree: Any | None = None, plain: str = "") -> Ranking:
+        searcher, text = self.searcher.within(query.allowed), query.text
         depth = max(self.k, searcher.settings.rerank_depth) if self.options.rerank else self.k
         ranking = (
-            searcher.by_tree(tree, plain, depth, self.models.pipeline)
+            searcher.by_tree(tree, plain, depth, pipeline=self.models.pipeline, matcher=self._matcher(query))
             if tree
             else searcher.by_words(text, depth)
         )
@@ -144,10 +170,10 @@ def _document_hits(
     hits = []
     documents = snapshot.documents(ranking.units)
     best = best_sentences(snapshot.index, ranking.units, ranking.weights)
-    for document, sentence, score, explanation in zip(
-        documents, best, ranking.scores.tolist(), explanations, strict=True
+    for unit, document, sentence, score, explanation in zip(
+        ranking.units.tolist(), documents, best, ranking.scores.tolist(), explanations, strict=True
     ):
-        (start, end), text, found = snippet(document, sentence, ranking.weights)
+        (start, end), text, found = snippet(document, ranking.nearest.get(unit, sentence), ranking.weights)
         hits.append(
             Hit(
                 **document.cite(start),
@@ -157,6 +183,7 @@ def _document_hits(
                 snippet=text,
                 excerpt=excerpt(document.outline, start, end, found),
                 highlights=found,
+                by_meaning=unit in ranking.nearest,
                 explanation=explanation,
             )
         )

@@ -39,9 +39,15 @@ class Match:
 
 
 class Matcher:
-    def __init__(self, level: Level, concept: Callable[[str, str], np.ndarray | None]) -> None:
+    def __init__(
+        self,
+        level: Level,
+        concept: Callable[[str, str], np.ndarray | None],
+        clauses: Sequence[np.ndarray] = (),
+    ) -> None:
         """`concept` gives the units that mention the concept of a type and a name, if a vocabulary has it."""
         self.level, self.index, self._concept = level, level.index, cache(concept)
+        self._clauses = clauses
         self.untagged = np.zeros(level.size, bool)  # by unit: its tags are neither indexed nor learned
         for part, base in level.parts if level.name == "sentences" else []:
             self.untagged[base : base + part.first_spans[-1]] = not part.tags
@@ -67,6 +73,9 @@ class Matcher:
             return None
         if node.fieldname in TAG_FIELDS:
             return self._tags(node)
+        if node.fieldname == "filter":
+            mask = self.level.of_documents(self._clauses[int(node.text)]) & self.level.live
+            return Match(mask, mask)
         if id(node) not in self._leaves:
             self._leaves[id(node)] = self._dates(node) if node.fieldname == "date" else self._words(node)
         return self._leaves[id(node)]

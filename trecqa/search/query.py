@@ -14,7 +14,7 @@ _OPERATOR = r"(?<![^\s()])(?:AND|OR|NOT)(?![^\s()])"
 _DATE_RANGE = r"\bdate:\s*[\[{][^\[\]{}]*[\]}]"
 _STAR = r"(?:(?<=\w\w)|(?<=[^\WA-Z]))\*(?!\d)|(?<!\w)\*(?=\w)"  # not those of `A*` and `5*3`
 _FUZZY = r"(?<=\w)~\d?(?![^\s)])"
-_SYNTAX = re.compile(rf'"|{_OPERATOR}|{_STAR}|{_FUZZY}|\b(?:title|date|raw|tagged|entities):\S')
+_SYNTAX = re.compile(rf'"|{_OPERATOR}|{_STAR}|{_FUZZY}|\b(?:title|date|filter|raw|tagged|entities):\S')
 _DANGLING = re.compile(
     rf"(?:^|\(|{_OPERATOR})\s*(?<![^\s()])(?:AND|OR)(?![^\s()])|{_OPERATOR}\s*(?:$|\))|\bNOT\s+NOT\b"
 )

@@ -1,6 +1,6 @@
 """What a search gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from trecqa.store.documents import Citation
@@ -24,6 +24,7 @@ class Found(Citation):
 class Hit(Found):
     snippet: str
     excerpt: Excerpt
+    by_meaning: bool = False  # it has none of the query's words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,3 +39,6 @@ class Results(Generic[AnyHit]):
     query: str
     hits: list[AnyHit]
     suggestion: str | None = None  # the query with its unknown words respelt
+    total: int = 0  # how many match by their words
+    meaning: bool = False  # whether vectors took part
+    notes: list[str] = field(default_factory=list)  # how anything doubtful in the query was read

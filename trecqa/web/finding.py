@@ -26,7 +26,6 @@ router = APIRouter()
 
 @dataclass(frozen=True, kw_only=True)
 class ShownDocument(Citation):
-    fields: dict[str, str]
     text: str
     digest: str  # for a judgement of this very text
 
@@ -68,9 +67,7 @@ def show(collection: Served, given: InQuery[Show]) -> Response:
     """Give a document as it is stored."""
     with collection.snapshot() as snapshot:
         [found] = snapshot.documents([number_of(snapshot, given.docno)])
-    return reply(
-        ShownDocument(**found.cite(0), fields=dict(found.fields), text=found.text, digest=found.digest)
-    )
+    return reply(ShownDocument(**found.cite(0), text=found.text, digest=found.digest))
 
 
 @router.get("/status", response_model=Status)
