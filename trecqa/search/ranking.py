@@ -1,9 +1,8 @@
 """From a query to its best units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +51,6 @@ class Searcher:
         settings: SearchSettings,
         expand: bool = False,
         descendants: bool = False,
-        sources: Sequence[str] = (),
         meaning: Models | None = None,
     ) -> None:
         """With `meaning`, plain words rank the documents of an embedded collection by their vectors too."""
@@ -61,7 +59,7 @@ class Searcher:
         with snapshot.vocabulary() as vocabulary:
             self._has_concepts = bool(vocabulary)
         self.scorer = Scorer(level, weighting(scheme))
-        self.allowed = level.of_documents(snapshot.from_sources(sources)) if sources else None
+        self.allowed: np.ndarray | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -69,7 +67,7 @@ class Searcher:
         return not (self.expand or self._has_concepts) and self.allowed is None and self.settings.raw == 1
 
     def within(self, documents: np.ndarray | None) -> "Searcher":
-        """One that finds only the units of a mask of documents, in place of those of `sources`."""
+        """One that finds only the units of a mask of documents."""
         narrowed = copy(self)
         narrowed.allowed = None if documents is None else self.level.of_documents(documents)
         return narrowed
@@ -89,15 +87,15 @@ class Searcher:
         tree: Any,
         text: str,
         k: int,
-        pipeline: str = "",
-        matcher: "Matcher | None" = None,
+        pipeline: str,
+        matcher: "Matcher",
         lift: np.ndarray | None = None,
     ) -> Ranking:
         """The matches of a query tree that also have some of the plain words of `text`, if it has any.
 
         Sentences whose tags are not indexed are taken to match, and tagged for as long as any ranks high.
         """
-        matcher, batch = matcher or self.matcher(pipeline), max(k, 32)
+        batch = max(k, 32)
         plain = self._word_scores(text) if query_terms(text) else None
         with progress.task("Tagging", 0, "sentences") as advance:
             while match := matcher.match(tree):
@@ -125,14 +123,6 @@ class Searcher:
                 advance(len(spans))
                 batch = min(2 * batch, _TAG_AT_ONCE)
         return Ranking(np.empty(0, int), np.empty(0), {}, matched=np.zeros(self.level.size, bool))
-
-    def matcher(self, pipeline: str) -> "Matcher":
-        from trecqa.search.concepts import units_naming
-        from trecqa.search.matching import Matcher
-
-        return Matcher(
-            self.level, partial(units_naming, self.snapshot, self.level, pipeline, self.descendants)
-        )
 
     def _word_scores(self, text: str) -> tuple[Weights, np.ndarray, dict[str, np.ndarray]]:
         """The terms' weights, each unit's score, and the part of it that each concept's synonyms gave."""
