@@ -42,6 +42,7 @@ class Indexed:
     clashes: list[Clash]
     untagged_words: int
     kept_out: list[str]  # paths that were met, and that `remove` had taken out
+    unembedded_words: int = 0  # that `Collection.index` left to `embed`
 
 
 def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> Indexed:
