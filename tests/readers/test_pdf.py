@@ -51,13 +51,6 @@ def test_two_columns_in_reading_order(documents, sentences, by_row):
     assert sentences(document) == ["River Works Survey", " ".join(LEFT), " ".join(RIGHT)]
 
 
-def test_a_table_is_read_by_row(documents):
-    rows = zip(
-        column(["Chair", "Cook", "Clerk", "Guard"]), column(["Ana", "Tom", "Mara", "Ivo"], x=320), strict=True
-    )
-    assert words(*documents("a.pdf", pdf(list(chain(*rows))))) == "Chair Ana Cook Tom Clerk Mara Guard Ivo"
-
-
 @pytest.mark.parametrize(
     ("content", "message"), [(pdf([]), "no text.*OCR"), (pdf(column(LEFT))[:300], "cut short")]
 )
@@ -148,16 +141,28 @@ def test_a_raised_digit(documents, rise, text):
 
 
 DRAWN = st.tuples(
-    st.sampled_from([72, 100, 320]),
+    st.sampled_from([72, 100, 200, 320]),
     st.sampled_from([700, 688, 660, 40]),
     st.sampled_from(
-        ["Gates", "well-", "known to all.", "• a", "•", "1. Go", "-q x", "7", "\xad", "a..... 1"]
+        [
+            "Gates",
+            "well-",
+            "known to all.",
+            "• a",
+            "•",
+            "1. Go",
+            "-q x",
+            "7",
+            "\xad",
+            "a..... 1",
+            "Table 1: A",
+        ]
     ),
     st.sampled_from(["R 10", "B 10", "M 10", "B 16", "R 6"]),
 )
 
 
-@given(st.lists(st.lists(DRAWN, max_size=6), max_size=3))
+@given(st.lists(st.lists(DRAWN, max_size=10), max_size=3))
 def test_any_pages_have_sound_blocks(documents, outline, pages):
     content = pdf(*pages, column(LEFT))
     (document,) = documents("a.pdf", content)

@@ -6,7 +6,6 @@ from itertools import pairwise
 from trecqa.readers.pdf.lines import Line, PageText
 
 _MIN_COLUMN_LINE = 25  # characters; the cells of a table, which is read by row, are mostly shorter
-_SAMPLE = 6  # lines in which to look for a gutter
 
 
 def in_reading_order(page: PageText) -> list[Line]:
@@ -17,18 +16,21 @@ def in_reading_order(page: PageText) -> list[Line]:
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     middles = [left + (right - left) * share / 100 for share in range(35, 66, 2)]
     low, high = middles[0], middles[-1]
-    wide = [
-        line
-        for line in lines
-        if line.left < low and line.right > high and len(line.text) > 2 * _MIN_COLUMN_LINE
-    ]
-    sample, parts = wide[:: 1 + len(wide) // _SAMPLE], lines
-    if sum(page.gutter(line, low, high) is not None for line in sample) >= max(2, len(sample) / 2):
-        parts = [half for line in lines for half in page.halves(line, page.gutter(line, low, high))]
+    parts = [part for line in lines for part in _parted(page, line, low, high)]
     if sum(first.left > low and second.right < high for first, second in pairwise(parts)) < 2:
         return lines
     gutter = min(middles, key=lambda x: sum(line.left < x < line.right for line in parts))
     return _by_column(parts, gutter) or lines
+
+
+def _parted(page: PageText, line: Line, low: float, high: float) -> list[Line]:
+    """A line of two columns has one tab, between these two places."""
+    tabs = [at for at, word in enumerate(line.words) if word.at_tab] if line.has_tab else []
+    if len(tabs) == 1 and tabs[0] and len(line.text) > 1.5 * _MIN_COLUMN_LINE and not line.turn:
+        before, after = line.words[tabs[0] - 1 : tabs[0] + 1]
+        if line.left + before.right < high and line.left + after.left > low:
+            return page.halves(line, tabs[0])
+    return [line]
 
 
 def _by_column(lines: list[Line], gutter: float) -> list[Line] | None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from trecqa.readers.pdf.lines import Line
+from trecqa.readers.pdf.lines import Line, is_bold
 
 _PAGE_NUMBER = re.compile(r"(?:Page |[-–] ?)?(?:\d{1,4}|[ivx]{1,6})(?: of \d+| ?/ ?\d+| ?[-–])?")
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[ivx]{1,6}\b")
@@ -35,8 +35,11 @@ def _running_heads(pages: list[list[Line]], body_size: float) -> Iterator[Line]:
         seen = Counter(key for line in lines for key in _keys(line))
         repeated = sum(any(seen[key] > 1 for key in _keys(line)) for line in lines)
         if repeated >= max(2, 0.7 * len(lines), len(pages) / 4):
-            # A letterhead is kept once.
-            yield from (line for line in lines if line.page or seen[line.text, None] < 2)
+            # A letterhead is kept once, and so is the header of a table that runs over many pages.
+            once = not lines[0].page or (is_bold(lines[0]) and lines[0].has_tab)
+            yield from (
+                line for line in lines if not once or line.page > lines[0].page or seen[line.text, None] < 2
+            )
 
 
 def _outermost(lines: list[Line]) -> Iterator[Line]:

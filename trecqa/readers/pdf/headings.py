@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from trecqa.readers.pdf.lines import Line
+from trecqa.readers.pdf.lines import Line, is_bold
+from trecqa.readers.pdf.tables import CAPTION
 from trecqa.readers.prose import is_admonition
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -44,7 +45,7 @@ def find_headings(pages: list[list[Line]], outline: list[Bookmark], body_size: f
 def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading]:
     for page, marks in groupby(sorted(outline, key=lambda mark: mark.page), lambda mark: mark.page):
         lines = pages[page]
-        keys = [_key(line.text) for line in lines]
+        keys = ["" if line.cells else _key(line.text) for line in lines]
         for mark in marks:
             title = _key(mark.title)
             spans = [
@@ -76,16 +77,16 @@ def _prominent(lines: list[Line], taken: set[int], body_size: float, outlined: b
     """Short runs of lines in large type, or bold and on their own."""
     at = 0
     for (size, bold, is_taken), group in groupby(
-        lines, lambda line: (line.size, line.size < 1.15 * body_size and _is_bold(line), id(line) in taken)
+        lines,
+        lambda line: (
+            line.size,
+            line.size < 1.15 * body_size and is_bold(line),
+            id(line) in taken or bool(line.cells),
+        ),
     ):
         run = list(group)
         at += len(run)
-        if (
-            is_taken
-            or not run[0].upright
-            or size < 0.95 * body_size
-            or not (bold or size >= 1.15 * body_size)
-        ):
+        if is_taken or run[0].turn or size < 0.95 * body_size or not (bold or size >= 1.15 * body_size):
             continue
         for part in _parted(run):
             text = " ".join(line.text for line in part)
@@ -122,7 +123,7 @@ def _heads(before: Line | None, line: Line, following: Line | None) -> bool:
         and abs(following.left - line.left) < line.size
         and line.text[0].isupper()
         and line.text[-1] not in ".:"
-        and not any(stop.at_tab for stop in line.stops)
+        and not line.has_tab
         and not following.text[0].islower()
         and (before is None or before.baseline - line.baseline > 1.6 * line.size)
     )
@@ -134,7 +135,7 @@ def _reads_as_heading(text: str) -> bool:
         and sum(map(str.isalpha, text)) > 1
         and not {text[0], text[-1]} & set(",;")
         and (text[-1] != "." or len(text) < 40)
-        and not is_admonition(text)
+        and not (is_admonition(text) or CAPTION.match(text))
     )
 
 
@@ -146,10 +147,6 @@ def _levels(named: list[Heading], sizes: set[float]) -> dict[float, int]:
     for size in sorted(sizes | set(known), reverse=True):
         levels[size] = level = known.get(size) or min(level + 1, 6)
     return levels
-
-
-def _is_bold(line: Line) -> bool:
-    return line.uniform and line.face == "bold"
 
 
 def _key(text: str) -> str:

@@ -1,18 +1,16 @@
 """A page's lines of text, with their places and their type."""
 
 import re
-from bisect import bisect_left
-from ctypes import c_double, c_int, create_string_buffer
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice, pairwise
-from math import hypot, inf
-from typing import Literal, NamedTuple
+from itertools import islice
+from math import inf
+from statistics import median_low
+from typing import NamedTuple
 from unicodedata import normalize
 
-from pypdfium2 import PdfTextPage, raw
+from pypdfium2 import PdfTextPage
 
-Face = Literal["plain", "bold", "mono"]
+from trecqa.readers.pdf.characters import Characters, Face, Turn
 
 # PDFium joins two lines where the first ends in a hyphen, and puts one of these two marks in its place.
 HYPHENS = "\ufffe\x02"
@@ -21,22 +19,22 @@ _WORD = re.compile(r"\S+")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _MINUS = re.compile(r"−(?=−?[A-Za-z])")  # groff sets the hyphens of an option so
 _LAST_DIGIT = re.compile(r"\d(?<=[^ ]\d)(?!\d)")
-_MONO = re.compile(
-    rb"(?i)mono(?!type)|courier|consol|menlo|typewriter|nimbusmon|code|(?:cm|sf|ec|tx|t1x)(?:sl|i)?tt"
-)
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf|ec)(?:ss)?bx?\d|,b$")
-_TAB = 1.2  # ems; the spaces of justified text are narrower
+_TAB = 0.85  # ems; the spaces of justified text are nearly always narrower
 _SPACE = 0.15  # ems; kerning is less
+_WIDE_PITCH = 0.5  # ems a character; few faces but monospaced ones are wider
 _SPACING_SAMPLE = 20  # lines
-_MAX_STOPS = 6
 _RAISED = 0.2  # ems above the baseline
 
 
-class Stop(NamedTuple):
-    """Where a word begins."""
+class Word(NamedTuple):
+    span: tuple[int, int]
+    left: float  # from the start of its line
+    right: float
+    gap: float  # before it, in ems
 
-    indent: float  # from the start of its line
-    at_tab: bool
+    @property
+    def at_tab(self) -> bool:
+        return abs(self.gap) > _TAB  # a cell may run over the start of the next
 
 
 @dataclass(slots=True)
@@ -52,22 +50,18 @@ class Line:
     size: float
     face: Face  # of its first word
     uniform: bool  # it has no word in the plain face
-    stops: tuple[Stop, ...]  # of the second word and a few more, if the first is not plain
-    upright: bool
+    turn: Turn = None
+    words: tuple[Word, ...] = ()  # those of its text, if it may be a term or a table's row
+    has_tab: bool = False
+    cells: tuple[str, ...] = ()  # once it stands for a whole row of a table
 
 
 class PageText:
-    """Only a few characters of each line are asked about, since each question is a call into PDFium."""
+    """Only a few characters of most lines are asked about, since each question is a call into PDFium."""
 
-    def __init__(self, words: PdfTextPage, page: int, respaced: bool = False) -> None:
-        self._words, self._raw, self._page, self._respaced = words, words.raw, page, respaced
-        self._text = words.get_text_range()
-        if len(self._text) != (count := words.count_chars()):  # it left some out, so the offsets are wrong
-            codes = (raw.FPDFText_GetUnicode(self._raw, at) for at in range(count))
-            self._text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
-        self._turn: tuple[float, float] | None = None  # the cosine and sine of a line that is not upright
-        self._x, self._y, self._flags = c_double(), c_double(), c_int()
-        self._name, self._matrix, self._box = create_string_buffer(128), raw.FS_MATRIX(), raw.FS_RECTF()
+    def __init__(self, page: PdfTextPage, number: int, respaced: bool = False) -> None:
+        self._characters, self._number, self._respaced = Characters(page), number, respaced
+        self._text = self._characters.text
 
     def lines(self) -> list[Line]:
         lines: list[Line] = []
@@ -76,129 +70,125 @@ class PageText:
             # PDFium may end a line at a superscript, or after one.
             if lines and _runs_into(lines[-1], line):
                 line = self._line(lines.pop().span[0], match.end())
-            lines.append(line)
+            if line.text.strip("\xad "):
+                lines.append(line)
+        pending = _worth_measuring(lines)
+        while pending:
+            if not (line := lines[at := pending.pop()]).words and self._measure(line).has_tab:
+                pending += range(max(at - 2, 0), min(at + 3, len(lines)))
         return lines
 
     def is_misspaced(self) -> bool:
         """Ghostscript draws some spaces as wide letters and some kerning as spaces: `wasinv oked`."""
         faults = 0
         for line in islice(_LINE.finditer(self._text), _SPACING_SAMPLE):
-            measured = self._measured_words(*line.span(), self._size(line.start())) or ()
-            starts = {start for start, _ in self._word_spans(*line.span())}
-            faults += any(at not in starts and self._text[at - 1 : at + 1].isalpha() for at, _ in measured)
+            starts = {start for start, _ in self._word_spans(*line.span(), 0)}
+            spaced = self._by_gaps(*line.span(), self._characters.size(line.start())) or ()
+            faults += any(at not in starts and self._text[at - 1 : at + 1].isalpha() for at, _ in spaced)
         return faults > 1
 
-    def gutter(self, line: Line, low: float, high: float) -> float | None:
-        """The middle of the line's widest gap between these two places, if that could part two columns."""
-        start, end = line.span
-        boxes = [self._words.get_rect(at) for at in range(self._words.count_rects(start, end - start))]
-        gaps = [(b[0] - a[2], a[2]) for a, b in pairwise(boxes) if a[2] < high and b[0] > low]
-        width, edge = max(gaps, default=(0, 0))
-        return edge + width / 2 if width > 0.8 * line.size and line.upright else None
-
-    def halves(self, line: Line, gutter: float | None) -> list[Line]:
-        if gutter is None:
-            return [line]
-        (start, end), self._turn = line.span, None
-        cut = start + bisect_left(range(start, end), gutter, key=lambda at: self._origin(at)[0])
-        parts = (_LINE.search(self._text, *span) for span in ((start, cut), (cut, end)))
-        return [self._line(*part.span()) for part in parts if part]
+    def halves(self, line: Line, word: int) -> list[Line]:
+        """What stands before this word, and the rest."""
+        spans = (line.span[0], line.words[word - 1].span[1]), (line.words[word].span[0], line.span[1])
+        return [self._measure(self._line(*span)) for span in spans]
 
     def _line(self, start: int, end: int) -> Line:
-        size, face = self._size(start), self._face(start)
-        across, up = self._matrix.a, self._matrix.b
-        self._turn = None if across > abs(up) else (across / (scale := hypot(across, up) or 1), up / scale)
-        left, baseline = self._origin(start)
-        if not self._text[start].isalpha():  # a bullet or a footnote's number has a type of its own
-            middle = start + len(self._text[start : (start + end + 1) // 2].rstrip()) - 1
-            size, baseline = max((size, baseline), (self._size(middle), self._origin(middle)[1]))
-        measured = self._measured_words(start, end, size) if self._respaced else None
-        uniform = False
-        stops: tuple[Stop, ...] = ()
-        if face != "plain":
-            words = measured or self._word_spans(start, end)
-            uniform = not any(self._text[at].isalnum() and self._face(at) == "plain" for at, _ in words[1:])
-            stops = () if uniform and face == "mono" else self._stops(words[:_MAX_STOPS], left, size)
-        if measured:
-            text = _legible(" ".join(self._with_carets(*word, size).replace(" ", "") for word in measured))
-        else:
-            text = _legible(self._with_carets(start, end, size))
-        right, upright = self._right(end - 1), self._turn is None
+        characters, written = self._characters, self._text
+        size, face = characters.turn_to(start), characters.face(start)
+        left, baseline = characters.origin(start)
+        if not written[start].isalpha():  # a bullet or a footnote's number has a type of its own
+            middle = start + len(written[start : (start + end + 1) // 2].rstrip()) - 1
+            size, baseline = max((size, baseline), (characters.size(middle), characters.origin(middle)[1]))
+        spans = self._word_spans(start, end, size) if self._respaced or face != "plain" else []
+        uniform = face != "plain" and not any(
+            written[at].isalnum() and characters.face(at) == "plain" for at, _ in spans[1:]
+        )
+        text = self._joined(spans, size) if self._respaced else _legible(self._with_carets(start, end, size))
+        right = characters.edges(end - 1)[1]
         return Line(
-            text, self._page, (start, end), left, right, baseline, size, face, uniform, stops, upright
+            text, self._number, (start, end), left, right, baseline, size, face, uniform, characters.turn
         )
 
-    def _word_spans(self, start: int, end: int) -> list[tuple[int, int]]:
-        return [word.span() for word in _WORD.finditer(self._text, start, end)]
+    def _measure(self, line: Line) -> Line:
+        self._characters.turn = line.turn
+        edges, words, last = self._characters.edges, [], 0.0
+        spans = self._word_spans(*line.span, line.size)
+        if len(spans) != line.text.count(" ") + 1:
+            spans = [span for span in spans if self._joined([span], line.size)]
+            line.text = self._joined(spans, line.size)
+        for span in spans:
+            left, right = edges(span[0])[0] - line.left, edges(span[1] - 1)[1] - line.left
+            words.append(Word(span, left, right, (left - last) / line.size))
+            last = right
+        line.words, line.has_tab = tuple(words), any(word.at_tab for word in words)
+        return line
 
-    def _measured_words(self, start: int, end: int, size: float) -> list[tuple[int, int]] | None:
+    def _joined(self, spans: list[tuple[int, int]], size: float) -> str:
+        return _legible(" ".join("".join(self._with_carets(*span, size).split()) for span in spans))
+
+    def _word_spans(self, start: int, end: int, size: float) -> list[tuple[int, int]]:
+        by_gaps = self._by_gaps(start, end, size) if self._respaced else None
+        return by_gaps or [word.span() for word in _WORD.finditer(self._text, start, end)]
+
+    def _by_gaps(self, start: int, end: int, size: float) -> list[tuple[int, int]] | None:
         """The words by the gaps between characters, unless they are far more: its letters are then spaced out."""
-        words, first, last, right = [], start, start, inf
-        box, text = self._box, self._text
+        words, first, last, edge = [], start, start, inf
+        characters, text = self._characters, self._text
         for at in range(start, end):
             if not text[at].isspace():
-                raw.FPDFText_GetLooseCharBox(self._raw, at, box)
+                left, right = characters.edges(at)
                 # An italic letter's box reaches into the space beside it.
-                spaced = last + 1 < at and abs(self._origin(at)[0] - right) > _SPACE * size / 3
-                if spaced or box.left - right > _SPACE * size:
+                if left - edge > _SPACE * size or (
+                    last + 1 < at and abs(characters.origin(at)[0] - edge) > _SPACE * size / 3
+                ):
                     words.append((first, last + 1))
                     first = at
-                last, right = at, box.right
+                last, edge = at, right
         return [*words, (first, end)] if len(words) <= 2 * text.count(" ", start, end) + 1 else None
-
-    def _stops(self, words: list[tuple[int, int]], left: float, size: float) -> tuple[Stop, ...]:
-        edges = ((self._right(end - 1), self._origin(start)[0]) for (_, end), (start, _) in pairwise(words))
-        return tuple(Stop(begins - left, begins - ends > _TAB * size) for ends, begins in edges)
 
     def _with_carets(self, start: int, end: int, size: float) -> str:
         """A raised number is marked, so that ten to the sixth is not 106."""
-        pieces: list[str] = []
-        done = start
-        for digit in _LAST_DIGIT.finditer(self._text, start, end):
+        characters, text = self._characters, self._text
+        marked, done = "", start
+        for digit in _LAST_DIGIT.finditer(text, start, end):
             at = last = digit.start()
-            if (small := self._size(at)) > 0.9 * size:
+            if (small := characters.size(at)) > 0.9 * size:
                 continue
             while (
                 at > done
-                and self._text[at - 1] in "0123456789-−–\r\n"
-                and (self._text[at - 1].isspace() or self._size(at - 1) == small)
+                and text[at - 1] in "0123456789-−–\r\n"
+                and (text[at - 1].isspace() or characters.size(at - 1) == small)
             ):
                 at -= 1
-            if at > done and self._origin(last)[1] - self._origin(at - 1)[1] > _RAISED * size:
-                pieces += self._text[done:at], "^" * (not self._text[at - 1].isspace())
-                done = at + 2 * self._text.startswith("\r\n", at)
-        return "".join([*pieces, self._text[done:end]])
-
-    def _origin(self, at: int) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self._raw, at, self._x, self._y)
-        x, y = self._x.value, self._y.value
-        if self._turn:
-            cosine, sine = self._turn
-            return x * cosine + y * sine, y * cosine - x * sine
-        return x, y
-
-    def _right(self, at: int) -> float:
-        if self._turn:
-            return self._origin(at)[0] + self._size(at) / 2
-        raw.FPDFText_GetLooseCharBox(self._raw, at, self._box)
-        return self._box.right
-
-    def _size(self, at: int) -> float:
-        raw.FPDFText_GetMatrix(self._raw, at, self._matrix)
-        scale = hypot(self._matrix.c, self._matrix.d)
-        return round(abs(raw.FPDFText_GetFontSize(self._raw, at)) * scale, 1) or 1
-
-    def _face(self, at: int) -> Face:
-        self._name.value, self._flags.value = b"", 0
-        raw.FPDFText_GetFontInfo(self._raw, at, self._name, len(self._name), self._flags)
-        return _face(self._name.value, self._flags.value)
+            if at > done and characters.origin(last)[1] - characters.origin(at - 1)[1] > _RAISED * size:
+                marked += text[done:at] + "^" * (not text[at - 1].isspace())
+                done = at + 2 * text.startswith("\r\n", at)
+        return marked + text[done:end]
 
 
-@lru_cache(1024)
-def _face(font: bytes, flags: int) -> Face:
-    if b"Unicode" not in font and (flags & 1 or _MONO.search(font)):  # the first flag is FixedPitch
-        return "mono"
-    return "bold" if _BOLD.search(font) else "plain"
+def is_code(line: Line) -> bool:
+    return line.uniform and line.face == "mono"
+
+
+def is_bold(line: Line) -> bool:
+    return line.uniform and line.face == "bold"
+
+
+def _worth_measuring(lines: list[Line]) -> list[int]:
+    """Those that could be terms, and enough to find each table: a few, and any too wide for their characters."""
+    pitches = [(line.right - line.left) / line.size / len(line.text) for line in lines]
+    usual = 1.08 * min(median_low(pitches or [0]), _WIDE_PITCH)
+    return [
+        at
+        for at, (line, pitch) in enumerate(zip(lines, pitches, strict=True))
+        if not is_code(line)
+        and (
+            line.face != "plain"
+            or (pitch - usual) * len(line.text) > 1
+            or line.left < lines[at - 1].left - 5 * line.size  # back from the end of a row
+            or at == len(lines) // 2
+        )
+    ]
 
 
 def _legible(text: str) -> str:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from statistics import median
 
 from trecqa.readers.pdf.headings import Heading
-from trecqa.readers.pdf.lines import HYPHENS, Line
+from trecqa.readers.pdf.lines import HYPHENS, Line, is_code
+from trecqa.readers.pdf.rows import row_drafts
 from trecqa.readers.prose import BULLETS, ITEM, Draft, Nesting, is_admonition, with_marker
 
 PAGE_BREAK = "\f"
@@ -17,6 +18,8 @@ _RUNS_ON = re.compile(rf"(?:[,{HYPHENS}]|\b(?:[a-z]{{1,3}}|that|with|from|were))
 _SHORT_LINE = 0.6  # of a full line; in ragged text a line within a paragraph seldom falls below it
 _PARAGRAPH_GAP = 1.15  # of the usual distance between lines; Texinfo's is 1.22
 _MAX_TERM = 80  # characters
+_MAX_TERM_WORDS = 6
+_TERM_GAP = 1.2  # ems; the spaces of justified code are narrower
 _MAX_TERMS = 4  # in a row; more monospaced lines than that are code
 _MAX_SYNOPSIS = 8  # lines of code between a term and its definition
 
@@ -51,7 +54,11 @@ class _Layout:
         while at < len(lines):
             line, end = lines[at], at + 1
             level = nesting.level(line.left - line.size / 2)
-            if self._is_term(lines, at):
+            if line.cells:
+                while end < len(lines) and lines[end].cells:
+                    end += 1
+                yield from row_drafts(lines[at:end], level)
+            elif self._is_term(lines, at):
                 nesting.open(line.left)
                 yield Draft("term", line.text, level, line=line.page)
                 self._hang = lines[end].left - line.left or self._hang
@@ -59,11 +66,11 @@ class _Layout:
                 nesting.open(line.left)
                 *term, rest = line.text.split(" ", words)
                 yield Draft("term", " ".join(term), level, line=line.page)
-                self._hang = line.stops[words - 1].indent
+                self._hang = line.words[words].left
                 left = line.left + self._hang
-                lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False, stops=())
+                lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False, words=())
                 continue
-            elif _is_code(line):
+            elif is_code(line):
                 while end < len(lines) and _continues_code(lines[end - 1], lines[end]):
                     if lines[end].left < line.left - 1 and self._is_term(lines, end):
                         break
@@ -89,6 +96,7 @@ class _Layout:
             line.page > last.page + 1
             or abs(line.size - last.size) > 0.15 * last.size
             or line.text[0] in BULLETS
+            or line.cells
         ):
             return False
         if last.text[-1] in HYPHENS:
@@ -97,13 +105,13 @@ class _Layout:
         ended, small = last.text.rstrip("\"'”’)")[-1:] in ".:!?", line.text[0].islower()
         turned = line.page > last.page or step < -2
         if not turned and step > self._leading * (
-            1.6 if small and not ended and not _is_code(line) else _PARAGRAPH_GAP
+            1.6 if small and not ended and not is_code(line) else _PARAGRAPH_GAP
         ):
             return False
         if ITEM.match(line.text) and (ended or (in_item and line.left < lines[start].left + line.size)):
             return False
         outdented = indent < -0.8 and (at - start > 1 or len(last.text) < 0.95 * self._full)
-        if (ended or outdented) and ((_is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
+        if (ended or outdented) and ((is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
             return False
         if small or _RUNS_ON.search(last.text[-6:]):
             return True
@@ -127,9 +135,9 @@ class _Layout:
         ):
             end += 1
         last = min(len(lines), end + _MAX_SYNOPSIS)
-        while end < last and _is_code(lines[end]) and lines[end].left > margin:
+        while end < last and is_code(lines[end]) and lines[end].left > margin:
             end += 1
-        if end == last or lines[end].left < margin or self._term_words(lines, at):
+        if end == last or lines[end].left < margin or lines[end].cells or self._term_words(lines, at):
             return False
         # A paragraph whose first line alone is indented is no definition.
         first, second = lines[end], lines[end + 1] if end + 1 < len(lines) else None
@@ -138,13 +146,13 @@ class _Layout:
     def _term_words(self, lines: list[Line], at: int) -> int:
         """How many words are the term, if a definition begins on its line: after a tab, or where others do."""
         line = lines[at]
-        if line.uniform or not line.stops or ITEM.match(line.text):
+        if line.uniform or line.face == "plain" or ITEM.match(line.text):
             return 0
         hangs = [self._hang, *(following.left - line.left for following in lines[at + 1 : at + 2])]
-        for words, stop in enumerate(line.stops[: line.text.count(" ")], 1):
+        for words, word in enumerate(line.words[1:_MAX_TERM_WORDS], 1):
             # One of a long term's own words may begin there by chance, but no sentence follows it.
-            aligned = any(abs(stop.indent - hang) < 0.03 * line.size for hang in hangs)
-            if stop.at_tab or (
+            aligned = any(abs(word.left - hang) < 0.03 * line.size for hang in hangs)
+            if word.gap > _TERM_GAP or (
                 aligned and (line.text[-1] == "." or len(line.text) > _SHORT_LINE * self._full)
             ):
                 return words
@@ -154,6 +162,7 @@ class _Layout:
 def _could_be_term(line: Line) -> bool:
     return (
         line.face != "plain"
+        and not line.cells
         and len(line.text) <= _MAX_TERM
         and (line.uniform or line.text[-1] not in f".,:{HYPHENS}" or line.text.endswith(".."))
         and not ITEM.match(line.text)
@@ -161,12 +170,8 @@ def _could_be_term(line: Line) -> bool:
     )
 
 
-def _is_code(line: Line) -> bool:
-    return line.uniform and line.face == "mono"
-
-
 def _continues_code(last: Line, line: Line) -> bool:
-    return _is_code(line) and line.page <= last.page + 1
+    return is_code(line) and line.page <= last.page + 1
 
 
 def _code(lines: list[Line]) -> str:

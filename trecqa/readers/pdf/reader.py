@@ -16,6 +16,8 @@ from trecqa.readers.pdf.furniture import without_furniture
 from trecqa.readers.pdf.headings import Bookmark, Heading, find_headings
 from trecqa.readers.pdf.lines import HYPHENS, Line, PageText
 from trecqa.readers.pdf.paragraphs import PAGE_BREAK, drafts
+from trecqa.readers.pdf.rows import with_captions
+from trecqa.readers.pdf.tables import with_rows
 from trecqa.readers.prose import Draft, assemble
 from trecqa.readers.source import Source
 
@@ -39,10 +41,10 @@ def read_pdf(source: Source) -> Iterator[Document]:
     if not any(pages):
         raise InputError("it has no text; scanned pages need OCR first")
     body_size = _settle_type([line for lines in pages for line in lines])
-    pages = without_furniture(pages, body_size)
+    pages = list(with_rows(without_furniture(pages, body_size)))
     align(pages)
     headings = find_headings(pages, outline, body_size)
-    blocks = _mended(list(drafts([line for lines in pages for line in lines], headings)))
+    blocks = _mended(with_captions(list(drafts([line for lines in pages for line in lines], headings))))
     document = assemble(blocks)
     yield replace(
         document,
@@ -60,9 +62,7 @@ def _is_misspaced(page: PdfPage) -> bool:
 
 def _lines(page: PdfPage, number: int, respaced: bool) -> list[Line]:
     with closing(page), closing(page.get_textpage()) as words:
-        return [
-            line for line in in_reading_order(PageText(words, number, respaced)) if line.text.strip("\xad ")
-        ]
+        return in_reading_order(PageText(words, number, respaced))
 
 
 def _outline(pdf: PdfDocument) -> Iterator[Bookmark]:
@@ -83,7 +83,7 @@ def _settle_type(lines: list[Line]) -> float:
     if face != "plain" and amount > 0.9 * faces.total():
         for line in lines:
             if line.face == face:
-                line.face, line.uniform, line.stops = "plain", False, ()
+                line.face, line.uniform = "plain", False
     return sizes.most_common(1)[0][0]
 
 
@@ -111,7 +111,9 @@ def _mended(blocks: list[Draft]) -> list[Draft]:
             text = _BROKEN_WORD.sub(mend, _BROKEN_AT_PAGE.sub(rf"\n\1{PAGE_BREAK}", text))
             text = text.replace("\xad", "").strip()
         return block._replace(
-            text=_HYPHEN.sub("-", text.replace("\n", " ") if block.kind == "heading" else text)
+            text=_HYPHEN.sub(
+                "-", text.replace("\n", " ") if block.kind in ("heading", "header", "row") else text
+            )
         )
 
     return list(map(mended, blocks))
