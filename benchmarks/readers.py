@@ -18,7 +18,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import feedparser
-import mammoth
 import pypdfium2
 import pyromark
 from python_calamine import CalamineWorkbook
@@ -151,8 +150,8 @@ FORMATS = (
         "DOCX",
         "a.docx",
         lambda texts: samples.docx(*(("Normal", text) for text in texts)),
-        "mammoth",
-        mammoth.convert_to_html,
+        "xml.etree",
+        lambda path: [*map(ElementTree.fromstring, _zip_alone(path))],
     ),
     Format("PDF", "a.pdf", _pdf, "pypdfium2", _pdf_alone),
     Format(

@@ -174,7 +174,7 @@ def test_offsets_follow_the_characters_that_are_removed():
 def test_libraries_are_imported_only_when_needed():
     code = "import sys, trecqa.readers.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pypdfium2", "feedparser", "mammoth", "pyromark", "email", "zipfile"} & set(loaded)
+    assert not {"pypdfium2", "feedparser", "office_oxide", "pyromark", "email", "zipfile"} & set(loaded)
 
 
 @pytest.mark.parametrize(

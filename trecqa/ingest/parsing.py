@@ -107,8 +107,7 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         # The folder and the file: the same whichever path above them the user names.
         name = "/".join(filter(None, [*source.split(os.sep)[-2:], document.member]))
     else:
-        # Without its blocks and fields, so that neither a better reader nor an edited label renames a record.
-        name = document.id or (digest if extras == "{}" else _digest(document, "{}"))[:16]
+        name = document.id or digest[:16]
     return Record(
         escape(name),
         digest,
@@ -124,6 +123,7 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         whole_file,
         telling_path(source, document.member) if whole_file else "",
         layout_of(blocks, bounds),
+        document.fields,
     )
 
 
@@ -133,5 +133,12 @@ def _extras(document: Document, blocks: list[Block]) -> str:
 
 
 def _digest(document: Document, extras: str) -> str:
-    content = "\0".join([document.title, document.date or "", extras, document.text])
-    return hashlib.sha256(content.encode()).hexdigest()[:32]
+    """Its first half is of the words alone, so that a better reader or an edited label leaves that as it was."""
+    bare = hashlib.sha256(
+        "\0".join([document.title, document.date or "", "{}", document.text]).encode()
+    ).hexdigest()
+    return (
+        bare[:32]
+        if extras == "{}"
+        else bare[:16] + hashlib.sha256(f"{bare}{extras}".encode()).hexdigest()[:16]
+    )

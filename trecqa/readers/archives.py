@@ -10,7 +10,7 @@ from zipfile import ZipFile, is_zipfile
 from trecqa.errors import InputError
 from trecqa.readers.document import Document, Unsupported
 from trecqa.readers.formats import read_member
-from trecqa.readers.source import Source, TooLarge, explained
+from trecqa.readers.source import OLE, Source, TooLarge, explained
 
 
 def read_zip(source: Source) -> Iterator[Document]:
@@ -32,9 +32,11 @@ def read_tar(source: Source) -> Iterator[Document]:
 
 
 def office_file(source: Source) -> BytesIO:
-    """The bytes of a DOCX or XLSX file, which is a zip archive that its library will unpack."""
-    file = BytesIO(source.data())
-    if is_zipfile(file):
+    """The bytes of an office file, whose library will unpack it if it is a zip archive."""
+    file = BytesIO(data := source.data())
+    if data.startswith(OLE) and "EncryptedPackage\0".encode("utf_16_le") in data:
+        raise InputError("it is protected by a password")
+    if not data.startswith(OLE) and is_zipfile(file):
         with ZipFile(file) as archive:
             source.allowance.spend(_unpacked_size(archive))
     file.seek(0)

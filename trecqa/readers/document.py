@@ -22,7 +22,7 @@ class Document:
     line: int | None = None  # where a record begins; 1 for a whole file whose text keeps the file's lines
     pages: tuple[int, ...] = ()  # the offset in `text` at which each page begins
     blocks: tuple[Block, ...] = ()  # in order; if there are any, they hold all of the text but white space
-    fields: Mapping[str, str] = field(default_factory=dict)  # stored but not searched, such as `mesh`
+    fields: Mapping[str, str] = field(default_factory=dict)  # named values, such as `author`
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,9 +97,3 @@ def one_line(text: str) -> str:
 
 def paragraphs(parts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, map(str.strip, parts)))
-
-
-def mesh_field(headings: Iterable[str]) -> dict[str, str]:
-    """MeSH headings without their qualifiers and the stars of major topics."""
-    names = dict.fromkeys(heading.partition("/")[0].strip("* ") for heading in headings)
-    return {"mesh": mesh} if (mesh := "; ".join(filter(None, names))) else {}

@@ -9,7 +9,7 @@ from typing import IO
 
 from trecqa.errors import InputError
 from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, Unsupported, storable
-from trecqa.readers.source import Source, explained, opened, suffixes
+from trecqa.readers.source import OLE, Source, explained, opened, suffixes
 
 # A reader is named, as `module.function`, so that its library is imported only when a file needs it.
 _BY_SUFFIX = {
@@ -17,7 +17,8 @@ _BY_SUFFIX = {
     for reader, names in {
         "markdown.read_markdown": ".md .markdown .mdown .mkd",
         "webpages.read_html": ".html .htm .xhtml",
-        "word.read_docx": ".docx",
+        "office.reader.read_office": """.docx .docm .dotx .pptx .pptm .ppsx .ppt .pps .odt .ott .fodt .odp
+            .fodp .epub""",
         "pdf.reader.read_pdf": ".pdf",
         "records.read_json_lines": ".jsonl .ndjson",
         "records.read_json": ".json",
@@ -33,6 +34,7 @@ _BY_SUFFIX = {
     for suffix in names.split()
 }
 _PLAIN = ("", ".txt", ".text", ".rst")
+_LOOSELY_NAMED = (".doc", ".rtf")  # programs save web pages and text so, for Word to open
 
 _PROLOG = rb"(?:\s|<[?!][^<>]*+>|<!--.*?-->|<!DOCTYPE[^\[>]*+\[.*?\]\s*>)*+"
 _FEW_LINES = rb"\s*+(?:[^\n]{1,100}\n\s*+){0,5}?"  # exports often begin with a count or the vendor's name
@@ -45,6 +47,7 @@ _IN_TEXT_FILES = {
     "articles.read_pubmed": _PROLOG + rb"<Pubmed(?:Book)?Article",
     "articles.read_rcv1": _PROLOG + rb"<newsitem\s",
     "feeds.read_feed": _PROLOG + rb"<(?:rss\s|feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss)",
+    "office.rtf.read_rtf": rb"\s*\{\\rtf",
     "mail.read_mbox": rb"From \S+ [^\n]*\d\d:\d\d[^\n]*\n[\w-]+:",
     "mail.read_message": rb"(?:Return-Path|Received|Delivered-To|Message-I[Dd]|MIME-Version): [^\n]*\n",
 }
@@ -58,8 +61,8 @@ _UNSUPPORTED = frozenset(
     """
     .png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .ico .svg .psd .eps .mp3 .wav .flac .ogg .m4a .aac .mp4
     .mov .avi .mkv .webm .wmv .ttf .otf .woff .woff2 .exe .dll .so .dylib .o .a .bin .class .jar .pyc .whl
-    .iso .dmg .7z .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors .doc .ppt .pptx .odt
-    .odp .rtf .epub .msg .pages .key .py .pyi .ipynb .js .mjs .jsx .ts .tsx .css .scss .c .h .cc .cpp .hpp
+    .iso .dmg .7z .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors
+    .msg .pages .key .py .pyi .ipynb .js .mjs .jsx .ts .tsx .css .scss .c .h .cc .cpp .hpp
     .cs .java .kt .go .rs .rb .php .swift .sh .bat .ps1 .sql .lock .toml .yaml .yml .ini .cfg
     """.split()  # noqa: SIM905
 )
@@ -95,14 +98,18 @@ def _documents(source: Source) -> Iterator[Document]:
     if source.suffix in _UNSUPPORTED:
         raise Unsupported(f"{source.suffix} files cannot be read")
     if source.head():
-        module, function = (_BY_SUFFIX.get(source.suffix) or _recognise(source)).rsplit(".", 1)
+        module, function = _reader(source).rsplit(".", 1)
         for document in getattr(import_module(f"trecqa.readers.{module}"), function)(source):
             if document.title or document.text.strip():
                 yield document
 
 
-def _recognise(source: Source) -> str:
-    head = source.head()
+def _reader(source: Source) -> str:
+    head, is_loose = source.head(), source.suffix in _LOOSELY_NAMED
+    if is_loose and head.startswith((OLE, b"PK")):
+        return _BY_SUFFIX[".docx"]
+    if source.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[source.suffix]
     # Every signature is ASCII, which reads the same in each encoding once UTF-16's zeros are gone.
     start = (
         head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -115,8 +122,10 @@ def _recognise(source: Source) -> str:
     binary = (
         not head.startswith((b"\xff\xfe", b"\xfe\xff")) and len(_BINARY.findall(head)) > 4 + len(head) / 100
     )
-    if plain and not binary:
+    if (plain or is_loose) and not binary:
         return "plain.read_plain"
     if plain and source.suffix:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    if is_loose:
+        raise InputError("it is damaged, or from a word processor older than Word 6")
     raise Unsupported("it is of no type that can be read")

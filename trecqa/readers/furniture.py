@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from trecqa.readers.looks import MAX_DEPTH, is_unclosed
 from trecqa.readers.prose import raised
 
-_NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea, annotation,
+_NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea,
     button:not(h2 *, h3 *, h4 *, h5 *, dt *), [hidden]:not([hidden=until-found])"""
 _MARKS = """a.headerlink, .viewcode-link, .linenos, .mw-editsection, a.footnote-reference, [role=doc-noteref],
     [role=doc-backlink]:not(.toc-backref)"""
-_RAISED = 'sup > sup, msup > :nth-child(2), span[style*="vertical-align"][style*=super], span.superscript'
+_RAISED = 'sup > sup, span[style*="vertical-align"][style*=super], span.superscript'
+_RAISING_RULE = re.compile(r"vertical-align: *(?:super|[1-9]\d%)|\btop: *-0?\.[3-6]\d*em")
+_CLASS_SELECTOR = re.compile(r"(?:span)?\.[a-zA-Z_][\w-]*")
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "↑", "↩", "↩︎", "\u200b"))
 _FURNITURE = """nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search],
     [role=complementary], [role=dialog], [aria-hidden=true], [style*="display:none"], [style*="display: none"],
@@ -28,15 +31,17 @@ _NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [
 _SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
 _WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
 _WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
+_MAX_CLASSES = 100
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
 
 
-def strip_marks(page: LexborHTMLParser) -> None:
+def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
     """Leave out what is never text, the marks of permalinks and footnotes, and tables of contents."""
+    raising = _raising_classes(css + "".join(style.text() for style in page.tags("style")))
     _remove(page.css(f"{_NEVER_TEXT}, {_MARKS}"))
     links = page.css("a[href*='#']")
     _remove([mark for link in links if (mark := _mark(link))])
-    for node in page.css(_RAISED):
+    for node in {node.mem_id: node for node in page.css(", ".join([_RAISED, *raising]))}.values():
         if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
             node.insert_before("^")
     lists = {each.mem_id: each for link in links if (each := _around(link, ("ul", "ol"), 3))}
@@ -57,6 +62,14 @@ def article(page: LexborHTMLParser) -> LexborNode | None:
         root = next((node for node in root.css(selector) if _is_shallow(node) and _size(node) > half), root)
     _remove(_menus(root))
     return root
+
+
+@lru_cache(8)
+def _raising_classes(css: str) -> list[str]:
+    """Books, and pages saved from a word processor, make a superscript with a class of no telling name."""
+    rules = (rule.rpartition("{") for rule in css.split("}") if _RAISING_RULE.search(rule))
+    selectors = (each.strip() for names, _, _ in rules for each in names.rpartition("*/")[2].split(","))
+    return [f"{each}:not(sup, sup *)" for each in selectors if _CLASS_SELECTOR.fullmatch(each)][:_MAX_CLASSES]
 
 
 def _mark(link: LexborNode) -> LexborNode | None:

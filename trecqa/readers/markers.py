@@ -5,7 +5,21 @@ from itertools import repeat
 
 from selectolax.lexbor import LexborNode
 
-_ROMAN = {"xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+_ROMAN = {
+    "m": 1000,
+    "cm": 900,
+    "d": 500,
+    "cd": 400,
+    "c": 100,
+    "xc": 90,
+    "l": 50,
+    "xl": 40,
+    "x": 10,
+    "ix": 9,
+    "v": 5,
+    "iv": 4,
+    "i": 1,
+}
 
 
 def list_markers(node: LexborNode) -> Iterator[str]:
@@ -15,9 +29,14 @@ def list_markers(node: LexborNode) -> Iterator[str]:
         number = _number(node, "start", 1 if step > 0 else len(items))
         for item in items:
             number = _number(item, "value", number)
-            yield f"{_spelt(number, node.attrs.get('type') or '1')}. "
+            yield f"{spelt(number, node.attrs.get('type') or '1')}. "
             number += step
     yield from repeat("- ")
+
+
+def stated_marker(item: LexborNode) -> tuple[str, int]:
+    """The marker and level of an item in no list, as a word processor's are."""
+    return f"{item.attrs.get('data-marker') or '-'} ", min(_number(item, "aria-level", 1), 10) - 1
 
 
 def _number(node: LexborNode, name: str, default: int) -> int:
@@ -25,10 +44,10 @@ def _number(node: LexborNode, name: str, default: int) -> int:
     return int(value[:9]) if value.isdecimal() else default
 
 
-def _spelt(number: int, style: str) -> str:
+def spelt(number: int, style: str) -> str:
     if style in ("a", "A") and 0 < number <= 26:
         return chr(ord(style) + number - 1)
-    if style in ("i", "I") and 0 < number < 50:
+    if style in ("i", "I") and 0 < number < 4000:
         letters = ""
         for letter, value in _ROMAN.items():
             times, number = divmod(number, value)

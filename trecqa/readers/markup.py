@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from trecqa.errors import InputError
 from trecqa.files import text_blocks
 from trecqa.readers.document import one_line
+from trecqa.readers.equations import equation
 from trecqa.readers.prose import lowered, raised
 from trecqa.readers.source import Source
 
@@ -49,16 +50,16 @@ def words(element: Element | None) -> str:
 
 
 def _text(element: Element) -> str:
+    if element.tag.endswith(("}math", "}msup")):
+        return equation(element)
     pieces = [element.text or ""]
     begun: list[str] = []  # of a superscript that is cut in several, as between `-` and `3`
-    for place, (child, following) in enumerate(zip_longest(element, element[1:])):
+    for child, following in zip_longest(element, element[1:]):
         begun.append(_text(child))
         if child.tag == "sup" == getattr(following, "tag", None) and not child.tail:
             continue
         text, begun = "".join(begun), []
-        if place and element.tag.endswith("}msup"):  # MathML
-            text = raised(pieces[-1], text)
-        elif child.tag in ("sup", "sub"):
+        if child.tag in ("sup", "sub"):
             text = (raised if child.tag == "sup" else lowered)(pieces[-1], text)
-        pieces += filter(None, (text, None if element.tag.endswith("}msup") else child.tail))
+        pieces += filter(None, (text, child.tail))
     return "".join(pieces)

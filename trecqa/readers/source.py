@@ -17,6 +17,7 @@ from trecqa.readers.document import Columns, Unsupported
 MAX_EXPANSION = 200  # prose compresses 3 to 20 times, and a run of one byte 1,000 times
 FREE_EXPANSION = 32 << 20  # bytes that any file may unpack to
 MAX_DEPTH = 4  # messages attached to messages
+OLE = b"\xd0\xcf\x11\xe0"  # how Microsoft's older files begin, and its newer ones that have a password
 _HEAD = 4096  # bytes by which a format is known
 
 # ISA-L inflates twice as fast as zlib, which is otherwise half the time of reading a TREC collection.
@@ -140,6 +141,8 @@ def explained() -> Iterator[None]:
         yield
     except InputError:
         raise
+    except RecursionError as error:
+        raise InputError("its parts are nested too deep") from error
     except MemoryError as error:
         raise InputError("there is not enough memory to read it") from error
     except Exception as error:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from trecqa.readers.document import Document, one_line
+from trecqa.readers.equations import joined
 from trecqa.readers.grids import holds_data, table_drafts
 from trecqa.readers.looks import (
+    MAX_DEPTH,
     MAX_HEADING,
     classes,
     ends_term,
@@ -18,7 +20,7 @@ from trecqa.readers.looks import (
     left_margin,
     sibling,
 )
-from trecqa.readers.markers import list_markers
+from trecqa.readers.markers import list_markers, stated_marker
 from trecqa.readers.prose import ADMONITIONS, BULLETS, Draft, assemble, is_admonition, lowered, raised
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -51,6 +53,12 @@ def _frames_admonition(node: LexborNode) -> bool:
     return bool(named) and not (is_unclosed(node) or node.css_first("h1, h2"))
 
 
+def _equation(node: LexborNode, depth: int = 0) -> str:
+    if depth == MAX_DEPTH or not (parts := [_equation(child, depth + 1) for child in node.iter()]):
+        parts = [node.text().strip()]
+    return joined(node.tag or "", parts)
+
+
 class _Walker:
     def __init__(self, by_line: bool, line: int = 0, in_cell: bool = False) -> None:
         self._by_line, self._line, self._in_cell = by_line, line, in_cell
@@ -80,6 +88,8 @@ class _Walker:
                 self._break(node)
             elif tag == "sup":
                 self._raise(node.text())
+            elif tag == "math":
+                self._text(_equation(node))
             elif tag == "sub":
                 self._text(lowered(words[-1] if words else "", node.text()))
             else:
@@ -140,9 +150,9 @@ class _Walker:
             context = context._replace(flat=not (is_unclosed(node) or node.css_first("dl, ul, ol, p + p")))
             opened = Draft("term", "", context.level)
         elif tag == "li":
-            marker = next(context.markers) if context.markers else "- "
-            opened = Draft("item", "" if self._in_cell else marker, context.level)
-            context = context._replace(level=context.level + 1, markers=None)
+            marker, level = (next(context.markers), context.level) if context.markers else stated_marker(node)
+            opened = Draft("item", "" if self._in_cell else marker, max(level, context.level))
+            context = context._replace(level=opened.level + 1, markers=None)
         elif tag in ("ul", "ol"):
             # A list straight within a list belongs to the item before it.
             level = context.level + (context.markers is not None)

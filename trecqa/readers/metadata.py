@@ -1,0 +1,22 @@
+"""What a file says about itself, in front matter, a page's head or an office file's properties."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from trecqa.readers.dates import parse_date
+from trecqa.readers.document import Document, one_line
+from trecqa.readers.fields import bare_doi, named
+
+_SYNONYMS = {"authors": "author", "keyword": "keywords"}
+
+
+def described(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
+    """A whole file with these fields. The first `title` and the first `date` that is one become its own."""
+    values: dict[str, list[str]] = {}
+    for name, value in pairs:
+        name = _SYNONYMS.get(name.lower(), name.lower())
+        value = bare_doi(value) if name == "doi" else value.replace(",", ";") if name == "keywords" else value
+        values.setdefault(name, []).append(one_line(value))
+    title = next(filter(None, values.pop("title", ())), document.title)
+    date = next(filter(None, map(parse_date, values.pop("date", ()))), None)
+    return replace(document, title=title, date=date, fields=named(**values), whole_file=True)

@@ -1,0 +1,55 @@
+"""The zip archive of XML parts that a modern office file is."""
+
+import re
+from functools import lru_cache
+from io import BytesIO
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
+
+from trecqa.files import check_size, decode
+from trecqa.readers.markup import check_entities
+from trecqa.readers.source import Source
+
+
+class Package:
+    """The names of parts are in lower case."""
+
+    def __init__(self, source: Source, file: BytesIO) -> None:
+        self.source, self._archive = source, ZipFile(file)
+        self._entries = {
+            entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
+        }
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._entries
+
+    def named(self, pattern: str) -> list[str]:
+        return sorted(
+            filter(re.compile(pattern).fullmatch, self._entries), key=lambda name: (len(name), name)
+        )
+
+    def read(self, name: str) -> bytes:
+        entry = self._entries[name.lower()]
+        check_size(entry.file_size, name)
+        return self._archive.read(entry)
+
+    def tree(self, name: str) -> Element:
+        """Empty if there is no such part."""
+        return tree(data) if name in self and (data := self.read(name).strip()) else Element("")
+
+
+def tree(xml: bytes) -> Element:
+    """Without namespaces, of which each format has several versions."""
+    if b"<!ENTITY" in xml:
+        check_entities(decode(xml))
+    root = fromstring(xml)
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        if attributes := element.items():
+            element.attrib = {_local(name): value for name, value in attributes}
+    return root
+
+
+@lru_cache(4096)
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]

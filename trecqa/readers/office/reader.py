@@ -1,0 +1,83 @@
+"""An office file or a book, read as what it holds: names are often wrong within this family."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from trecqa.errors import InputError
+from trecqa.files import decode
+from trecqa.readers.archives import office_file
+from trecqa.readers.document import Document
+from trecqa.readers.metadata import described
+from trecqa.readers.office.converted import read_converted, without_equations
+from trecqa.readers.office.opendocument import read_opendocument
+from trecqa.readers.office.package import Package, tree
+from trecqa.readers.office.styled import NEEDS_OCR
+from trecqa.readers.office.word import read_word
+from trecqa.readers.prose import concatenated
+from trecqa.readers.source import OLE, Source
+from trecqa.readers.webpages import fragment_prose, html_text
+
+_OF_BOOK = {"title": "title", "creator": "author", "subject": "keywords", "date": "date", "identifier": "doi"}
+_PICTURES = r"(?:word/media|ppt/media|pictures)/.*"
+
+
+def read_office(source: Source) -> Iterator[Document]:
+    file = office_file(source)
+    data = file.getvalue()
+    if data.startswith(OLE):
+        is_word = "WordDocument".encode("utf_16_le") in data and not source.suffix.startswith(".p")
+        yield read_converted(data, "doc" if is_word else "ppt")
+    elif source.suffix.startswith(".fo"):
+        root = tree(data)
+        yield read_opendocument(lambda name: tree(b"<none/>") if "/" in name else root)
+    else:
+        package = Package(source, file)
+        documents = list(_unzipped(package, data))
+        if not any(each.text for each in documents) and package.named(_PICTURES):
+            raise InputError(NEEDS_OCR)
+        yield from documents
+
+
+def _unzipped(package: Package, data: bytes) -> Iterator[Document]:
+    if package.named(r"word/document\d*\.xml"):
+        yield from read_word(package)
+    elif "ppt/presentation.xml" in package:
+        yield read_converted(without_equations(package), "pptx")
+    elif "content.xml" in package:
+        if package.tree("meta-inf/manifest.xml").find(".//encryption-data") is not None:
+            raise InputError("it is protected by a password")
+        yield read_opendocument(package.tree)
+    elif "encrypted-package" in package:
+        raise InputError("it is protected by a password")
+    elif (root := package.tree("meta-inf/container.xml").find(".//rootfile")) is not None:
+        yield _book(package, root.get("full-path", ""))
+    else:
+        raise InputError("it is a zip archive, but holds no document of the kind that its name says")
+
+
+def _book(package: Package, path: str) -> Document:
+    """An EPUB's chapters in the order of its spine, without its table of contents."""
+    book, chapters = package.tree(path), []
+    css = "".join(decode(package.read(name)) for name in package.named(r".*\.css"))
+    items = {item.get("id"): item for item in book.iterfind("manifest/item")}
+    locked = {
+        unquote(each.get("URI", ""))
+        for each in package.tree("meta-inf/encryption.xml").iter("CipherReference")
+    }
+    for id in dict.fromkeys(each.get("idref") for each in book.iterfind("spine/itemref")):
+        if (item := items.get(id)) is None or re.search(r"\bnav\b", item.get("properties", "")):
+            continue
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href", ""))))
+        if name in locked:
+            raise InputError("it is locked by DRM")
+        if name not in package:
+            package.source.unread(f"its chapter {name} is missing")
+        elif "html" in item.get("media-type", "html"):
+            chapters.append(fragment_prose(html_text(package.read(name)), css=css))
+    about = book.iterfind("metadata//")
+    return described(
+        concatenated(chapters),
+        [(_OF_BOOK[each.tag], each.text or "") for each in about if each.tag in _OF_BOOK],
+    )
