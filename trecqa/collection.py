@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from trecqa.trec.topics import Topic
 
 MAX_EAGER_WORDS = 500_000  # `index` leaves more than this, about a minute's work, to `tag`
+MAX_EAGER_EMBEDDING = 100_000  # and more words than this to `embed`: a minute's work on a slow processor
 
 
 class Collection:
@@ -84,7 +85,7 @@ class Collection:
 
         A path keeps its `include`, `exclude` and `columns` until they are given again.
         """
-        from trecqa.ingest import indexing
+        from trecqa.ingest import embedding, indexing
 
         if columns:
             check_fields(columns)
@@ -95,14 +96,35 @@ class Collection:
         }
         changes = {name: value for name, value in given.items() if value is not None}
         result = indexing.index(self.store, [absolute(path) for path in paths], changes)
-        if (
-            defer_tags
-            or not result.untagged_words
-            or (result.untagged_words > MAX_EAGER_WORDS and not executor)
-        ):
-            return result
-        self.tag(executor)
-        return replace(result, untagged_words=0)
+
+        def eagerly(words: int, limit: int) -> bool:
+            return bool(words and not defer_tags and (executor or words <= limit))
+
+        if eagerly(waiting := embedding.queue(self.store).words, MAX_EAGER_EMBEDDING):
+            self.embed(executor)
+        else:
+            result = replace(result, unembedded_words=waiting)
+        if eagerly(result.untagged_words, MAX_EAGER_WORDS):
+            self.tag(executor)
+            result = replace(result, untagged_words=0)
+        return result
+
+    def embed(self, executor: "Executor | None" = None) -> int:
+        """Finish the vectors, on this machine's cores or on an executor's workers. Gives the passages embedded."""
+        from concurrent.futures import Executor
+
+        from trecqa.ingest import embedding
+
+        convert("executor", executor, Executor | None)
+        return embedding.embed(self.store, self.models.device, executor)
+
+    def embedding_meanwhile(
+        self, failed: Callable[[str], object] = lambda reason: None
+    ) -> AbstractContextManager[None]:
+        """While this is open, a process of the lowest priority embeds whatever lacks vectors, or comes later."""
+        from trecqa.ingest.background import embedding_meanwhile
+
+        return embedding_meanwhile(self.store, self.models.device, failed)
 
     @checked
     def tag(

@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 WORKER_ENVIRONMENT = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"], "1")
 # And glibc should keep the memory of one batch for the next, rather than ask the system for it again.
 WORKER_ENVIRONMENT |= dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(256 << 20))
+CLUSTER_AHEAD = 256  # batches in the hands of a cluster, and so the most workers that it can keep busy
 
 
 @cache
@@ -52,10 +53,19 @@ def interrupts_deferred() -> Iterator[None]:
 @contextmanager
 def processes(count: int) -> Iterator[Executor]:
     """Worker processes; for a count of one, this process itself."""
-    if count == 1:
-        with ThreadPoolExecutor(1) as thread:
-            yield thread
+    if count > 1:
+        with separate_processes(count) as executor:
+            yield executor
         return
+    thread = ThreadPoolExecutor(1)
+    try:
+        yield thread
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def separate_processes(count: int) -> Iterator[Executor]:
     # Unlike the standard library's, loky's processes do not run the user's script again.
     from loky import ProcessPoolExecutor
 
@@ -90,7 +100,7 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
     except (KilledWorker, CancelledError, ImportError) as error:
         raise InputError(
             f"the cluster at {address} failed ({type(error).__name__}); its workers need trecqa installed, "
-            "and `trecqa tag` resumes"
+            "and the same command resumes"
         ) from error
 
 

@@ -15,9 +15,9 @@ def tags(collection):
 
 
 def test_killing_a_worker_midway_changes_nothing(build, monkeypatch, trecqa):
-    expected, collection = tags(build(FILES, "local", tag=True)), build({}, "remote")
+    local, collection = build(FILES, "local", tag=True), build({}, "remote")
     monkeypatch.setattr(tagging, "_BATCH_CHARACTERS", 50)
-    monkeypatch.setattr(tagging, "_CLUSTER_AHEAD", 8)
+    monkeypatch.setattr(tagging, "CLUSTER_AHEAD", 8)
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options) as workers, Client(workers) as client:
         victims, save = [*client.run(os.getpid).values()][:1], tagging._save
@@ -30,6 +30,8 @@ def test_killing_a_worker_midway_changes_nothing(build, monkeypatch, trecqa):
         monkeypatch.setattr(tagging, "_save", save_and_kill)
         with cluster(workers.scheduler_address) as executor:
             assert collection.tag(executor) == 120
-        assert (victims, tags(collection)) == ([], expected)
+            assert collection.embed(executor) == 60
+        assert (victims, tags(collection)) == ([], tags(local))
+        assert collection.rank(["an animal in water"]) == local.rank(["an animal in water"])
         trecqa("index", "docs", "--cluster", workers.scheduler_address)
         assert trecqa("status", "--json")["tagged"] == 120

@@ -1,10 +1,18 @@
-"""`index`, `tag` and `remove`."""
+"""`index`, `embed`, `tag` and `remove`."""
 
 from typing import Annotated, Literal
 
 import typer
 
-from trecqa.cli.options import IndexOption, JsonOption, PipelineOption, YesOption, confirm, open_collection
+from trecqa.cli.options import (
+    DeviceOption,
+    IndexOption,
+    JsonOption,
+    PipelineOption,
+    YesOption,
+    confirm,
+    open_collection,
+)
 from trecqa.cli.output import counted, note, say, say_json
 from trecqa.parallel import cluster
 from trecqa.readers.document import Columns
@@ -13,7 +21,9 @@ from trecqa.store.paths import is_url
 _SHOWN = 10  # clashes and paths named on the terminal
 Cluster = Annotated[
     str | None,
-    typer.Option("--cluster", metavar="ADDRESS", help="Tag on the workers of this Dask scheduler."),
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help="Run the models on the workers of this Dask scheduler."
+    ),
 ]
 
 
@@ -25,7 +35,9 @@ def index(
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH]...", help="Files, folders and feed URLs.")
     ] = None,
-    defer_tags: Annotated[bool, typer.Option("--defer-tags", help="Leave tagging to `trecqa tag`.")] = False,
+    defer_tags: Annotated[
+        bool, typer.Option("--defer-tags", help="Leave vectors to `trecqa embed`, and tags to `trecqa tag`.")
+    ] = False,
     include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Read only these files.")] = None,
     exclude: Annotated[
         list[str] | None,
@@ -76,11 +88,28 @@ def index(
         note(f"{len(result.clashes) - _SHOWN:,} more ids clash; --json lists them all")
     for path in result.kept_out[:_SHOWN] if paths else []:
         note(f"{path} was removed, and stays out until you index it by name")
+    if result.unembedded_words:
+        note(f"{counted(result.unembedded_words, 'word')} await `trecqa embed`, to be found by meaning too.")
     if result.untagged_words:
         note(f"{counted(result.untagged_words, 'word')} await `trecqa tag`. You can ask and search already.")
     for failure in result.failed:
         note(f"trecqa: cannot index {failure.source}: {failure.reason}")
     raise typer.Exit(1 if result.failed else 0)
+
+
+def embed(
+    address: Cluster = None,
+    device: DeviceOption = None,
+    index: IndexOption = "default",
+    json: JsonOption = False,
+) -> None:
+    """Finish the vectors by which `search` finds passages of like meaning. Ctrl-C loses nothing."""
+    with open_collection(index, device=device) as collection, cluster(address) as executor:
+        embedded = collection.embed(executor)
+    if json:
+        say_json({"embedded": embedded})
+    else:
+        say(f"Embedded {counted(embedded, 'passage')}.")
 
 
 def tag(

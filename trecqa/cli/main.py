@@ -18,6 +18,7 @@ from trecqa.parallel import relax_collector
 # Each command is the function `module.function` in this package, in the order of the help.
 COMMANDS = {
     "index": "indexing.index",
+    "embed": "indexing.embed",
     "tag": "indexing.tag",
     "remove": "indexing.remove",
     "status": "upkeep.status",

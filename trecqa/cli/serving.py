@@ -30,6 +30,7 @@ def serve(
     """Serve the web page and its JSON API to this machine, with the models kept loaded.
 
     Open the address that it prints. Its token, which keeps other accounts out, lies in the collection's folder.
+    Passages that have no vector yet are embedded in the background.
     """
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise TrecqaError("serving needs FastAPI: install trecqa with its `web` extra")
@@ -50,4 +51,5 @@ def serve(
         note("Press Ctrl-C to stop.")
         # With this context, a model that has to be fetched says so.
         threading.Thread(target=copy_context().run, args=[load_models], daemon=True).start()
-        server.run()
+        with collection.embedding_meanwhile(lambda reason: note(f"Embedding has stopped: {reason}")):
+            server.run()

@@ -10,11 +10,11 @@ import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
+from trecqa.filtering import openings
 from trecqa.filtering.concepts import concept_terms
 from trecqa.filtering.method import Representation
 from trecqa.filtering.vectors import Chunk, TermColumns, TermLists
 from trecqa.snapshot import Snapshot
-from trecqa.store import embeddings
 from trecqa.text.runs import offsets
 from trecqa.text.terms import STOP_WORDS, stem
 from trecqa.text.tokens import Tokens, decode, tokenize
@@ -116,13 +116,13 @@ class Vectoriser:
         for start in range(0, len(documents), CHUNK):
             part = documents[start : start + CHUNK]
             if self._wanted.embeddings:
-                vectors |= embeddings.remembered(folder, {d.digest: _whole(d) for d in part}, self._embed)
+                vectors |= openings.remembered(folder, {d.digest: _whole(d) for d in part}, self._device)
             advance(len(part))
         return [vectors[d.digest] for d in documents if vectors]
 
     def loose(self, texts: Sequence[Text]) -> Analysed:
         wholes = [_whole(text) for text in texts]
-        vectors = list(self._embed(wholes).astype(embeddings.STORED)) if self._wanted.embeddings else []
+        vectors = openings.embedded(wholes, self._device) if self._wanted.embeddings else []
         return self._analyse(texts, tokenize(wholes), vectors)
 
     def _analyse(
@@ -158,11 +158,6 @@ class Vectoriser:
         kept = np.array([word not in STOP_WORDS for word in words], dtype=bool)[tokens.ids]
         bounds = offsets(np.bincount(rows[kept], minlength=len(title_lengths)))
         return TermLists(stem(words, self._wanted.stemmer), words, tokens.ids[kept], bounds, in_title[kept])
-
-    def _embed(self, texts: list[str]) -> np.ndarray:
-        from trecqa.models.embedder import load
-
-        return load(self._device).embed(texts)
 
 
 def _whole(document: Text | Kept) -> str:

@@ -13,7 +13,7 @@ from trecqa.errors import BusyError, CollectionError, ModelError
 from trecqa.index import commits
 from trecqa.ingest.vocabularies import completed_rows
 from trecqa.models import tagger
-from trecqa.parallel import cores, in_order, processes
+from trecqa.parallel import CLUSTER_AHEAD, cores, in_order, processes
 from trecqa.store import documents, segments, tagged
 from trecqa.store.database import Store
 from trecqa.store.meta import set_setting, setting
@@ -21,7 +21,6 @@ from trecqa.store.tagged import TagRow
 
 _BATCH_CHARACTERS = 60_000  # about a second's work
 _FEW_WORDS = 15_000  # take less time to tag than a second process takes to import spaCy
-_CLUSTER_AHEAD = 256  # batches in the hands of a cluster, and so the most workers that it can keep busy
 
 
 @dataclass
@@ -68,7 +67,7 @@ def _tag_texts(pipeline: str, texts: list[str]) -> tuple[str, list[tuple[str, st
 def _workers(given: Executor | None, pipeline: str, words: int) -> Iterator[tuple[Executor, int]]:
     """An executor, and how many batches to keep in its hands."""
     if given:
-        yield given, _CLUSTER_AHEAD
+        yield given, CLUSTER_AHEAD
         return
     tagger.fetch(pipeline)  # once, and where its progress can be shown
     try:

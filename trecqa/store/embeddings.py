@@ -1,61 +1,232 @@
-"""Embeddings cost more than all the rest of filtering, so each collection keeps those of its documents.
+"""The vectors of a collection's passages and of the documents that it has filtered.
 
-They are derived data, in a file of their own: when it cannot be used, they are only worked out again.
+They are derived data, in a file of their own. A vector is kept under a hash of the text that was embedded, so no
+text is embedded twice. An entry lists the vectors of one document.
 """
 
 import json
+import secrets
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from sqlite_utils import Database
 
-from trecqa.models.names import EMBEDDER, REVISIONS
+from trecqa.errors import CollectionError
+from trecqa.models.embedder import DIMENSIONS
 from trecqa.store import privacy
+from trecqa.store.connections import TRANSACTION_WAIT, cause_of, code_of
 from trecqa.store.paths import EMBEDDINGS
 
-FILE_NAME = EMBEDDINGS
-STORED = np.dtype("<f2")
-_MODEL = REVISIONS[EMBEDDER]
+ROW = np.dtype("<i4")  # the number of a vector
+_FORMAT = 1  # a new one goes with any change to the model, or to the text that it is given
+_BLOCK = 256  # vectors: few enough to stay in the processor's cache as floats
+_TABLES = {
+    "blocks": "(number INTEGER PRIMARY KEY, vectors BLOB NOT NULL)",
+    "texts": "(key BLOB PRIMARY KEY, row INTEGER NOT NULL) WITHOUT ROWID",
+    "entries": "(id INTEGER PRIMARY KEY, name INTEGER UNIQUE, digest TEXT NOT NULL, rows BLOB NOT NULL)",
+    "generation": "(token TEXT NOT NULL)",
+}
+_PAGES = "PRAGMA page_size = 16384"  # of a new or vacuumed file; a block then takes few reads
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-def remembered(
-    folder: Path, texts: Mapping[str, str], embed: Callable[[list[str]], np.ndarray]
-) -> dict[str, np.ndarray]:
-    """The embedding of each text, by its digest. Only those that the folder lacks are given to `embed`."""
-    found = {}
-    with suppress(sqlite3.DatabaseError, OSError), _opened(folder) as db:
-        query = "SELECT digest, vector FROM embeddings WHERE model = ? AND digest IN (SELECT value FROM json_each(?))"
-        for digest, vector in db.execute(query, [_MODEL, json.dumps(list(texts))]):
-            found[digest] = np.frombuffer(vector, STORED)
-    if missing := [digest for digest in texts if digest not in found]:
-        found.update(zip(missing, embed([texts[digest] for digest in missing]).astype(STORED), strict=True))
-        with suppress(sqlite3.DatabaseError, OSError), _opened(folder) as db:
-            rows = [(digest, _MODEL, found[digest].tobytes()) for digest in missing]
-            db.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", rows)
-    return found
+class Entry(NamedTuple):
+    digest: str  # of a document
+    cut: int  # tells apart the ways to take texts from it
+    texts: Sequence[str]
 
 
-def forget_embeddings(folder: Path, kept: Iterable[str]) -> None:
-    """Erase all but the embeddings of these digests. A file that cannot be cleaned is removed."""
-    if not (folder / FILE_NAME).exists():
-        return
-    try:
-        with _opened(folder) as db:
-            query = (
-                "DELETE FROM embeddings WHERE model != ? OR digest NOT IN (SELECT value FROM json_each(?))"
-            )
-            db.execute(query, [_MODEL, json.dumps(list(kept))])
-            db.commit()
-            db.execute("VACUUM")
-    except sqlite3.DatabaseError:
-        (folder / FILE_NAME).unlink()
+def name_of(digest: str) -> int:
+    """An entry's name is this plus its cut."""
+    return int(digest[:15], 16)
+
+
+def document_names(db: Database) -> np.ndarray:
+    """The collection's documents by 2: the id, and the `name_of` the digest."""
+    found = db.conn.execute("SELECT id, digest FROM documents")
+    return np.array([(id, name_of(digest)) for id, digest in found], np.int64).reshape(-1, 2)
+
+
+class Embeddings:
+    """One transaction. Within a generation, vectors and entries are only added to."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    @property
+    def generation(self) -> str:
+        return self._db.execute("SELECT token FROM generation").fetchone()[0]
+
+    @property
+    def count(self) -> int:
+        """Of the entries."""
+        return self._db.execute("SELECT count(*) FROM entries").fetchone()[0]
+
+    @property
+    def capacity(self) -> int:
+        """More than any row."""
+        return _BLOCK * self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM blocks").fetchone()[0]
+
+    def entries(self, after: int) -> list[tuple[int, int, bytes]]:
+        """The id, name and rows of each entry that is newer than this id, by name."""
+        query = "SELECT id, name, rows FROM entries NOT INDEXED WHERE id > ? ORDER BY name"
+        return self._db.execute(query, [after]).fetchall()
+
+    def named(self, names: Iterable[int]) -> dict[int, np.ndarray]:
+        """The rows of those of these entries that there are."""
+        found = self._db.execute(
+            f"SELECT name, rows FROM entries WHERE name {_AMONG}", [json.dumps([*names])]
+        )
+        return {name: np.frombuffer(rows, ROW) for name, rows in found}
+
+    def rows(self, texts: Iterable[str]) -> dict[str, int]:
+        """Of those of these texts that have a vector."""
+        query = "SELECT row FROM texts WHERE key = ?"
+        return {text: row for text in texts for (row,) in self._db.execute(query, [_key(text)])}
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        """Rows by dimensions."""
+        vectors, order = np.empty((len(rows), DIMENSIONS), np.int8), np.argsort(rows)
+        for first, block in self.blocks(rows):
+            chosen = order[slice(*rows.searchsorted([first, first + _BLOCK], sorter=order))]
+            vectors[chosen] = block[rows[chosen] - first]
+        return vectors
+
+    def take_each(self, rows: Mapping[str, int]) -> dict[str, np.ndarray]:
+        return dict(zip(rows, self.take(np.fromiter(rows.values(), ROW)), strict=True))
+
+    def blocks(self, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """The blocks that hold these rows, one at a time, each with the number of its first."""
+        numbers = json.dumps(np.flatnonzero(np.bincount(rows // _BLOCK)).tolist())
+        for number, vectors in self._db.execute(f"SELECT * FROM blocks WHERE number {_AMONG}", [numbers]):
+            yield number * _BLOCK, np.frombuffer(vectors, np.int8).reshape(-1, DIMENSIONS)
+
+    def add(self, vectors: Mapping[str, np.ndarray], entries: Iterable[Entry]) -> None:
+        """Keep vectors by their texts, and those of the entries whose texts all have one."""
+        known = self.rows(vectors)
+        if new := [text for text in vectors if text not in known]:
+            first = self._append(b"".join(vectors[text].tobytes() for text in new))
+            self._db.executemany("INSERT INTO texts VALUES (?2, ?1)", enumerate(map(_key, new), first))
+        for digest, cut, texts in entries:
+            if (rows := self.rows(texts)).keys() == set(texts):
+                self._db.execute(
+                    "INSERT OR IGNORE INTO entries (name, digest, rows) VALUES (?, ?, ?)",
+                    [name_of(digest) + cut, digest, np.array([rows[text] for text in texts], ROW).tobytes()],
+                )
+
+    def keep_only(self, digests: Iterable[str]) -> None:
+        """Drop the entries of other documents and the vectors that no entry lists, and number the rest again."""
+        self._db.execute(f"DELETE FROM entries WHERE NOT digest {_AMONG}", [json.dumps([*digests])])
+        entries = {id: np.frombuffer(rows, ROW) for id, _, rows in self.entries(0)}
+        kept = np.unique(np.concatenate([np.empty(0, ROW), *entries.values()]))
+        starts = range(0, len(kept), _BLOCK)
+        for start in starts:  # a vector only moves down, so none is overwritten before it is read
+            block = self.take(kept[start : start + _BLOCK]).tobytes()
+            self._db.execute("REPLACE INTO blocks VALUES (?, ?)", [start // _BLOCK, block])
+        self._db.execute("DELETE FROM blocks WHERE number >= ?", [len(starts)])
+        renumbered = {old: new for new, old in enumerate(kept.tolist())}
+        self._db.create_function("renumbered", 1, renumbered.get)
+        self._db.execute("DELETE FROM texts WHERE renumbered(row) IS NULL")
+        self._db.execute("UPDATE texts SET row = renumbered(row)")
+        self._db.executemany(
+            "UPDATE entries SET rows = ? WHERE id = ?",
+            ((kept.searchsorted(rows).astype(ROW).tobytes(), id) for id, rows in entries.items()),
+        )
+        self._db.execute("UPDATE generation SET token = ?", [secrets.token_hex(8)])
+
+    def _append(self, data: bytes) -> int:
+        """Gives the row of the first of these vectors."""
+        last = self._db.execute("SELECT * FROM blocks ORDER BY number DESC LIMIT 1").fetchone()
+        (number, held), size = last or (0, b""), _BLOCK * DIMENSIONS
+        data = held + data
+        blocks = (data[at : at + size] for at in range(0, len(data), size))
+        self._db.executemany("REPLACE INTO blocks VALUES (?, ?)", enumerate(blocks, number))
+        return number * _BLOCK + len(held) // DIMENSIONS
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[sqlite3.Connection]:
-    privacy.make_file(folder / FILE_NAME, privacy.file_mode(folder))
-    with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
-        db.execute("CREATE TABLE IF NOT EXISTS embeddings (digest TEXT PRIMARY KEY, model TEXT, vector BLOB)")
-        yield db
+def reading(folder: Path) -> Iterator[Embeddings]:
+    """A file that is missing, unreadable or of another format reads as empty."""
+    with _explained(folder), ExitStack() as stack:
+        usable = False
+        with suppress(sqlite3.DatabaseError):
+            db = stack.enter_context(_connected(folder))
+            db.execute("BEGIN")
+            usable = _format(db) == _FORMAT
+        if not usable:
+            _start_afresh(db := stack.enter_context(closing(sqlite3.connect(":memory:"))))
+        yield Embeddings(db)
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[Embeddings]:
+    with _explained(folder):
+        privacy.make_file(folder / EMBEDDINGS, privacy.file_mode(folder))
+        with _connected(folder) as db:
+            db.execute(_PAGES)
+            db.execute("BEGIN IMMEDIATE")
+            if _format(db) != _FORMAT:
+                _start_afresh(db)
+            yield Embeddings(db)
+            db.commit()
+
+
+def drop_if_damaged(folder: Path) -> None:
+    if not (folder / EMBEDDINGS).exists():
+        return
+    with _explained(folder):
+        try:
+            with _connected(folder) as db:
+                sound = db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        except sqlite3.DatabaseError as error:
+            if sound := code_of(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+        if not sound:
+            (folder / EMBEDDINGS).unlink(missing_ok=True)
+
+
+def forget_embeddings(folder: Path, kept: Iterable[str]) -> None:
+    """Erase from the disk all but the vectors of the documents with these digests."""
+    drop_if_damaged(folder)
+    if (folder / EMBEDDINGS).exists():
+        with writing(folder) as stored:
+            stored.keep_only(kept)
+        with _explained(folder), _connected(folder) as db:
+            db.execute(_PAGES)
+            db.execute("VACUUM")
+
+
+def _key(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=12).digest()
+
+
+def _connected(folder: Path) -> closing[sqlite3.Connection]:
+    """With a rollback journal, so that an account that may not write needs no file of its own to read."""
+    uri = f"{(folder / EMBEDDINGS).absolute().as_uri()}?mode=rw"
+    return closing(sqlite3.connect(uri, timeout=TRANSACTION_WAIT, isolation_level=None, uri=True))
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _start_afresh(db: sqlite3.Connection) -> None:
+    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        db.execute(f"DROP TABLE [{table}]")
+    for table, columns in _TABLES.items():
+        db.execute(f"CREATE TABLE {table} {columns}")
+    db.execute("INSERT INTO generation VALUES (?)", [secrets.token_hex(8)])
+    db.execute(f"PRAGMA user_version = {_FORMAT}")
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise CollectionError(f"cannot use {folder / EMBEDDINGS}: {cause_of(error, folder)}") from error
