@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from tests.readers.samples import xlsx
 from trecqa.errors import InputError
 from trecqa.readers.dates import parse_date
-from trecqa.readers.document import Columns, Unsupported
-from trecqa.readers.tables import read_cells, read_table
+from trecqa.readers.document import Unsupported
+from trecqa.readers.formats import read
+from trecqa.readers.tables import read_cells
 
 EXPECTED = [("1", "Café", "It opened, at last.", "2024-02-01"), ("2", "Mill", "It shut.", "2024-02-13")]
 CLEAN = 'id,title,text,date,label\n1,Café,"It opened, at last.",2024-02-01,a\n2,Mill,It shut.,2024-02-13,b\n'
@@ -122,14 +123,13 @@ def test_json_text_is_stored_as_it_is(documents):
 
 
 def test_a_table_keeps_its_own_cells(saved):
-    table = read_table(saved("a.csv", "Export\nwords;label\nIt shut;b\n;c\nshort\n"), Columns(text="words"))
+    table = read_cells(saved("a.csv", "Export\nwords;label\nIt shut;b\n;c\nshort\n"), ["words"])
     assert table.header == ("words", "label")
     assert [(row.line, *row.cells) for row in table.rows] == [
         (3, "It shut", "b"),
         (4, "", "c"),
         (5, "short", ""),
     ]
-    assert [each.text for each in table.documents] == ["It shut", "", "short"]
 
 
 def test_a_table_of_other_things(saved):
@@ -154,3 +154,135 @@ def test_an_unclosed_quote_in_each_row_of_a_long_tsv(documents, text):
 def test_a_quoted_cell_after_an_unclosed_quote(documents):
     rows = documents("a.tsv", 'text\n"open\nplain\n"two\nlines"\n')
     assert [(row.line, row.text) for row in rows] == [(2, '"open'), (3, "plain"), (4, "two\nlines")]
+
+
+def test_other_columns_are_fields(documents):
+    (row,) = documents("a.csv", "id,text,Unit Price,Label,Empty,\n1,It shut.,$5,b,,x\n")
+    assert row.fields == {"unit price": "$5", "label": "b"}
+    nested = {
+        "metadata": {"Authors": ["Voss", "Hale"]},
+        "user": {"name": "Ann"},
+        "vector": [0.5] * 99,
+        "ok": True,
+    }
+    (record,) = documents("a.jsonl", json.dumps({"text": "It shut."} | nested))
+    assert record.fields == {"author": "Voss; Hale", "user.name": "Ann", "ok": "true"}
+
+
+def test_no_text_is_dropped_for_an_empty_column(documents):
+    rows = documents(
+        "a.csv",
+        "title,full text,abstract,summary,notes\nT,,Short.,,Out\nT,Long.,Short.,,\nT,Short. Long.,Short.,,\n"
+        "T,,,Brief.,\nT,,,,Out\n",
+    )
+    assert [row.text for row in rows] == ["Short.", "Short.\n\nLong.", "Short. Long.", "Brief.", ""]
+
+
+def test_titles_alone_unless_the_text_has_another_name(documents):
+    assert [row.title for row in documents("a.csv", "title,shelf\nOtters,B2\nHerons,C1\n")] == [
+        "Otters",
+        "Herons",
+    ]
+    with pytest.raises(InputError, match="saw title, blurb; name it with --text-column"):
+        documents("a.csv", "title,blurb\nOtters,They swim in the cold rivers.\n")
+
+
+EXPORTS = {  # each with the id and the date that it gives
+    "pubmed.csv": (
+        "PMID,Title,Authors,Citation,Journal/Book,Publication Year,Create Date,DOI\n"
+        '42,Otters,"Voss, M.; Hale, T.",J Ott. 2010 Sep.,J Ott,2010,2009/03/30,10.1/x',
+        "42",
+        "2010-01-01",
+    ),
+    "scholar.csv": (
+        'Authors,Title,Publication,Year,DOI\n"Voss, M.; Hale, T.; ",Otters,J Ott,2010,https://doi.org/10.1/x',
+        "10.1/x",
+        "2010-01-01",
+    ),
+    "rayyan.csv": (
+        "key,title,year,month,day,journal,authors,abstract,notes,doi,keywords\n"
+        'r-1,Otters,2010,9,22,J Ott,"Voss, M. and Hale, T.",,In,10.1/x     LK  - https://a.example,a;article;b',
+        "r-1",
+        "2010-09-22",
+    ),
+    "covidence.csv": (
+        "Title,Authors,Abstract,Published Year,Published Month,Journal,DOI,Covidence #,Notes\n"
+        'Otters,"Voss, M.; Hale, T.",,2010,Sep,J Ott,10.1/x,#1,Out',
+        "10.1/x",
+        "2010-09-01",
+    ),
+    "refworks.tsv": (
+        "Reference Type\tReference Id\tAuthors, Primary\tTitle Primary\tPeriodical Full\tPub Year\t"
+        "Pub Month & Day\tPub Date Free From\tAbstract\tDOI\t\n"
+        "Journal Article\t9,doc:6\tVoss, M.;Hale, T.\tOtters\tJ Ott\t2010\t \t09/22\t \t10.1/x\t",
+        "9,doc:6",
+        "2010-09-22",
+    ),
+    "savedrecs.tsv": (
+        "\ufeffPT\tAU\tTI\tSO\tID\tAB\tPD\tPY\tDI\tUT\tDA\n"
+        "J\tVoss, M.; Hale, T.\tOtters\tJ Ott\tRIVERS\t\tSEP 22\t2010\t10.1/x\tWOS:7\t2024-07-01\t",
+        "WOS:7",
+        "2010-09-22",
+    ),
+    "csl.json": (
+        '[{"id": "voss", "title": "Otters", "container-title": "J Ott", "DOI": "10.1/x", "issued": {"date-parts":'
+        ' [["2010", 9, 22]]}, "author": [{"family": "Voss", "given": "M."}, {"family": "Hale", "given": "T."}]}]',
+        "voss",
+        "2010-09-22",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_exports_of_references(documents, name):
+    content, id, date = EXPORTS[name]
+    (row,) = documents(name, content)
+    assert (row.id, row.title, row.text, row.date) == (id, "Otters", "", date)
+    assert [row.fields[name] for name in ("author", "journal", "doi")] == [
+        "Voss, M.; Hale, T.",
+        "J Ott",
+        "10.1/x",
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"train": [{"text": "A"}], "test": [{"text": "B"}], "classes": ["x", "y"]},
+        {"message": "ok", "response": {"docs": [{"text": "A"}, {"text": "B"}]}},
+        {"title": "Post", "body": "A", "comments": [{"text": "B"}]},
+        '[{"text": "A"}]\n[{"text": "B"}]\n',
+    ],
+    ids=range(4),
+)
+def test_every_array_is_read(documents, content):
+    found = documents("a.json", content if isinstance(content, str) else json.dumps(content))
+    assert [each.text for each in found] == ["A", "B"]
+
+
+SENTENCE = "They swim in the cold rivers."
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "where"),
+    [
+        ("a.json", json.dumps({"a": [{"text": "A"}], "b": [{"blurb": SENTENCE}]}), "b: wanted a field"),
+        (
+            "a.xlsx",
+            xlsx([["text"], ["A"]], [["blurb"], [SENTENCE]], [["n"], [1]]),
+            "sheet S1, line 1: wanted a col",
+        ),
+    ],
+    ids=["array", "sheet"],
+)
+def test_prose_that_is_left_out_is_named(saved, name, content, where):
+    unread = []
+    assert [each.text for each in read(saved(name, content), skip=unread.append)] == ["A"]
+    assert [str(error)[: len(where)] for error in unread] == [where]
+
+
+def test_the_cells_of_every_sheet(saved):
+    book = xlsx([["text", "label"], ["A", "x"]], [["Prices"], [1]], [["Label", "n", "Review"], ["y", 2, "B"]])
+    table = read_cells(saved("a.xlsx", book), ["label"])
+    assert table.header == ("text", "label", "n")
+    assert table.rows == [(2, ("A", "x", ""), "S0"), (2, ("B", "y", "2"), "S2")]

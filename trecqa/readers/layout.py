@@ -17,7 +17,7 @@ _USUAL = {
         "id": """id docno docid documentid recordid articleid referenceid refid centralid uid uuid guid pmid
             pubmedid ticketid key eid utuniquewosid""",
         "title": "title headline articletitle documenttitle primarytitle titleprimary itemtitle papertitle",
-        "text": """text fulltext body content contents abstract abstractnote passage article document
+        "text": """text fulltext body content contents contenttext abstract abstractnote passage article document
             description summary message review reviewtext comment comments sentence notes""",
         "date": """date published publicationdate publisheddate datepublished dateofpublication pubdate
             publishedat issued created createdat datetime timestamp""",
@@ -121,7 +121,7 @@ def _add_field(fields: dict[str, str], name: str, value: object) -> None:
     if isinstance(value, list):
         if len(value) > _MAX_NUMBERS and all(isinstance(each, int | float) for each in value):
             return
-        value = "; ".join(filter(None, map(as_text, value)))
+        value = "; ".join(filter(None, (as_text(each).replace("\n\n", ", ") for each in value)))
     if not (text := one_line(as_text(value))):
         return
     if name == "doi":
@@ -165,10 +165,10 @@ def spelt_out(header: Sequence[str]) -> Sequence[str]:
 
 
 def column_names(columns: Columns) -> list[list[str]]:
-    """The names that mark a row as the header: surely, those of the text; failing that, the others."""
-    texts = [columns.text, *columns.text.split(",")] if columns.text else _USUAL["text"]
-    others = [columns.id, columns.title, _date(columns)[0], *ROLES]
-    return [texts, [name for name in others if name]]
+    """The names that the text's column may have, and all the names that the user gave."""
+    texts = [columns.text, *columns.text.split(",")] if columns.text else []
+    given = [*texts, columns.id, columns.title, _date(columns)[0]]
+    return [texts or _USUAL["text"], [name for name in given if name]]
 
 
 @lru_cache(256)

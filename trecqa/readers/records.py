@@ -3,69 +3,95 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from trecqa.errors import InputError
 from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, Unsupported
-from trecqa.readers.layout import dated, find_layout, missing
+from trecqa.readers.layout import dated, find_layout, holds_prose, missing
 from trecqa.readers.source import Source
+
+Values = Iterable[tuple[int | None, object]]  # each with its line, if that is known
 
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab or line end in a string is not ambiguous
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
+_SAMPLE = 20  # records by which an array is judged
 
 
 def read_json_lines(source: Source) -> Iterator[Document]:
-    if source.head().lstrip().startswith(b"["):
+    if source.head().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"["):
         return read_json(source)
     return _documents(_line_values(source.lines()), source.columns)
 
 
 def read_json(source: Source) -> Iterator[Document]:
-    """An array of records, records one after another, or an object that wraps one array of them."""
+    """Arrays of records, records one after another, or an object with arrays of them in it."""
     text = source.text()
-    if re.match(r"\s*\[", text):
-        return _documents(_values(text, text.index("[") + 1, "]"), source.columns)
-    values = _values(text, 0, "")
-    if not (first := next(values, None)):
-        return iter(())
-    if second := next(values, None):
-        return _documents(chain([first, second], values), source.columns)
-    return _documents(_unwrapped(first[1], source.columns), source.columns)
+    values = _values(text)
+    first = list(islice(values, 2))
+    if len(first) == 1 and not re.match(r"\s*\[", text):
+        return _documents(_unwrapped(first[0][1], source), source.columns)
+    return _documents(chain(first, values), source.columns)
 
 
-def _unwrapped(value: object, columns: Columns) -> list[tuple[int | None, object]]:
+def _unwrapped(value: object, source: Source) -> Values:
     """Most lone objects are some program's settings, which are no more a failure than a picture is."""
-    if isinstance(value, dict):
-        for array in (inner for inner in value.values() if inner and isinstance(inner, list)):
-            if isinstance(array[0], dict) and not missing(tuple(array[0]), columns, "field"):
-                return [(None, record) for record in array]
-        if not missing(tuple(value), columns, "field"):
-            return [(1, value)]
-    if columns == USUAL_COLUMNS:
-        raise Unsupported("it is JSON with no text in it")
-    return [(1, value)]
+    columns, own = source.columns, {}
+    records: list[tuple[int | None, object]] = []
+    unread = []
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        before = len(records)
+        for where, array in _arrays(name, inner):
+            sample = [each for each in array[:_SAMPLE] if isinstance(each, dict)]
+            faults = [_fault(each, columns) for each in sample]
+            if not all(faults):
+                records += [(None, each) for each in array]
+            elif holds_prose([list(each.values()) for each in sample]):
+                unread.append(f"{where}: {faults[0]}")
+        if len(records) == before:
+            own[name] = inner
+    layout = find_layout(tuple(own), columns)
+    if (layout.texts or layout.more_texts or layout.of_references) and not _fault(own, columns):
+        # A post is above its comments, but a reply's `"message": "ok"` is no document.
+        if not records or layout.title is not None or holds_prose([list(own.values())]):
+            records.insert(0, (1, own))
+    elif not records:
+        if unread:
+            raise (Unsupported if columns == USUAL_COLUMNS else InputError)(unread[0])
+        if columns == USUAL_COLUMNS:
+            raise Unsupported("it is JSON with no text in it")
+        return [(1, value)]
+    for reason in unread:
+        source.unread(reason)
+    return records
 
 
-def _line_values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
+def _arrays(name: str, value: object) -> Iterator[tuple[str, list]]:
+    if isinstance(value, list):
+        yield name, value
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _arrays(f"{name}.{key}", inner)
+
+
+def _line_values(lines: Iterable[str]) -> Values:
     for number, line in enumerate(lines, 1):
         if not line:
             continue
         try:
             yield number, _DECODER.decode(line)
         except (ValueError, RecursionError):  # several values, only white space, or a fault to explain
-            yield from _values(line, 0, "", number)
+            yield from _values(line, number)
 
 
-def _values(text: str, at: int, closing: str, line: int = 1) -> Iterator[tuple[int, object]]:
-    """Each value from an offset to the closing bracket or the end, with its line."""
-    counted = 0
-    while True:
-        at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+def _values(text: str, line: int = 1) -> Iterator[tuple[int, object]]:
+    """Each value with its line. An array that is in no other stands for its values."""
+    at = counted = 0
+    in_array = False
+    while (at := _BETWEEN.match(text, at).end()) < len(text) or in_array:  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
-        if text[at : at + 1] == closing:
-            if text[at + 1 :].strip():
-                raise InputError(f"line {line}: there is more after the end of the JSON array")
-            return
+        if text.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
+            continue
         try:
             value, at = _DECODER.raw_decode(text, at)
         except json.JSONDecodeError as error:
@@ -80,25 +106,31 @@ def _values(text: str, at: int, closing: str, line: int = 1) -> Iterator[tuple[i
         yield line, value
 
 
-def _documents(values: Iterable[tuple[int | None, object]], columns: Columns) -> Iterator[Document]:
+def _documents(values: Values, columns: Columns) -> Iterator[Document]:
     return dated(_undated(values, columns), columns)
 
 
-def _undated(values: Iterable[tuple[int | None, object]], columns: Columns) -> Iterator[Document]:
-    first = True
+def _undated(values: Values, columns: Columns) -> Iterator[Document]:
+    names, layout = None, find_layout((), columns)
     for line, value in values:
-        where = f"line {line}: " if line else ""
         record = {"text": value} if isinstance(value, str) else value
         if not isinstance(record, dict):
             raise InputError(
-                f"{where}wanted a JSON object with a text field, but saw {json.dumps(value)[:40]}"
+                f"{_at(line)}wanted a JSON object with a text field, but saw {json.dumps(value)[:40]}"
             )
-        names = tuple(record)
-        layout = find_layout(names, columns)
-        # Once the fields are known to be right, a record may leave out any but its text or its title.
-        if (first or (not layout.texts and not layout.more_texts and layout.title is None)) and (
-            wrong := missing(names, columns, "field")
-        ):
-            raise InputError(where + wrong)
-        first = False
+        if (keys := tuple(record)) != names:
+            layout = find_layout(keys, columns)
+            # Once the fields are known to be right, a record may leave out any but its text or its title.
+            bare = not (layout.texts or layout.more_texts) and layout.title is None
+            if (names is None or bare) and (fault := _fault(record, columns)):
+                raise InputError(_at(line) + fault)
+            names = keys
         yield layout.document(list(record.values()), line)
+
+
+def _fault(record: dict, columns: Columns) -> str | None:
+    return missing(tuple(record), columns, "field", [list(record.values())])
+
+
+def _at(line: int | None) -> str:
+    return f"line {line}: " if line else ""
