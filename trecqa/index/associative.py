@@ -23,6 +23,6 @@ def likeness(cosines: np.ndarray) -> np.ndarray:
 
 def associate(index: Index, counts: Weights) -> tuple[np.ndarray, Weights]:
     """Each document's likeness to a text, given by its count of each stem; and the weights of those stems."""
-    scorer = Scorer(index.documents, Smart(TRIPLE, TRIPLE))
+    scorer = Scorer(index.texts, Smart(TRIPLE, TRIPLE))
     query = scorer.weigh(counts)
     return likeness(scorer.scores(query)), query

@@ -80,7 +80,8 @@ def from_store(db: Database, row: SegmentRow) -> Arrays:
     stored = documents.between(db, row.first, row.last)
     while some := list(islice(stored, 2000)):
         entries += [
-            Entry(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds)) for d in some
+            Entry(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds), d.fields)
+            for d in some
         ]
         parts.append(tokenize([span for d in some for span in spans_of(d.title, d.text, d.bounds)]))
     return segment.build(entries, join(parts))
@@ -146,7 +147,7 @@ def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
             if not thorough and before > max(_SMALL_SEGMENT, _GROWTH * size):
                 break
             start, size = start - 1, size + before
-        dead = 1 - size / (parts[end - 1].lengths + 1).sum()
+        dead = 1 - size / parts[end - 1].weights.sum()
         if start < end - 1 or dead > (0 if thorough else _MAX_DEAD):
             return slice(start, end)
     return None

@@ -6,40 +6,25 @@ statistic counts them, so nothing depends on the steps by which a collection was
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import cycle, pairwise, product
-from typing import Any, NamedTuple, TypeVar
+from itertools import cycle, product
+from typing import Any
 
 import numpy as np
 
 from trecqa.index.field import Field, Postings, find
-from trecqa.index.segment import Segment
+from trecqa.index.segment import FILE_NAME, Segment
+from trecqa.index.units import Holders, Units
 from trecqa.text.runs import offsets, ranges
 from trecqa.text.terms import spellings
 from trecqa.text.tokens import Tokens, decode, encode, join, vocabulary
-
-Value = TypeVar("Value")
-_ABOVE_ZERO = np.finfo(float).tiny
-
-
-class Holders(NamedTuple):
-    """The live units that hold each of some terms: those of the first term in order, then of the next."""
-
-    units: np.ndarray
-    tf: np.ndarray  # beside `units`
-    df: np.ndarray  # by term: how many of `units` are its own
-
-    def only(self, kept: np.ndarray) -> "Holders":
-        """The postings of a mask."""
-        dropped = np.cumsum(self.df).searchsorted(np.flatnonzero(~kept), "right")
-        return Holders(
-            self.units[kept], self.tf[kept], self.df - np.bincount(dropped, minlength=len(self.df))
-        )
 
 
 class Index:
     def __init__(self, segments: Sequence[Segment], commit: str = "") -> None:
         self.segments, self.commit = segments, commit
-        self.documents = Level(self, "documents", [len(segment.ids) for segment in segments])
+        sizes = [len(segment.ids) for segment in segments]
+        self.documents = Described(self, "documents", sizes)
+        self.texts = Level(self, "documents", sizes)  # the same units, with only their titles and texts
         self.sentences = Level(self, "sentences", [segment.first_spans[-1] for segment in segments])
 
     def column(self, of: Callable[[Segment], np.ndarray], kind: Any = np.int64) -> np.ndarray:
@@ -85,15 +70,6 @@ class Index:
         """The stems of these spans, in the order given."""
         return self._gather(spans, Field.stems)
 
-    def holding(self, spans: np.ndarray, terms: Sequence[str]) -> np.ndarray:
-        """Terms by spans: whether each span holds each stem."""
-        held, keys = np.zeros((len(terms), len(spans)), bool), encode(terms)
-        for segment, base in self.sentences.parts:
-            local = (spans - base).astype(np.int32)
-            for row, term in zip(held, find(segment.raw.terms, keys).tolist(), strict=True):
-                row |= find(segment.raw.postings["sentences"].of(term)[0], local) >= 0
-        return held
-
     def sequence(self, terms: Sequence[str], slop: int = 1, across_sentences: bool = False) -> np.ndarray:
         """The spans, live or not, in which a phrase of these stems ends."""
         found = [np.empty(0, int)]
@@ -111,21 +87,44 @@ class Index:
 
     @cached_property
     def words(self) -> np.ndarray:
-        """Every word as written, in order. Some may stand only in deleted documents."""
-        words = self.column(lambda segment: segment.raw.tokens.words, "S1")
-        return words if len(self.segments) < 2 else vocabulary(words)[0]
+        """Every word of the texts and the metadata as written, in order. Some may stand only in deleted documents."""
+        fields = (field for segment in self.segments for field in (segment.raw, segment.metadata))
+        parts = [field.tokens.words for field in fields if len(field.terms)] or [np.empty(0, "S1")]
+        return parts[0] if len(parts) == 1 else vocabulary(np.concatenate(parts))[0]
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        """Of the live documents' own fields, in order."""
+        names = set()
+        for segment in self.segments:
+            names.update(decode(segment.values.names.keep(segment.live).words))
+        return sorted(names - {FILE_NAME})
 
     def spans_with(self, words: Sequence[str]) -> tuple[np.ndarray, list[str]]:
         """The span of each occurrence of these words in a live document, and the stems of those that occur."""
-        spans, stems, wanted = [np.empty(0, int)], set(), encode(words)
+        spans, stems = [np.empty(0, int)], set()
         for segment, base in self.sentences.parts:
-            ids = find(segment.raw.tokens.words, wanted)
-            positions = segment.raw.occurrences(ids[ids >= 0])
-            found = segment.raw.spans_at(positions)
-            live = segment.live[segment.document_of[found]]
-            spans.append(found[live] + base)
-            stems.update(decode(segment.raw.terms[np.unique(segment.raw.terms_at(positions[live]))]))
+            found, terms = _live_spans(segment, segment.raw, segment.document_of, words)
+            spans.append(found + base)
+            stems.update(terms)
         return np.concatenate(spans), sorted(stems)
+
+    def metadata_with(self, words: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+        """The live documents that have one of these words in their metadata, and the stems of those that occur."""
+        documents, stems = [np.empty(0, int)], set()
+        for segment, base in self.documents.parts:
+            found, terms = _live_spans(segment, segment.metadata, segment.metadata_owners, words)
+            documents.append(segment.metadata_owners[found] + base)
+            stems.update(terms)
+        return np.concatenate(documents), sorted(stems)
+
+    def metadata_sequence(self, terms: Sequence[str], slop: int = 1) -> np.ndarray:
+        """The documents, live or not, with a phrase of these stems in one value of their metadata."""
+        found = (
+            segment.metadata_owners[segment.metadata.sequence(spelt, slop)] + base
+            for (segment, base), spelt in product(self.documents.parts, spellings(terms))
+        )
+        return np.concatenate([np.empty(0, int), *found])
 
     def _gather(self, spans: np.ndarray, take: Callable[[Field, np.ndarray], Tokens]) -> Tokens:
         owners = self.sentences.bases.searchsorted(spans, "right") - 1
@@ -139,19 +138,22 @@ class Index:
         return tokens if in_order else tokens.take(owners.argsort(kind="stable").argsort())
 
 
-class Level:
-    def __init__(self, index: Index, name: str, sizes: Sequence[int]) -> None:
-        self.index, self.name = index, name
-        self.bases = offsets(sizes)
-        self.size = int(self.bases[-1])
-        self.parts: list[tuple[Segment, int]] = list(zip(index.segments, self.bases.tolist(), strict=False))
-        self._derived: dict[object, Any] = {}
+def _live_spans(
+    segment: Segment, field: Field, document_of: np.ndarray, words: Sequence[str]
+) -> tuple[np.ndarray, list[str]]:
+    ids = find(field.tokens.words, encode(words))
+    positions = field.occurrences(ids[ids >= 0])
+    spans = field.spans_at(positions)
+    live = segment.live[document_of[spans]]
+    return spans[live], decode(field.terms[np.unique(field.terms_at(positions[live]))])
 
-    def derived(self, key: object, make: Callable[[], Value]) -> Value:
-        """A value that is worked out once for this commit."""
-        if key not in self._derived:
-            self._derived[key] = make()
-        return self._derived[key]
+
+class Level(Units):
+    """Documents or sentences, whose postings are on the disk."""
+
+    def __init__(self, index: Index, name: str, sizes: Sequence[int]) -> None:
+        super().__init__(index, name, sizes)
+        self.parts: list[tuple[Segment, int]] = list(zip(index.segments, self.bases.tolist(), strict=False))
 
     @cached_property
     def live(self) -> np.ndarray:
@@ -161,17 +163,10 @@ class Level:
         return live
 
     @cached_property
-    def count(self) -> int:
-        return int(np.count_nonzero(self.live))
-
-    @cached_property
     def lengths(self) -> np.ndarray:
         if self.name == "documents":
             return self.index.column(lambda segment: segment.lengths)
         return self.index.column(lambda segment: np.diff(segment.raw.tokens.starts))
-
-    def mean(self, by_unit: np.ndarray) -> float:
-        return float(by_unit.sum(where=self.live)) / self.count if self.count else 0.0
 
     def documents_of(self, units: np.ndarray) -> np.ndarray:
         return units if self.name == "documents" else self.index.document_of(units)
@@ -234,24 +229,28 @@ class Level:
             df = np.repeat(self.df(segment.raw.terms), np.diff(postings.starts)) if with_df else np.ones(1)
             yield np.add(postings.units, base, dtype=np.intp), postings.tf, df
 
-    def top(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> np.ndarray:
-        """The places of the best scores, which are by unit, or those of the given ascending units."""
-        return self.tops(scores[None], k, units)[0]
 
-    def tops(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> list[np.ndarray]:
-        """For each row, the places of its best scores above zero. Ties break by docno, then by offset."""
-        count, width = scores.shape
-        # The kth best of some groups' maxima lets little more than k through, and is quicker than a partition.
-        groups = max(8 * k, 128)
-        sample = (
-            scores[:, : width - width % groups].reshape(count, -1, groups).max(axis=1)
-            if width > groups
-            else scores
-        )
-        least = np.sort(sample)[:, -k, None] if 0 < k < width else 0.0
-        cells = np.flatnonzero(scores >= np.maximum(least, _ABOVE_ZERO))
-        rows, places = np.divmod(cells, max(width, 1))
-        docnos = self.index.docnos.take(self.documents_of(places if units is None else units[places]))
-        places = places[np.lexsort((docnos, -scores.take(cells), rows))]
-        edges = rows.searchsorted(np.arange(count + 1)).tolist()
-        return [places[start : min(end, start + k)] for start, end in pairwise(edges)]
+class Described(Level):
+    """Documents that hold the words of their metadata, such as authors, too. Only the text gives them a length."""
+
+    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
+        own = super().stored_postings(terms, field)
+        if field != "raw" or not self._described:
+            return own
+        extra = super().stored_postings(terms, "metadata")
+        return own.plus(extra, self.size) if len(extra.units) else own
+
+    def df(self, terms: np.ndarray) -> np.ndarray:
+        df = super().df(terms)
+        for segment in self._described:
+            raw, metadata = segment.raw, segment.metadata
+            in_text, in_metadata = find(raw.terms, terms), find(metadata.terms, terms)
+            for place in np.flatnonzero(in_metadata >= 0).tolist():
+                units, _ = metadata.postings[self.name].of(in_metadata[place])
+                others, _ = raw.postings[self.name].of(in_text[place])
+                df[place] += np.count_nonzero((find(others, units) < 0) & segment.live[units])
+        return df
+
+    @cached_property
+    def _described(self) -> list[Segment]:
+        return [segment for segment in self.index.segments if len(segment.metadata.terms)]

@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from trecqa.index.field import find
-from trecqa.index.levels import Holders, Level
+from trecqa.index.levels import Level
+from trecqa.index.units import Holders
 from trecqa.index.weighting import Weighting
 from trecqa.text.runs import offsets
 from trecqa.text.terms import keywords, stem, words

@@ -1,21 +1,26 @@
 """A run of documents, indexed together. Each document is a title span, then a span for each sentence."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from trecqa.index import layout
+from trecqa.index import layout, quantities
 from trecqa.index.arrayfile import Arrays
 from trecqa.index.field import Field
 from trecqa.index.inverting import invert
+from trecqa.index.values import Values
 from trecqa.text.runs import offsets
 from trecqa.text.tags import Tags, entity_tokens, tagged_tokens
 from trecqa.text.tokens import Tokens, join, tokenize
 
 _SLICE = 20_000  # sentences whose tags are held as Python objects at once
+FILE_NAME = ""  # among a whole file's values; no reader gives a field this name
+# Plain words find a document by these. Any other field may be a table's label, or the same for thousands.
+METADATA = (FILE_NAME, "author", "keywords", "tags", "aliases", "sender", "recipient", "journal", "doi")
 
 
 class Entry(NamedTuple):
@@ -25,6 +30,7 @@ class Entry(NamedTuple):
     sentence_count: int
     path: str  # of a document that is a whole file, whose words are context for it
     layout: bytes
+    fields: Mapping[str, str]
 
 
 class Segment:
@@ -35,6 +41,10 @@ class Segment:
         self.layout = {name: arrays[name] for name in layout.COLUMNS}
         self.first_spans_of = {name: arrays[name] for name in ("sections", "passages")}
         self.raw, self.paths = Field(arrays, "raw"), Field(arrays, "paths")
+        self.values, self.metadata = Values.load(arrays), Field(arrays, "metadata")
+        self.metadata_owners = arrays[
+            "metadata_owners"
+        ]  # by span of `metadata`, which is a value: its document
         self.tags = tag_fields(tag_arrays) if tag_arrays else None
         self.live = np.isin(self.ids, deleted, invert=True) if len(deleted) else np.ones(len(self.ids), bool)
 
@@ -55,9 +65,14 @@ class Segment:
         return np.diff(self.raw.tokens.starts[self.first_spans])
 
     @cached_property
+    def weights(self) -> np.ndarray:
+        """By document: the tokens of its text and of its fields. An empty one is not weightless."""
+        return self.lengths + np.diff(self.values.words.starts[self.values.names.starts]) + 1
+
+    @cached_property
     def size(self) -> int:
-        """What it would weigh without its deleted documents; an empty document is not weightless."""
-        return int((self.lengths[self.live] + 1).sum())
+        """What it would weigh without its deleted documents."""
+        return int(self.weights[self.live].sum())
 
 
 def build(entries: Sequence[Entry], tokens: Tokens) -> Arrays:
@@ -65,11 +80,15 @@ def build(entries: Sequence[Entry], tokens: Tokens) -> Arrays:
     arrays = {
         "ids": np.array([entry.id for entry in entries], np.int64),
         "docnos": np.array([entry.docno.encode() for entry in entries], bytes),
-        "days": np.array([int((entry.date or "0")[:10].replace("-", "")) for entry in entries], np.int32),
+        "days": np.array([quantities.packed(entry.date) for entry in entries], np.int32),
         "first_spans": first_spans,
         **layout.unpack([entry.layout for entry in entries], first_spans),
     }
-    return _completed(arrays, tokens, tokenize([entry.path for entry in entries]))
+    values = Values.of(
+        {**entry.fields, FILE_NAME: os.path.basename(entry.path)} if entry.path else entry.fields
+        for entry in entries
+    )
+    return _completed(arrays, tokens, tokenize([entry.path for entry in entries]), values)
 
 
 def merge(segments: Sequence[Segment]) -> Arrays:
@@ -86,6 +105,7 @@ def merge(segments: Sequence[Segment]) -> Arrays:
         arrays,
         join([segment.raw.tokens.keep(live) for segment, live in parts]),
         join([segment.paths.tokens.keep(segment.live) for segment in segments]),
+        Values.joined([segment.values.keep(segment.live) for segment in segments]),
     )
 
 
@@ -101,12 +121,17 @@ def tag_fields(arrays: Arrays) -> dict[str, Field]:
     return {name: Field(arrays, name) for name in ("tagged", "entities")}
 
 
-def _completed(arrays: Arrays, tokens: Tokens, paths: Tokens) -> Arrays:
+def _completed(arrays: Arrays, tokens: Tokens, paths: Tokens, values: Values) -> Arrays:
+    searched = values.under(METADATA)
+    owners = values.names.text_of()[searched]
     return (
         arrays
         | layout.first_spans(arrays["openings"], tokens.starts)
         | invert("raw", tokens, _document_of(arrays["first_spans"]))
         | invert("paths", paths, np.arange(len(arrays["ids"]), dtype=np.int32))
+        | values.dump()
+        | invert("metadata", values.words.keep(searched), owners)
+        | {"metadata_owners": owners}
     )
 
 

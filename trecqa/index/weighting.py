@@ -9,7 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.index.levels import Holders, Level
+from trecqa.index.levels import Level
+from trecqa.index.units import Holders, Units
 
 FLOOR = 1e-9  # the least weight of a term, so that a match whose IDF is zero still counts as a match
 PIVOT_SLOPE = 0.2  # Singhal, Buckley and Mitra's value for pivoted unique normalisation
@@ -28,7 +29,7 @@ class BM25:
     k1: float = 1.2
     b: float = 0.6  # a little better than the usual 0.75 on each of CACM, Vaswani and SciFact
 
-    def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
+    def unit_weights(self, level: Units, holders: Holders) -> np.ndarray:
         def saturation() -> np.ndarray:
             return self.k1 * (1 - self.b + self.b / (level.mean(level.lengths) or 1) * level.lengths)
 
@@ -146,12 +147,13 @@ class Smart:
             for units, tf, df in level.all_postings(with_df=self.unit.df is not no_idf):
                 weights = self.unit.unnormalised(tf, df, level.count, self._texts(level, units))
                 np.add.at(total, units, weights * weights)
-            return total
+            return np.where(total, total, 1)
 
+        # A document with no text, which its metadata may still find, counts as one word.
         return Texts(
-            max_tf=lambda: _by_unit(level, "max_tf", np.maximum, lambda tf: tf)[units],
-            mean_tf=lambda: level.lengths[units] / _unique(level)[units],
-            unique=lambda: _unique(level)[units],
+            max_tf=lambda: _by_unit(level, "max_tf", np.maximum, lambda tf: tf)[units].clip(1),
+            mean_tf=lambda: level.lengths[units].clip(1) / _unique(level)[units].clip(1),
+            unique=lambda: _unique(level)[units].clip(1),
             mean_unique=lambda: _mean_unique(level),
             sum_of_squares=lambda: level.derived((self.unit.tf, self.unit.df), squares)[units],
         )

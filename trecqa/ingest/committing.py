@@ -16,11 +16,13 @@ from trecqa.ingest.parsing import ParsedBatch
 from trecqa.ingest.reconcile import Reconciler, is_in
 from trecqa.ingest.survey import Survey
 from trecqa.store import segments, tagged
+from trecqa.store.records import Record
 from trecqa.text.runs import offsets
 from trecqa.text.tokens import Tokens, join
 
 _PATIENCE = 30  # seconds of slow reading after which what has been read is committed
 _RECORD_WEIGHT = 50  # a record takes about the memory of this many tokens
+_FIELD_CHARACTERS = 4  # as many of a field take the memory of a token
 
 
 class Committer:
@@ -39,7 +41,7 @@ class Committer:
         self._deadline = time.monotonic() + _PATIENCE
 
     def add(self, batch: ParsedBatch) -> None:
-        size = len(batch.tokens.ids) + _RECORD_WEIGHT * sum(len(part.records) for part in batch.parts)
+        size = len(batch.tokens.ids) + sum(_weight(record) for part in batch.parts for record in part.records)
         full = self._size + size > commits.MAX_SEGMENT
         if not self._unfinished and (full or self._spooled or time.monotonic() > self._deadline):
             self.commit()
@@ -98,7 +100,14 @@ class Committer:
                 )
                 if new:
                     entries.append(
-                        Entry(*new, record.date, record.sentence_count, record.path, record.layout)
+                        Entry(
+                            *new,
+                            record.date,
+                            record.sentence_count,
+                            record.path,
+                            record.layout,
+                            record.fields,
+                        )
                     )
                 is_new.append(bool(new))
                 spans.append(record.sentence_count + 1)
@@ -124,3 +133,7 @@ class Committer:
             self._spool.seek(0)
             yield from (pickle.load(self._spool) for _ in range(self._spooled))
         yield self._batches
+
+
+def _weight(record: Record) -> int:
+    return _RECORD_WEIGHT + (len(record.extras) // _FIELD_CHARACTERS if record.fields else 0)

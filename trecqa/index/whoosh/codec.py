@@ -21,8 +21,13 @@ from trecqa.store import documents
 from trecqa.store.database import Store
 from trecqa.text.tokens import TERM, vocabulary
 
-_FIELDS = {"documents": ("text", "title", "words"), "sentences": ("entities", "raw", "tagged", "words")}
-_TITLE_GAP = 1000  # positions between a title and its text, so that no phrase spans them
+_FIELDS = {
+    "documents": ("metadata", "text", "title", "words"),
+    "sentences": ("entities", "raw", "tagged", "words"),
+}
+_GAP = (
+    1000  # positions between a title, its text and each value of its metadata, so that no phrase spans them
+)
 
 
 def word_reader(index: Index) -> SegmentReader:
@@ -61,11 +66,7 @@ class FolderCodec(ArrayCodec):
         if self.level_name == "sentences":
             sentence = documents.Sentence(document, unit - int(index.first_spans[owner]) - 1)
             return {"docno": document.docno, "raw": sentence.raw}
-        return {name: getattr(document, name) for name in ("docno", "date", "title", "text")}
-
-
-def _field(segment: Segment, name: str) -> Field | None:
-    return (segment.tags or {}).get(name) if name in ("tagged", "entities") else segment.raw
+        return {name: getattr(document, name) for name in ("docno", "date", "title", "text", "fields")}
 
 
 class _TermsReader(base.TermsReader):
@@ -74,31 +75,48 @@ class _TermsReader(base.TermsReader):
         self.lexicon, self.occurrences = cache(self._lexicon), cache(self._occurrences)
 
     def _lexicon(self, name: str) -> np.ndarray:
-        if name == "words":
+        if name == "words" and self.level.name == "documents":
             return self.level.index.words
-        fields = (_field(segment, name) for segment in self.level.index.segments)
-        return vocabulary(np.concatenate([np.empty(0, TERM), *(field.terms for field in fields if field)]))[0]
+        fields = (field for segment in self.level.index.segments for field in self._fields(segment, name))
+        terms = (field.tokens.words if name == "words" else field.terms for field in fields)
+        return vocabulary(np.concatenate([np.empty(0, TERM), *terms]))[0]
 
     def _occurrences(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:
         """The unit of each occurrence in a live one, and its position there."""
-        units, places, key = [np.empty(0, int)], [np.empty(0, int)], np.array([term], TERM)
+        found, key = [np.empty((2, 0), int)], np.array([term], TERM)
         for segment, first_unit in self.level.parts:
-            if not (field := _field(segment, name)):
-                continue
-            [found] = find(field.tokens.words if name == "words" else field.terms, key)
-            words = np.array([found]) if name == "words" else np.flatnonzero(field.term_of_word == found)
-            positions = field.occurrences(words[words >= 0])
-            spans = field.spans_at(positions)
-            owners, origins, keep = spans, spans, np.ones(len(spans), bool)
-            if self.level.name == "documents":
-                owners = segment.document_of[spans]
-                origins = segment.first_spans[owners]
-                keep = spans == origins if name == "title" else keep
-            place = positions - field.tokens.starts[origins] + _TITLE_GAP * (spans != origins)
-            keep &= self.level.live[owners + first_unit]
-            units.append(owners[keep] + first_unit)
-            places.append(place[keep] // (2 if name == "tagged" else 1))
-        return np.concatenate(units), np.concatenate(places)
+            for field in self._fields(segment, name):
+                [id] = find(field.tokens.words if name == "words" else field.terms, key)
+                words = np.array([id]) if name == "words" else np.flatnonzero(field.term_of_word == id)
+                units, places = self._located(segment, field, name, field.occurrences(words[words >= 0]))
+                found.append(np.stack([units + first_unit, places])[:, self.level.live[units + first_unit]])
+        units, places = np.concatenate(found, axis=1)
+        order = units.argsort(kind="stable")
+        return units[order], places[order]
+
+    def _located(
+        self, segment: Segment, field: Field, name: str, positions: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        spans, starts = field.spans_at(positions), field.tokens.starts
+        if self.level.name == "sentences":
+            return spans, (positions - starts[spans]) // (2 if name == "tagged" else 1)
+        if field is segment.metadata:  # its values follow the text
+            owners = segment.metadata_owners[spans]
+            origins = segment.metadata_owners.searchsorted(owners)
+            return owners, segment.lengths[owners] + positions - starts[origins] + _GAP * (
+                2 + spans - origins
+            )
+        owners = segment.document_of[spans]
+        origins = segment.first_spans[owners]
+        places, keep = positions - starts[origins] + _GAP * (spans != origins), spans == origins
+        return (owners[keep], places[keep]) if name == "title" else (owners, places)
+
+    def _fields(self, segment: Segment, name: str) -> list[Field]:
+        if name in ("tagged", "entities"):
+            return [segment.tags[name]] if segment.tags else []
+        if name == "words" and self.level.name == "documents":
+            return [segment.raw, segment.metadata]
+        return [segment.metadata if name == "metadata" else segment.raw]
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
         return term[0] in self.indexed_field_names() and len(self.occurrences(*term)[0]) > 0

@@ -35,9 +35,8 @@ def _field(terms: Callable[[str], list[str]], stored: bool = False) -> TEXT:
 
 
 def document_schema() -> Schema:
-    return Schema(
-        docno=STORED, date=STORED, text=_field(stems, True), title=_field(stems, True), words=_field(words)
-    )
+    texts = {"text": _field(stems, True), "title": _field(stems, True), "metadata": _field(stems)}
+    return Schema(docno=STORED, date=STORED, fields=STORED, words=_field(words), **texts)
 
 
 def sentence_schema() -> Schema:

@@ -1,0 +1,103 @@
+"""What is scored and ranked: documents, sentences, passages or sections, numbered across the segments."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from trecqa.text.runs import offsets
+
+if TYPE_CHECKING:
+    from trecqa.index.levels import Index
+
+Value = TypeVar("Value")
+_ABOVE_ZERO = np.finfo(float).tiny
+
+
+class Holders(NamedTuple):
+    """The live units that hold each of some terms: those of the first term in order, then of the next."""
+
+    units: np.ndarray
+    tf: np.ndarray  # beside `units`
+    df: np.ndarray  # by term: how many of `units` are its own
+
+    def only(self, kept: np.ndarray) -> "Holders":
+        """The postings of a mask."""
+        dropped = np.cumsum(self.df).searchsorted(np.flatnonzero(~kept), "right")
+        return Holders(
+            self.units[kept], self.tf[kept], self.df - np.bincount(dropped, minlength=len(self.df))
+        )
+
+    def plus(self, other: "Holders", size: int) -> "Holders":
+        """Two lists of the same terms as one. `size` is the number of units."""
+        terms = np.arange(len(self.df))
+        keys, added = (each.units + np.repeat(terms * size, each.df) for each in (self, other))
+        places = keys.searchsorted(added)
+        new = np.append(keys, -1)[places] != added
+        tf = self.tf.copy()
+        tf[places[~new]] += other.tf[~new]
+        return Holders(
+            np.insert(self.units, places[new], other.units[new]),
+            np.insert(tf, places[new], other.tf[new]),
+            self.df + other.only(new).df,
+        )
+
+
+class Units(ABC):
+    def __init__(self, index: "Index", name: str, sizes: Sequence[int]) -> None:
+        """`sizes` are by segment."""
+        self.index, self.name = index, name
+        self.bases = offsets(sizes)
+        self.size = int(self.bases[-1])
+        self._derived: dict[object, Any] = {}
+
+    @cached_property
+    @abstractmethod
+    def live(self) -> np.ndarray:
+        """By unit: whether it counts, and can be found."""
+
+    @cached_property
+    @abstractmethod
+    def lengths(self) -> np.ndarray:
+        """By unit, in tokens."""
+
+    @abstractmethod
+    def documents_of(self, units: np.ndarray) -> np.ndarray: ...
+
+    def derived(self, key: object, make: Callable[[], Value]) -> Value:
+        """A value that is worked out once for this commit."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return self._derived[key]
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.live))
+
+    def mean(self, by_unit: np.ndarray) -> float:
+        return float(by_unit.sum(where=self.live)) / self.count if self.count else 0.0
+
+    def top(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> np.ndarray:
+        """The places of the best scores, which are by unit, or those of the given ascending units."""
+        return self.tops(scores[None], k, units)[0]
+
+    def tops(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> list[np.ndarray]:
+        """For each row, the places of its best scores above zero. Ties break by docno, then by offset."""
+        count, width = scores.shape
+        # The kth best of some groups' maxima lets little more than k through, and is quicker than a partition.
+        groups = max(8 * k, 128)
+        sample = (
+            scores[:, : width - width % groups].reshape(count, -1, groups).max(axis=1)
+            if width > groups
+            else scores
+        )
+        least = np.sort(sample)[:, -k, None] if 0 < k < width else 0.0
+        cells = np.flatnonzero(scores >= np.maximum(least, _ABOVE_ZERO))
+        rows, places = np.divmod(cells, max(width, 1))
+        docnos = self.index.docnos.take(self.documents_of(places if units is None else units[places]))
+        places = places[np.lexsort((docnos, -scores.take(cells), rows))]
+        edges = rows.searchsorted(np.arange(count + 1)).tolist()
+        return [places[start : min(end, start + k)] for start, end in pairwise(edges)]
