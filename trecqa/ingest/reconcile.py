@@ -14,6 +14,9 @@ from trecqa.store.paths import is_url
 from trecqa.store.records import Record
 from trecqa.store.sources import Stamp
 
+# Two exports of one reference or message spell these in their own ways. Any other field tells two rows apart.
+_DESCRIPTIVE = {"author", "journal", "doi", "keywords", "mesh", "sender", "recipient", "source", "link"}
+
 
 @dataclass
 class Reconciler:
@@ -31,19 +34,23 @@ class Reconciler:
         source, replaced = self._source(db, path, stamp), None
         for document, docno, digest, run, holders in records.namesakes(db, source, self.run, record):
             only_ours = run is not None and run != self.run and holders == 1
-            if digest == record.digest or (not only_ours and records.has_same_words(db, document, record)):
+            if digest == record.digest:
+                relation = "same"
+            else:
+                relation = "newer" if only_ours else self._relation(db, document, record)
+            if relation == "same":
                 if run != self.run:
                     records.hold(db, source, self.run, document, record)
                 return None
-            if only_ours and not replaced:
+            if relation == "newer" and not replaced:
                 replaced = document, docno, digest
         if replaced:
-            records.delete(db, replaced[0])
+            docno = replaced[1]
+            new = records.replace(db, replaced[0], docno, record)
             self.updated += 1
-        docno = (
-            replaced[1] if replaced else next(n for n in _docnos(path, record) if not documents.id_of(db, n))
-        )
-        new = records.insert(db, docno, record)
+        else:
+            docno = next(name for name in _docnos(path, record) if not documents.id_of(db, name))
+            new = records.insert(db, docno, record)
         self.inserted += 1
         records.hold(db, source, self.run, new, record)
         if path in self._reread:
@@ -66,6 +73,20 @@ class Reconciler:
                 db, source, [document for document, member in unseen if not is_in(member, bad_members)]
             )
         sources.stamp(db, source, *stamp[:2], None if bad_members else stamp[2])
+
+    def _relation(self, db: Database, document: int, record: Record) -> str:
+        """What a record is to a namesake that other records stand for too: `same`, `newer` or `other`."""
+        if not (twin := records.twin(db, document, record)):
+            return "other"
+        stored, last_run = twin
+        if stored == record.fields:
+            return "same"
+        differing = {
+            name for name, value in record.fields.items() if stored.get(name) != value
+        } - _DESCRIPTIVE
+        if last_run != self.run and len(record.fields) >= len(stored) and differing.isdisjoint(stored):
+            return "newer"
+        return "other" if differing else "same"
 
     def _source(self, db: Database, path: str, stamp: Stamp) -> int:
         if path not in self._sources:

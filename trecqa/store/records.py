@@ -1,5 +1,6 @@
 """Documents as they go into the store, and the docnos that they take."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -80,20 +81,31 @@ def hold(db: Database, source: int, run: int, document: int, record: Record) -> 
     )
 
 
-def delete(db: Database, document: int) -> None:
+def replace(db: Database, document: int, docno: str, record: Record) -> int:
+    """Put a new document in the place of another, in every source that held it."""
+    rows = db.conn.execute("SELECT * FROM holdings WHERE document = ?", [document]).fetchall()
     db.conn.execute("DELETE FROM holdings WHERE document = ?", [document])
+    new = insert(db, docno, record)
+    db.conn.executemany(
+        "INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [(row[0], new, *row[2:]) for row in rows]
+    )
+    return new
 
 
-def has_same_words(db: Database, document: int, record: Record) -> bool:
-    query = "SELECT date, title, text FROM documents WHERE id = ?"
-    date, title, text = db.conn.execute(query, [document]).fetchone()
-    return (date, title.split(), text.split()) == (record.date, record.title.split(), record.text.split())
+def twin(db: Database, document: int, record: Record) -> tuple[dict[str, str], int] | None:
+    """If the document has the record's words and date: its fields, and the last run that saw it in any source."""
+    query = """SELECT date, title, text, json_extract(extras, '$.fields'),
+        (SELECT max(run) FROM holdings WHERE document = id) FROM documents WHERE id = ?"""
+    date, title, text, fields, run = db.conn.execute(query, [document]).fetchone()
+    same = (date, title.split(), text.split()) == (record.date, record.title.split(), record.text.split())
+    return (json.loads(fields or "{}"), run) if same else None
 
 
 def clashes(db: Database, documents: Iterable[int]) -> list[Clash]:
-    """Those of these documents whose names are still taken."""
+    """Those of these documents whose names are still taken. A record that is named by its words has no id to clash."""
     query = """SELECT documents.name, docno, min(path) FROM documents JOIN holdings ON document = documents.id
-        JOIN sources ON sources.id = source WHERE documents.id = ? AND docno != documents.name"""
+        JOIN sources ON sources.id = source WHERE documents.id = ? AND docno != documents.name
+        AND documents.name != substr(digest, 1, 16)"""
     rows = (db.conn.execute(query, [document]).fetchone() for document in sorted(documents))
     return [Clash(*row) for row in rows if row[0]]
 
