@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import proxy
 
 import numpy as np
@@ -25,6 +25,14 @@ from trecqa.text.terms import stem, words
 
 if TYPE_CHECKING:
     from trecqa.vocab.vocabulary import Vocabulary
+
+
+class Files(NamedTuple):
+    """What holds the documents. A record may move between files, so the index does not say."""
+
+    places: list[tuple[str, str]]  # the path, and the member or attachment if any
+    documents: np.ndarray  # those of the first place, then of the next
+    counts: np.ndarray  # by place: how many of `documents` are its own
 
 
 class Snapshot:
@@ -107,6 +115,20 @@ class Snapshot:
             if not chosen:
                 raise InputError(f"no source in {self.folder} matches {' or '.join(several(globs))}")
             return self.mask(self._numbers(sources.held_by(self.db, chosen)))
+
+    def files(self) -> Files:
+        def read() -> Files:
+            with self._turn:
+                rows = sources.files(self.db)
+            return Files(
+                [(path, member) for path, member, _ in rows],
+                self.index.ids.searchsorted(
+                    np.fromstring(",".join(row[2] for row in rows), np.int64, sep=",")
+                ),
+                np.array([row[2].count(",") + 1 for row in rows], np.intp),
+            )
+
+        return self.index.documents.derived(Files, read)
 
     @cached_property
     def above(self) -> str:

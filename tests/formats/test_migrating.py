@@ -104,7 +104,7 @@ def test_an_unchanged_file_that_is_read_again_is_no_news(build, monkeypatch):
     collection.topics.filter()
     [(seen_before,)] = sql(collection.path, "SELECT seen FROM topics")
     sql(collection.path, "UPDATE sources SET ctime = NULL")
-    monkeypatch.setattr("trecqa.files.decode", lambda data: data.decode().replace("Otters", "Sea otters"))
+    monkeypatch.setattr("trecqa.files.decode", lambda data, *_: data.decode().replace("Otters", "Sea otters"))
     monkeypatch.setattr("trecqa.readers.source.decode", sys.modules["trecqa.files"].decode, raising=False)
     build({"c.txt": "A heron waits."})
     assert len(collection.search("sea").hits) == 2

@@ -4,11 +4,9 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
 from trecqa import Collection, CollectionError
-from trecqa.store.embeddings import remembered
 
 FOUND = "[hit.docno for hit in c.search('otter').hits]"
 
@@ -20,8 +18,7 @@ def share(folder):
 @pytest.mark.parametrize("existed", [False, True])
 def test_a_new_collection_is_its_owners_alone(build, open_folder, existed):
     folder = open_folder if existed else open_folder / "new"
-    build({"a.txt": "otter"}, folder)
-    remembered(folder, {"digest": "otter"}, lambda texts: np.ones((1, 4)))
+    build({"a.txt": "otter"}, folder).embed()
     modes = {path.name: path.stat().st_mode & 0o077 for path in open_folder.rglob("*")}
     assert {"trecqa.db-wal", "embeddings.db", "whoosh", "commit"} < modes.keys()
     assert set(modes.values()) == {0}

@@ -12,8 +12,10 @@ from trecqa.cli.options import (
     ReaderOption,
     open_collection,
 )
-from trecqa.cli.output import CHANGED, note, say, say_json, styled
+from trecqa.cli.output import CHANGED, counted, note, say, say_json, styled
 from trecqa.store.privacy import exposure
+
+_FIELDS_SHOWN = 100  # JSON records may each bring names of their own
 
 
 def status(index: IndexOption = "default", json: JsonOption = False) -> None:
@@ -26,6 +28,11 @@ def status(index: IndexOption = "default", json: JsonOption = False) -> None:
     say(f"Documents   {found.documents:,}, from {found.files:,} files")
     say(f"Sentences   {found.sentences:,}")
     say(f"Tagged      {found.tagged:,}", f", by {found.pipeline}" if found.pipeline else "")
+    rest = "; `trecqa embed` does the rest" if found.embedded < found.documents else ""
+    say(f"Embedded    {counted(found.embedded, 'document')}{rest}")
+    if found.fields:
+        more = f", and {len(found.fields) - _FIELDS_SHOWN:,} more" * (len(found.fields) > _FIELDS_SHOWN)
+        say("Fields      ", ", ".join(found.fields[:_FIELDS_SHOWN]), more)
     for source in found.sources:
         say(f"Source      {source}")
 
@@ -44,7 +51,7 @@ def show(
     say(styled(document.title or document.docno, bold=True))
     facts = [document.docno, document.date, document.source, CHANGED if document.changed else None]
     say(styled("  ".join(filter(None, facts)), dim=True))
-    for name, value in document.fields.items():
+    for name, value in document.all_fields.items():
         say(styled(f"{name}: {value}", dim=True))
     say("\n", document.text)
 

@@ -7,10 +7,12 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.index import arrayfile, commits, segment
-from trecqa.store import documents, integrity, roots, segments
+from trecqa.ingest import embedding
+from trecqa.store import documents, integrity, roots, segments, sources
 from trecqa.store.database import Store
 from trecqa.store.embeddings import forget_embeddings
 from trecqa.store.meta import setting
+from trecqa.store.paths import FILE_FIELDS
 from trecqa.store.schema import FORMAT_VERSION
 
 
@@ -24,14 +26,18 @@ class Status:
     sources: list[str]  # the paths that `index` refreshes
     pipeline: str | None
     format: int
+    embedded: int  # documents
+    fields: list[str]  # the names that hits give and filters take
 
 
 def status(store: Store) -> Status:
-    with store.reading() as db:
+    with commits.latest(store) as (db, index):
         totals = integrity.totals(db)
         followed = list(roots.load(db))
         pipeline = setting(db, "pipeline")
-    return Status(str(store.folder), *totals, followed, pipeline, FORMAT_VERSION)
+        fields = sorted({*index.field_names, *(FILE_FIELDS if sources.any_file(db) else ())})
+    embedded = embedding.embedded_documents(store)
+    return Status(str(store.folder), *totals, followed, pipeline, FORMAT_VERSION, embedded, fields)
 
 
 def check(store: Store) -> list[str]:
@@ -75,5 +81,7 @@ def _problems(store: Store, db: Database) -> Iterator[str]:
             yield str(error)
             continue
         indexed, stored = segment.merge([segment.Segment(raw, None, deleted)]), commits.from_store(db, row)
-        if not all(np.array_equal(indexed[name], stored[name]) for name in stored):
+        if not all(
+            np.array_equal(indexed[name], array, array.dtype == float) for name, array in stored.items()
+        ):
             yield f"the index file {arrayfile.name_of(row.raw)} does not match the database"

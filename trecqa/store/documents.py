@@ -82,6 +82,11 @@ class StoredDocument:
         """Its own: those that its reader found."""
         return self.extras.get("fields", {})
 
+    @property
+    def all_fields(self) -> dict[str, str]:
+        """Its own, then the name, folder and type of its file."""
+        return {**self.fields, **file_fields(self.source, self.member), **self.fields}
+
     @cached_property
     def changed(self) -> bool:
         if is_url(self.source):
@@ -109,7 +114,7 @@ class StoredDocument:
             "section": trail,
             "anchor": next((block.anchor for block in reversed(sections) if block.anchor), None),
             "changed": self.changed,
-            "fields": {**file_fields(self.source, self.member), **self.fields},
+            "fields": self.all_fields,
         }
 
 

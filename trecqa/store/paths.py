@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 _ABSOLUTE = re.compile("(?:[A-Za-z]:)?/")
 _TYPE = re.compile(r"(?<=.)\.([a-z][a-z0-9]{0,9})(?:\.(?:gz|bz2|xz|zst|z))?$", re.IGNORECASE)
 
+FILE_FIELDS = ("name", "folder", "type")
 DATABASE = "trecqa.db"
 DRAFT = "trecqa.part"  # the database, until it has its tables
 EMBEDDINGS = "embeddings.db"

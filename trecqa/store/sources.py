@@ -24,6 +24,10 @@ def paths(db: Database) -> dict[int, str]:
     return dict(db.conn.execute("SELECT id, path FROM sources"))
 
 
+def any_file(db: Database) -> bool:
+    return bool(db.conn.execute("SELECT 1 FROM sources WHERE path NOT LIKE 'http%://%'").fetchone())
+
+
 def common_folder(db: Database) -> str:
     """The deepest that holds every file."""
     query = "SELECT path FROM sources WHERE path NOT LIKE 'http%://%' ORDER BY path {} LIMIT 1"
@@ -81,6 +85,14 @@ def forget(db: Database, path: str) -> None:
 def held_by(db: Database, sources: Sequence[int]) -> list[int]:
     query = "SELECT document FROM holdings WHERE source IN (SELECT value FROM json_each(?))"
     return [row[0] for row in db.conn.execute(query, [json.dumps(sources)])]
+
+
+def files(db: Database) -> list[tuple[str, str, str]]:
+    """Each source and each member of one that holds documents: its path, the member, and their ids with commas."""
+    # Two scans, since only the members need a sort.
+    held = "SELECT source, member, group_concat(document) AS ids FROM holdings WHERE member {} '' GROUP BY {}"
+    both = f"{held.format('=', 'source')} UNION ALL {held.format('!=', 'source, member')}"
+    return db.conn.execute(f"SELECT path, member, ids FROM ({both}) JOIN sources ON id = source").fetchall()
 
 
 def only_document(db: Database, path: str) -> int | None:

@@ -1,0 +1,177 @@
+"""A collection's fields by the names that people give them, and the documents that meet a condition on one."""
+
+import os
+import re
+from collections import defaultdict
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import numpy as np
+
+from trecqa.errors import InputError
+from trecqa.index.values import Values, spelt
+from trecqa.search.conditions import Condition, condition
+from trecqa.snapshot import Snapshot
+from trecqa.store.paths import FILE_FIELDS, file_fields, inside
+from trecqa.text.terms import fold, stem, words
+from trecqa.text.tokens import decode
+
+# A name stands for the documents' own field of that name, and for these.
+_ALSO = {
+    "from": ("sender",),
+    "sender": ("from",),  # mail that an earlier release read, and a table's column
+    "to": ("recipient",),
+    "recipient": ("to",),
+    "cc": ("recipient",),
+    "authors": ("author",),
+    "keyword": ("keywords",),
+    "tag": ("tags",),
+    "subject": ("title",),
+    "year": ("date",),
+}
+_OF_FILE = {name: name for name in (*FILE_FIELDS, "path")} | {
+    **dict.fromkeys(("file", "filename"), "name"),
+    **dict.fromkeys(("ext", "filetype"), "type"),
+}
+_ENDS = {"after": ">", "before": "<", "since": ">=", "until": "<=", "from": ">=", "to": "<="}
+_OF_READERS = ("author", "journal", "doi", "keywords", "tags", "mesh", "sender", "recipient")
+_LOOKS = 200  # documents that are read to see whether a filter is a piece of their text
+
+
+def key(name: str) -> str:
+    """`Published Year`, `published_year` and `publishedyear` are one name."""
+    return re.sub(r"[\W_]", "", "".join(fold([name.lower().replace("\n", " ")]))) or name
+
+
+class Fields:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._index = snapshot, snapshot.index
+        self._own: dict[str, list[str]] = defaultdict(list)
+        for name in self._index.field_names:
+            self._own[key(name)].append(name)
+        self.is_empty = not self._index.documents.count
+        self.notes: list[str] = []
+
+    @cached_property
+    def names(self) -> list[str]:
+        """As a filter spells them."""
+        own = (re.sub(r"[^\w.]+", "_", name).strip("_") or name for name in self._index.field_names)
+        return sorted({*own, *FILE_FIELDS, "date", "title"})
+
+    def has(self, name: str) -> bool:
+        return any(
+            each in self._own or each in (*_OF_FILE, "date", "title", "source") for each in _meant(name)
+        )
+
+    @staticmethod
+    def is_usual(name: str) -> bool:
+        """Whether readers give such a field, though this collection may have none."""
+        return any(each in _OF_READERS for each in _meant(name))
+
+    def nearest(self, name: str) -> tuple[float, str]:
+        """How like it the most alike is, from 0 to 1; and that name."""
+        return max(
+            (SequenceMatcher(None, key(name)[:100], key(other)).ratio(), other) for other in self.names
+        )
+
+    def as_date(self, name: str, value: str) -> str | None:
+        """What `before:1990` says of the date, unless the collection has such a field."""
+        if key(name) in _ENDS and not self.has(name) and re.fullmatch(r"\d{4}[-/.\d]*", value):
+            return _ENDS[key(name)] + value
+        return None
+
+    def matching(self, name: str, value: str) -> np.ndarray:
+        """By document."""
+        wanted, meant = condition(name, value), _meant(name)
+        own = [spelling for each in meant for spelling in self._own.get(each, ())]
+        found = self._by_values(own, wanted)
+        if "date" in meant:
+            if not (wanted.days or found.any() or (own and name != "date")):
+                raise InputError(
+                    f"{value!r} is no date; write as in date:1991, date:1991-04 or date:[1991-04-09 TO 1992]"
+                )
+            found |= wanted.on(self._index.column(lambda segment: segment.days))
+        elif "title" in meant:
+            found |= self._by_title(wanted)
+        elif meant[0] in _OF_FILE:
+            found |= self._by_file(_OF_FILE[meant[0]], wanted)
+        elif meant[0] == "source":  # a hit gives its path under this name too
+            found |= self._by_file("source", wanted) & ~self._by_values(own, Condition([]))
+        found &= self._index.documents.live
+        if not found.any() and (ends := re.fullmatch(r"(\d{1,15})[-–](\d{1,15})", value)):
+            return self._by_values(
+                own, Condition(numbers=(int(ends[1]), int(ends[2])))
+            )  # no value says 10-20
+        return found
+
+    def is_text(self, name: str, value: str) -> bool:
+        """Whether a document says just this, as a manual says `type: string`."""
+        head, tail = words(name), words(value)[:1]
+        if not (head and tail):
+            return False
+        documents = np.unique(self._index.document_of(self._index.sequence(stem(head + tail), 1, True)))
+        first = re.search(r"[^\W_]+", value)
+        written = re.compile(
+            rf"(?<![^\W_]){re.escape(name)}\W?\s?[:：=<>]\W{{0,4}}{re.escape(first[0] if first else '')}",
+            re.I,
+        )
+        chosen = self._snapshot.documents(documents[self._index.documents.live[documents]][:_LOOKS])
+        return any(written.search(document.title) or written.search(document.text) for document in chosen)
+
+    def _by_values(self, names: list[str], wanted: Condition) -> np.ndarray:
+        found = np.zeros(self._index.documents.size, bool)
+        parts = [
+            (segment.values, base, under & segment.values.of_documents(segment.live))
+            for segment, base in self._index.documents.parts
+            if names and (under := segment.values.under(names)).any()
+        ]
+        unsettled = [-values.days[under & (values.days < 0)] for values, _, under in parts if wanted.days]
+        day_first = self._is_day_first(names, np.concatenate([np.empty(0, int), *unsettled]))
+        for values, base, under in parts:
+            days = values.settled_days(day_first) if wanted.days else values.days
+            found[base + values.documents_of(np.flatnonzero(under & wanted.holds(values, days)))] = True
+        return found
+
+    def _is_day_first(self, names: list[str], days: np.ndarray) -> bool:
+        """Of dates such as 01/02/2024, given as if the month came first."""
+        first, second = days // 100 % 100, days % 100
+        if (first != second).any() and max(first.max(), second.max()) <= 12:
+            self.notes.append(
+                f"the dates of `{names[0]}:` can be read two ways; the month was taken to come first"
+            )
+        return bool((first > 12).sum() > (second > 12).sum())
+
+    def _by_title(self, wanted: Condition) -> np.ndarray:
+        index = self._index
+        found = np.full(index.documents.size, wanted.runs is not None)
+        for run in wanted.runs or ():
+            each_spans = (
+                [index.spans_with(decode(index.words[spelt(index.words, word)]))[0] for word in run]
+                if re.search(r"[*?]", "".join(run))
+                else [index.sequence(stem(run))]
+            )
+            for spans in each_spans:
+                found &= np.isin(index.first_spans[:-1], spans)
+        return found & (index.sentences.lengths[index.first_spans[:-1]] > 0)
+
+    def _by_file(self, name: str, wanted: Condition) -> np.ndarray:
+        files = self._snapshot.files()
+
+        def analysed() -> Values:
+            if name in FILE_FIELDS:
+                said = (file_fields(*place).get(name) for place in files.places)
+            else:  # the folders above the collection's own say nothing of where a document comes from
+                above = inside(self._snapshot.above) if name == "source" else ""
+                said = (os.path.join(*place).removeprefix(above) for place in files.places)
+            return Values.of({name: value.replace("; ", ", ")} if value else {} for value in said)
+
+        values = self._index.documents.derived(("file", name), analysed)
+        chosen = np.zeros(len(files.places), bool)
+        chosen[values.documents_of(np.flatnonzero(wanted.holds(values, values.days)))] = True
+        found = np.zeros(self._index.documents.size, bool)
+        found[files.documents[np.repeat(chosen, files.counts)]] = True
+        return found
+
+
+def _meant(name: str) -> tuple[str, ...]:
+    return (key(name), *_ALSO.get(key(name), ()))

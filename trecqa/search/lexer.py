@@ -1,0 +1,187 @@
+"""A text as words, operators, brackets and filters. Whether `name:value` is a filter depends on the collection."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from trecqa.errors import InputError
+from trecqa.search.fields import Fields, key
+from trecqa.text.terms import STOP_WORDS
+
+CLAUSE = "filter"  # `filter:0` stands in a query for the first of its clauses
+MAX_FILTERS = 200
+OPERATORS = ("AND", "OR", "NOT")
+
+_OF_LANGUAGE = ("title", "text", "raw", "tagged", "entities")  # the query language reads these itself
+_MISSPELT = 0.8  # a name as like a field's as this is a slip, and no word
+_MAX_DOUBTS = 20  # pasted code may have hundreds of colons, and each costs a look at the index
+_QUOTED = r"""(?:["“„][^"“”„]*+["”“]|['‘][^'‘’]*+['’](?!\w))"""
+_WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;]++[,;]?|\S""")
+_HEAD = re.compile(
+    r"""(?P<sign>[-+]?)(?P<name>\w[\w.-]*+|"[^"\n]{1,100}+")
+    (?P<mark>\ ?[:：](?!:|//)[ \t]*+|\ ?(?=[<>=≤≥])(?!==|=>|>>|<<))""",
+    re.VERBOSE,
+)
+_BARE = r"[^\s()]++(?:\(\w++\)[^\s()]++)*+"  # brackets may lie inside a DOI
+_VALUE = re.compile(
+    rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
+    | [\[{{]\ *+(?:{_BARE}\ ++)?(?i:TO)\b(?:\ ++\d{_BARE})?       # a range that is never closed
+    | =?\ ?{_QUOTED}
+    | (?:[<>=≤≥]=?\ ?)?{_BARE}(?:\ ++(?:TO\b(?:\ ++{_BARE})?|to\ ++\d[-/.\d]*+(?!\w)))?""",
+    re.VERBOSE,
+)
+_GROUP = re.compile(rf"\((?:{_QUOTED}|[^()\"])++\)")
+_ADDRESS = re.compile(r"[/\\]|.*:")  # C:\Users, arn:aws:iam
+
+Kind = Literal["word", "filter", "AND", "OR", "NOT", "(", ")"]
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Kind
+    start: int  # offsets in the text
+    end: int
+    written: str = ""  # as it is to be read again
+    mask: np.ndarray = field(default_factory=lambda: np.empty(0, bool))  # a filter's, by document
+    negated: bool = False
+
+
+class Lexer:
+    def __init__(
+        self, fields: Fields, query: bool = False, standing: bool = False, sure: bool = False
+    ) -> None:
+        """A `standing` filter may name a field that is yet to come. In a `sure` text nothing is in doubt."""
+        self._fields, self._query, self._standing, self._sure = fields, query, standing or sure, sure
+        self._filters = self._doubts = 0
+
+    def items(self, text: str) -> Iterator[Item]:
+        at = 0
+        while word := _WORD.search(text, at):
+            head = _HEAD.match(text, word.start())
+            if head and (found := self._read(text, head)):
+                yield from found
+                at = found[-1].end
+                continue
+            # What follows a name that is no field's may be a phrase.
+            at = head.end() if head and text[head.end() : head.end() + 1] == '"' else word.end()
+            yield _plain(text, word.start(), at)
+
+    def _read(self, text: str, head: re.Match[str]) -> list[Item]:
+        """Nothing, if it is ordinary text."""
+        name, tight = head["name"].strip('"'), head["mark"] in (":", "：")
+        if name in _OF_LANGUAGE and tight and self._query and not head["sign"]:
+            return []
+        if group := _GROUP.match(text, head.end()):
+            value = group[0]
+        else:
+            value = _trimmed(found[0]) if (found := _VALUE.match(text, head.end())) else ""
+        if tight and (bound := self._fields.as_date(name, value)):
+            items = [self._filter(head.start(), head.end() + len(value), "date", bound)]
+        elif self._is_field(name, value, tight):
+            items = self._doubted(text, head, name, value, tight)
+        else:
+            return []
+        if items and head["sign"] == "-":
+            return [Item("NOT", head.start(), head.start(), "NOT"), *items]
+        return items
+
+    def _is_field(self, name: str, value: str, tight: bool) -> bool:
+        """One that is not, but may be meant for one, is refused or noted."""
+        fields = self._fields
+        if fields.has(name) or self._sure:
+            return True
+        if not value or len(name) < 2 or not name[0].isalpha() or _ADDRESS.match(value):
+            return False
+        usual = fields.is_usual(name)
+        if self._standing and tight and (usual or fields.is_empty):
+            return True
+        likeness, nearest = fields.nearest(name)
+        meant = usual or likeness >= _MISSPELT
+        if not (tight or meant) or self._is_text(name, value):
+            return False
+        advice = (
+            f"the nearest is `{nearest}`" if likeness > 0.5 else f"there are {', '.join(fields.names[:20])}"
+        )
+        problem = f"the field `{name[:100]}` is unknown in this collection; {advice}"
+        if tight and meant:
+            raise InputError(f"{problem}. To look for the words, leave out the colon.")
+        fields.notes.append(f"{problem}. `{_shown(name, value)}` was read as words.")
+        return False
+
+    def _doubted(self, text: str, head: re.Match[str], name: str, value: str, tight: bool) -> list[Item]:
+        """A field's name before a colon may be a piece of text all the same, above all if a space follows."""
+        notes, shown = self._fields.notes, _shown(name, value)
+        as_words = f"`{text[head.start() : head.end()]}{value[:40]}` was read as words"
+        if not value or (not tight and (value.lower() in STOP_WORDS or value in OPERATORS)):
+            notes.append(f"{as_words}; a filter is written as in {name}:VALUE")
+            return []
+        evident = tight or value[0] in "[{<>≤≥"
+        try:
+            items = list(self._filters_of(text, head, name, value))
+        except InputError as error:
+            if self._sure or self._filters > MAX_FILTERS or (evident and not self._is_text(name, value)):
+                raise
+            notes.append(f"{as_words}, since {error}")
+            return []
+        found = any(item.mask.any() for item in items)
+        is_date = key(name) == "date"
+        if self._sure or (tight and (found or is_date)):
+            return items
+        if self._is_text(name, value):
+            notes.append(f"{as_words}, since a document says so" + f"; to filter, write {shown}" * found)
+        elif not (found or evident or is_date):
+            notes.append(f"{as_words}, since no document has {shown}")
+        else:
+            notes += [f"`{text[head.start() : items[-1].end][:100]}` was read as the filter {shown}"] * (
+                not tight
+            )
+            return items
+        return []
+
+    def _filters_of(self, text: str, head: re.Match[str], name: str, value: str) -> Iterator[Item]:
+        """`author:(a OR b)` is `(author:a OR author:b)`."""
+        end = head.end() + len(value)
+        if value[0] != "(":
+            yield self._filter(head.start(), end + (text[end : end + 1] in (",", ";")), name, value)
+            return
+        yield Item("(", head.start(), head.end() + 1, "(")
+        for each in _VALUE.finditer(text, head.end() + 1, end - 1):
+            word = _plain(text, *each.span())
+            yield (
+                self._filter(*each.span(), name, _trimmed(each[0]) or each[0])
+                if word.kind == "word"
+                else word
+            )
+        yield Item(")", end - 1, end, ")")
+
+    def _filter(self, start: int, end: int, name: str, value: str) -> Item:
+        self._filters += 1
+        if self._filters > MAX_FILTERS:
+            raise InputError(f"there are over {MAX_FILTERS} filters")
+        return Item("filter", start, end, _spelt(name, value), self._fields.matching(name, value))
+
+    def _is_text(self, name: str, value: str) -> bool:
+        self._doubts += 1
+        return self._doubts > _MAX_DOUBTS or self._fields.is_text(name, value)
+
+
+def _plain(text: str, start: int, end: int) -> Item:
+    word = text[start:end]
+    kinds: dict[str, Kind] = {"AND": "AND", "OR": "OR", "NOT": "NOT", "(": "(", ")": ")"}
+    return Item(kinds.get(word, "word"), start, end, word)
+
+
+def _trimmed(value: str) -> str:
+    """Without the marks of the sentence that it ends. `1990..` keeps its dots."""
+    return value if re.search(r"\d\.\.$", value) else value.rstrip(".,;!?")
+
+
+def _spelt(name: str, value: str) -> str:
+    return f"{name}:{value}" if re.fullmatch(r"\w[\w.-]*", name) else f'"{name}":{value}'
+
+
+def _shown(name: str, value: str) -> str:
+    return _spelt(name[:100], value[:100])
