@@ -53,7 +53,8 @@ def add(
 ) -> None:
     """Start a standing topic, and show what it would have matched so far.
 
-    From now on, `trecqa filter` delivers new documents that match it to the inbox.
+    From now on, `trecqa filter` delivers new documents that match it to the inbox. A filter among the words,
+    such as from:ann, narrows what it watches.
     """
     with open_collection(index, device=device) as collection:
         docnos = {given: docno_of(collection, given) for given in example or []}
@@ -69,10 +70,13 @@ def add(
             sources=source or [],
             miss=miss,
         )
+    for line in added.notes:
+        note(line)
     if json:
         return say_json(added)
     so_far = "So far it would have matched:" if added.matches else "Nothing so far would have matched it."
-    say(f"Added the topic {added.topic.name}. {so_far}")
+    narrowed = f", for documents with {added.topic.filters}" if added.topic.filters else ""
+    say(f"Added the topic {added.topic.name}{narrowed}. {so_far}")
     for match in added.matches:
         say_delivery(match)
     note("New documents reach `trecqa inbox` through `trecqa filter`; `trecqa judge` takes old ones too.")
@@ -96,7 +100,7 @@ def show(index: IndexOption = "default", json: JsonOption = False) -> None:
                 t.yes,
                 t.no,
                 "-" if t.precision is None else f"{t.precision:.0%}",
-                " ".join(t.terms),
+                " ".join([*t.terms, t.filters]).strip(),
             ]
             for t in listing.topics
         ),

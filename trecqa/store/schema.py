@@ -267,4 +267,10 @@ def index_passages(db: Database) -> None:
     db.execute("UPDATE segments SET raw = '', tags = NULL")
 
 
+@migrations()
+def narrow_topics(db: Database) -> None:
+    """A topic's field filters are kept apart from the words that it learns from."""
+    db.execute("ALTER TABLE topics ADD COLUMN filters TEXT NOT NULL DEFAULT ''")
+
+
 FORMAT_VERSION = 2

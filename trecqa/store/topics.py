@@ -27,6 +27,7 @@ class StandingTopic:
     watermark: int = 0
     seen: int = 0
     id: int = 0
+    filters: str = ""  # on fields, as `search.filters.matching` reads them
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Copy:
 
     @classmethod
     def from_outside(cls, name: str, document: Document) -> Self:
-        extras = json.dumps({"fields": document.fields})
+        """Only MeSH headings are learned from. Any other field may be a label, and makes no other text of it."""
+        extras = json.dumps({"fields": {"mesh": mesh} if (mesh := document.fields.get("mesh")) else {}})
         digest = hashlib.sha256("\0".join([document.title, extras, document.text]).encode()).hexdigest()
         return cls(
             name.encode(errors="replace").decode(), digest[:32], document.title, None, extras, document.text
@@ -60,7 +62,8 @@ class Copy:
 
 def load(db: Database, name: str | None = None) -> list[StandingTopic]:
     """Every topic, or the one with this name, in any letter case."""
-    query = "SELECT name, words, method, sources, miss, scheme, watermark, seen, id FROM topics ORDER BY name"
+    query = """SELECT name, words, method, sources, miss, scheme, watermark, seen, id, filters
+        FROM topics ORDER BY name"""
     rows = [row for row in db.conn.execute(query) if name is None or row[0].casefold() == name.casefold()]
     if name is not None and not rows:
         raise InputError(f"there is no topic {name!r}; `trecqa topic list` shows them")
@@ -81,8 +84,9 @@ def add(db: Database, topic: StandingTopic, outsiders: Iterable[Copy] = ()) -> S
     check_name(db, topic.name)
     settings = topic.name, topic.words, topic.method, json.dumps(topic.sources), topic.miss, topic.scheme
     db.conn.execute(
-        "INSERT INTO topics (name, words, method, sources, miss, scheme, watermark) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [*settings, last_id(db)],
+        """INSERT INTO topics (name, words, method, sources, miss, scheme, watermark, filters)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        [*settings, last_id(db), topic.filters],
     )
     [added] = load(db, topic.name)
     for copy in {copy.digest: copy for copy in outsiders}.values():
@@ -110,11 +114,11 @@ def advance(db: Database, topic: StandingTopic, watermark: int, seen: int) -> bo
 def returned(db: Database, topic: StandingTopic) -> list[int]:
     """The ids of the documents that have only moved, or been read again, since the topic went past them.
 
-    To a topic that watches only some sources, a file may have moved in from where it does not look.
+    To a topic that watches only some documents, a file may have moved in from where it does not look.
     """
     query = """SELECT id FROM documents JOIN departures USING (digest)
         WHERE id > ?1 AND document <= ?1 AND (?2 OR id IN (SELECT document FROM rereads))"""
-    return [id for (id,) in db.conn.execute(query, [topic.watermark, not topic.sources])]
+    return [id for (id,) in db.conn.execute(query, [topic.watermark, not (topic.sources or topic.filters)])]
 
 
 def keep(db: Database, copy: Copy) -> None:

@@ -1,15 +1,27 @@
 """Which documents a topic watches, and which of them are new to it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from trecqa.errors import InputError
+from trecqa.search.filters import matching
 from trecqa.snapshot import Snapshot
 from trecqa.store import topics
 from trecqa.store.topics import StandingTopic
 
 
-def split(snapshot: Snapshot, topic: StandingTopic) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of the documents that it has been past, and of the others, each in the stream's order."""
+class Arrivals(NamedTuple):
+    """The numbers of documents, in the stream's order."""
+
+    past: np.ndarray  # those that it watches, and has been past
+    new: np.ndarray
+    ordinary: (
+        np.ndarray
+    )  # the past of its sources, which shows what is usual however few its filters let through
+
+
+def split(snapshot: Snapshot, topic: StandingTopic) -> Arrivals:
     numbers = snapshot.stream_order()
     if topic.sources:
         try:
@@ -18,4 +30,5 @@ def split(snapshot: Snapshot, topic: StandingTopic) -> tuple[np.ndarray, np.ndar
             numbers = numbers[:0]
     ids = snapshot.index.ids[numbers]
     old = (ids <= topic.watermark) | np.isin(ids, topics.returned(snapshot.db, topic))
-    return numbers[old], numbers[~old]
+    passes = matching(snapshot, topic.filters)[numbers] if topic.filters else True
+    return Arrivals(numbers[old & passes], numbers[~old & passes], numbers[old])

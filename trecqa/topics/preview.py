@@ -20,7 +20,7 @@ ORDINARY = 120
 
 
 def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Card]:
-    watched, _ = arrivals.split(snapshot, topic)
+    watched, _, ordinary = arrivals.split(snapshot, topic)
     examples = [each.copy for each in judgements.judged(snapshot.db, topic, True, characters=MAX_CHARACTERS)]
     texts = [topic.words, *(f"{copy.title} {copy.text}" for copy in examples)]
     scores, _ = associate(snapshot.index, Counter(stem(keywords(" ".join(texts)))))
@@ -29,7 +29,7 @@ def matches(snapshot: Snapshot, topic: StandingTopic, device: str) -> list[Card]
     if not len(candidates := snapshot.index.documents.top(scores, CANDIDATES)):
         return []
     # The likeliest few stay out of the sample, or in a small collection they would pass for ordinary.
-    others = np.setdiff1d(watched, candidates[: min(SHOWN, 1 + len(watched) // 5)])
+    others = np.setdiff1d(ordinary, candidates[: min(SHOWN, 1 + len(ordinary) // 5)])
     sample = np.random.default_rng(0).permutation(others)[:ORDINARY]
     found = Learner(snapshot, [topic], sample, device).deliveries(candidates)[topic.name]
     best = sorted(found, key=lambda match: -(match.score or 0))[:SHOWN]

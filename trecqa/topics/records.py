@@ -9,6 +9,7 @@ class Summary:
     words: str
     method: str
     sources: list[str]
+    filters: str  # on fields; it watches only the documents that pass
     miss: float | None
     delivered: int
     waiting: int
@@ -39,6 +40,7 @@ class Card:
     title: str
     source: str
     date: str | None
+    fields: dict[str, str]
     snippet: str
     highlights: list[tuple[int, int]]  # where the terms stand in the snippet
     reason: str  # `terms` and `nearest` as a phrase
@@ -58,6 +60,7 @@ class Inbox:
 class Added:
     topic: Summary
     matches: list[Card]  # the best of the documents that were there already; none enters the inbox
+    notes: list[str]  # how anything that might be a filter was read
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ No transaction that writes is open while a model runs, and none of this waits fo
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -14,6 +15,7 @@ from trecqa.arguments import PathLike, checked
 from trecqa.errors import InputError, ModelError
 from trecqa.models.names import Models
 from trecqa.readers.document import USUAL_COLUMNS, Columns
+from trecqa.search.filters import narrow
 from trecqa.snapshot import Snapshots
 from trecqa.store import judgements, tellings, topics
 from trecqa.store.database import Store
@@ -55,8 +57,9 @@ class Topics:
     ) -> Added:
         """Start a topic from words, the docnos of examples, example files, or any mix of these.
 
-        It watches `sources`, which are globs, or else everything. A wrong delivery costs 1, and `miss` says
-        what it costs to miss a relevant document, beyond the 2 that it would have earned.
+        It watches `sources`, which are globs, or else everything; a `field:value` among its words narrows that.
+        A wrong delivery costs 1, and `miss` says what it costs to miss a relevant document, beyond the 2 that it
+        would have earned.
         """
         from trecqa.readers.single import read_one
         from trecqa.topics.learning import settings_of
@@ -70,6 +73,9 @@ class Topics:
         if not docnos:
             check_words(topic, copies)
             self._store.create()
+        with self._snapshots.latest() as snapshot:
+            read = narrow(snapshot, topic.words, standing=True)
+        topic = replace(topic, words=read.text, filters=read.filters)
         with self._store.writing() as db:
             found = [self._document(db, docno) for docno in docnos]
             check_words(topic, [*copies, *map(Copy.of, found)])
@@ -79,7 +85,9 @@ class Topics:
                 log.judge(document, True)
         try:
             with self._snapshots.latest() as snapshot:
-                return Added(views.summary(snapshot, topic), matches(snapshot, topic, self._device))
+                return Added(
+                    views.summary(snapshot, topic), matches(snapshot, topic, self._device), read.notes
+                )
         except ModelError as error:
             raise ModelError(f"the topic was added, but {error}") from error
 
@@ -150,13 +158,13 @@ class Topics:
         while group := self._behind(last):
             with self._snapshots.latest() as snapshot:
                 watermark = last_id(snapshot.db)
-                old, new = arrivals.split(snapshot, group[0])
+                _, new, ordinary = arrivals.split(snapshot, group[0])
                 looked_at.update(snapshot.index.ids[new].tolist())
                 found = {}
                 if len(new):
                     from trecqa.topics.learning import Learner
 
-                    found = Learner(snapshot, group, old, self._device).deliveries(new)
+                    found = Learner(snapshot, group, ordinary, self._device).deliveries(new)
             for topic in group:
                 with self._store.writing() as db:
                     moved = topics.advance(db, topic, watermark, len(new))
@@ -210,7 +218,9 @@ class Topics:
         with self._store.reading() as db:
             for topic in topics.load(db):
                 if topic.watermark < last:
-                    groups[topic.method, topic.miss, topic.sources, topic.watermark].append(topic)
+                    groups[topic.method, topic.miss, topic.sources, topic.filters, topic.watermark].append(
+                        topic
+                    )
         return next(iter(groups.values()), [])
 
     def _document(self, db: Database, docno: str) -> StoredDocument:

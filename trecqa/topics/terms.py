@@ -32,7 +32,7 @@ def strongest_terms(snapshot: Snapshot, topic: StandingTopic) -> list[str]:
         if word not in STOP_WORDS and not word[0].isdigit():
             worth[term] += weight
             spelling.setdefault(term, word)
-    terms, level = list(+worth), snapshot.index.documents
+    terms, level = list(+worth), snapshot.index.texts
     rarity = bm25_idf(level.df(encode(terms)), level.count)
     best = np.argsort(-rarity * [worth[term] for term in terms], kind="stable")[:SHOWN]
     return [spelling[terms[place]] for place in best]
