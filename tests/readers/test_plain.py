@@ -59,6 +59,35 @@ def test_prose_is_left_as_it_is(documents, text):
     assert (document.title, document.text, document.blocks) == ("", text, ())
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The boiler was serviced on 3 March",
+        "Ana owes me money",
+        "Ana called",
+        "Wifi Password: Otter",
+        "BOILER IS OFF",
+        "Dentist On 3 March",
+        "PIN 4711",
+    ],
+)
+def test_a_first_line_that_may_state_a_fact_stays_text(documents, outline, line):
+    text = f"{line}\n\n- Pay the bill"
+    assert outline("a.txt", text) == [f"paragraph: {line}", "item: - Pay the bill"]
+    assert documents("a.txt", text)[0].title == line
+
+
+@pytest.mark.parametrize("line", ["Arctic tern", "Apollo 11", "The Bridge of the Forth", "# It was cold"])
+def test_a_first_line_that_names_a_subject_is_a_heading(outline, line):
+    assert outline("a.txt", f"{line}\n\n{PROSE}")[0] == f"heading 1: {line.removeprefix('# ')}"
+
+
+def test_a_huge_file_is_one_section(documents, monkeypatch):
+    monkeypatch.setattr("trecqa.readers.plain._MAX_LAID_OUT", 20)
+    (document,) = documents("a.txt", text := f"Dams\n\n- {PROSE}")
+    assert (document.text, document.blocks, document.line) == (text, (), 1)
+
+
 def test_a_table_of_contents_is_left_out(documents):
     titles = ["1. Rivers", "2. Dams", "3. Lakes"]
     text = "\n\n".join(["Water", "\n".join(titles), *(f"{title}\n\n{PROSE}" for title in titles)])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from operator import sub
 
 from trecqa.readers.document import Document, one_line
-from trecqa.readers.plain_headings import RULE, find_headings
+from trecqa.readers.plain_headings import RULE, Headings, find_headings
 from trecqa.readers.prose import ITEM, Draft, Nesting, assemble, with_marker
 from trecqa.readers.source import Source
 
@@ -16,6 +16,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[(\"'“`]?[^\W\d_]++(?:[-'’][^\W\d_]++)?[)\
 _DEFINED = re.compile(  # in reStructuredText
     r"\.\. (?:\w++:)?(?:function|\w*method|class|attribute|data|exception|\w*option|envvar|confval|describe):: ++(?=\S)"
 )
+_MAX_LAID_OUT = 20_000_000  # characters; more is a log or a dump, whose blocks would take gigabytes
 _MAX_FENCED = 200  # lines
 _MAX_TERM = 40  # characters, unless it is an option or ends in AsciiDoc's `::`
 _MIN_CONTENTS = 3  # lines
@@ -24,23 +25,25 @@ _MAX_TERMS = 4  # in a row
 
 def read_plain(source: Source) -> Iterator[Document]:
     text = source.text()
-    lines = [*map(str.rstrip, text.expandtabs().split("\n"))]
-    drafts = list(_Layout(lines).drafts())
+    yield replace(_laid_out(text) if len(text) <= _MAX_LAID_OUT else Document(text), whole_file=True, line=1)
+
+
+def _laid_out(text: str) -> Document:
+    lines = [*map(str.rstrip, text.expandtabs().split("\n")), ""]
+    title, headings = find_headings(lines)
+    drafts = list(_Layout(lines, headings).drafts())
     if all(draft.kind == "paragraph" for draft in drafts):
-        yield Document(text, whole_file=True, line=1)
-    else:
-        document = assemble(drafts, len(lines) - 1)
-        title = next((one_line(draft.text) for draft in drafts[:3] if draft.kind == "heading"), "")
-        yield replace(document, title=title, whole_file=True, line=1)
+        return Document(text, title)
+    title = title or next((draft.text for draft in drafts[:3] if draft.kind == "heading"), "")
+    return replace(assemble(drafts, len(lines) - 2), title=title)
 
 
 class _Layout:
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = [*lines, ""]
-        self._texts = [*map(str.lstrip, self._lines)]
-        self._indents = [*map(sub, map(len, self._lines), map(len, self._texts))]
-        self._headings = find_headings(self._lines)
-        self._titles = {one_line(heading.text) for heading, _ in self._headings.values()}
+    def __init__(self, lines: list[str], headings: Headings) -> None:
+        self._lines, self._headings = lines, headings
+        self._texts = [*map(str.lstrip, lines)]
+        self._indents = [*map(sub, map(len, lines), map(len, self._texts))]
+        self._titles = {heading.text for heading, _ in headings.values()}
 
     def drafts(self) -> Iterator[Draft]:
         nesting, at = Nesting(), 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from trecqa.readers.document import one_line
 from trecqa.readers.prose import ITEM, Draft, is_admonition
+from trecqa.text.terms import STOP_WORDS
 
 RULE = re.compile(r"([-=~^*#+_\"'`.])\1{2,}+")
 _NUMBERED = re.compile(
@@ -12,24 +13,32 @@ _NUMBERED = re.compile(
     r"(?:[.:]?\s++[^\sa-z\d]|(?:(?<=\.\d)|(?<=\.\d\d))\.\s)"  # only 1.2. may come before a small letter
 )
 _MARKED = re.compile(r"(={1,6}|#{2,6}) ++(?=\w)")  # AsciiDoc's and Markdown's; a single # begins a comment
+_STATES = re.compile(
+    r"(?i)[:=] |\b(?:is|are|was|were|has|have|had|will|must|can|do|does|did|not|due|\w+ed)\b|n['’]t"
+    r"|[$€£%@]|\d[:/.,]\d| \S+ \d|\d{3}"
+)
 _MAX_LENGTH = 100  # characters
 
+Headings = dict[int, tuple[Draft, int]]  # by its first line, each heading and the line after it
 Found = tuple[int, Draft, int]  # a heading between its first line and the line after its last
 
 
-def find_headings(lines: list[str]) -> dict[int, tuple[Draft, int]]:
-    """By its first line, each heading and the line after it. The last of `lines` is blank."""
+def find_headings(lines: list[str]) -> tuple[str, Headings]:
+    """The title, if the first line is one, and the headings. The last of `lines` is blank."""
     starts = [at for at, line in enumerate(lines) if line and not lines[at - 1]]
     alone = [at for at in starts if not lines[at + 1] and _could_head(lines[at])]
     found = [*_underlined(lines, starts), *_marked(lines, alone)] or list(_numbered(lines, starts, alone))
     if len(found) == 1 and found[0][0] == starts[0] and not _NUMBERED.match(lines[starts[0]]):  # just a title
         found += _numbered(lines, starts, alone)
     headings = {start: (heading, end) for start, heading, end in found if not is_admonition(heading.text)}
-    if len(starts) > 1 and alone[:1] == starts[:1] and _is_title(title := one_line(lines[alone[0]])):
-        headings.setdefault(
-            alone[0], (Draft("heading", title.removeprefix("# "), 1, line=alone[0]), alone[0] + 1)
-        )
-    return headings
+    if len(starts) < 2 or alone[:1] != starts[:1] or alone[0] in headings:
+        return "", headings
+    if not _is_title(line := one_line(lines[alone[0]])):
+        return "", headings
+    title = line.removeprefix("# ")
+    if title != line or _is_name(title):
+        headings[alone[0]] = Draft("heading", title, 1, line=alone[0]), alone[0] + 1
+    return title, headings
 
 
 def _could_head(line: str) -> bool:
@@ -39,6 +48,14 @@ def _could_head(line: str) -> bool:
 
 def _is_title(text: str) -> bool:
     return (text[0].isalnum() or text.startswith("# ")) and not ITEM.match(text) and len(text.split()) <= 15
+
+
+def _is_name(title: str) -> bool:
+    """Whether it surely states nothing. A heading is never an answer, so any other title stays part of the text."""
+    words = title.split()
+    if _STATES.search(title):
+        return False
+    return len(words) < 3 or all(word in STOP_WORDS or not word[0].islower() for word in words)
 
 
 def _underlined(lines: list[str], starts: list[int]) -> Iterator[Found]:
