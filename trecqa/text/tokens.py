@@ -1,6 +1,6 @@
 """Many texts as one stream of word ids."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from trecqa.text.terms import MAX_WORD_BYTES, WORD, fold
 TERM = np.dtype(f"S{MAX_WORD_BYTES}")
 BREAK = "\0"  # stands between texts; no reader lets it into one
 
+_AT_ONCE = 6_500_000  # characters; the work takes about 12 bytes for each
 _SPACED = bytes.maketrans(b"\t\n\v\f\r", b" " * 5)
 _MARKS = (
     b'\t\n\v\f\r!"$%&()*-/:;<=>?@[\\]^`{|}~'  # never part of a word, they only multiply the distinct pieces
@@ -59,7 +60,10 @@ def join(parts: Sequence[Tokens]) -> Tokens:
     parts = parts or [tokenize([])]
     words, renumbered = vocabulary(np.concatenate([part.words for part in parts]))
     new_ids = np.split(renumbered, np.cumsum([len(part.words) for part in parts]))
-    ids = np.concatenate([new_id.take(part.ids) for part, new_id in zip(parts, new_ids, strict=False)])
+    ends = offsets([len(part.ids) for part in parts])
+    ids = np.empty(ends[-1], np.int32)
+    for part, new_id, start, end in zip(parts, new_ids, ends, ends[1:], strict=False):
+        ids[start:end] = new_id.take(part.ids)
     return Tokens(words, ids, offsets(np.concatenate([np.diff(part.starts) for part in parts])))
 
 
@@ -70,11 +74,27 @@ def written_words(pieces: Iterable[str]) -> list[str]:
     return written
 
 
-def tokenize(texts: Sequence[str], analyse: Analyser | None = None) -> Tokens:
+def tokenize(texts: Iterable[str], analyse: Analyser | None = None) -> Tokens:
     """Each text's `words`, or its terms under another analyser.
 
     No word spans a space, so each distinct piece between spaces is analysed only once.
     """
+    return join([_tokenize(some, analyse) for some in _batches(texts)])
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if size > _AT_ONCE:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    yield batch
+
+
+def _tokenize(texts: Sequence[str], analyse: Analyser | None) -> Tokens:
     data = f" {BREAK}".join([*texts, ""]).encode()
     table, trailing = (_SPACED, b"") if analyse else (_PLAIN, b",.")
     pieces, piece_ids, text_ends = number_pieces(data.translate(table), trailing)
