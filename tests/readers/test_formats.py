@@ -88,7 +88,7 @@ def test_text_that_only_mentions_a_format_is_text(documents):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.log", "words"), ("core", bytes(range(256))), ("a.xml", "<a/>")]
+    ("name", "content"), [("a.dat", "words"), ("core", bytes(range(256))), ("a.xml", "<a/>")]
 )
 def test_unsupported(documents, name, content):
     with pytest.raises(Unsupported):

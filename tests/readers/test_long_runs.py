@@ -4,6 +4,13 @@ import pytest
 
 FILES = {
     "a.md": "Otter\n\nRUN",
+    "a.mdx": "Otter\n\n<A RUN",
+    "a.tex": "Otter\n\nRUN",
+    "a.org": "Otter\n\n- RUN",
+    "a.adoc": "Otter\n\nRUN",
+    "a.vtt": "WEBVTT\n\n0:1 --> 0:2\nOtter RUN",
+    "a.log": "Otter\n\nRUN",
+    "a.xhtml": "<?xml?><p>Otter<meta RUN><style>RUN</style><p>RUN",
     "a.txt": "Otter.\n\nRUN",
     "a.html": "<p>Otter<p>RUN",
     "a.ris": "TY  - JOUR\nTI  - Otter\nAB  - RUN\nPY  - RUN",

@@ -126,3 +126,52 @@ def test_markdown_words_stay_on_their_lines(documents, outline, prefixes):
     for written, line in zip(source.split("\n"), document.text.split("\n"), strict=True):
         if "w" in written and "|" not in written:
             assert written[written.index("w") :] in line
+
+
+@pytest.mark.parametrize(
+    "matter",
+    [
+        "---\n# notes\ntitle: >\n  Dams: a\n  history\nauthors:\n- name: Ana\n  orcid: 1\n"
+        "- Tom\nTags: [no, 1.10]\ndraft:\n---",
+        "+++\ntitle = 'Dams: a history'\nauthor = ['Ana', 'Tom']\ntags = ['no', '1.10']\n[extra]\na = 1\n+++",
+        "---\ntitle: Dams: a history\nauthor: Ana; Tom\ntags: no; 1.10\n---",
+    ],
+)
+def test_front_matter_gives_fields(documents, matter):
+    (document,) = documents("a.md", f"{matter}\nText.")
+    assert (document.title, document.text.strip()) == ("Dams: a history", "Text.")
+    assert document.fields == {"author": "Ana; Tom", "tags": "no; 1.10"}
+
+
+def test_mdx(outline):
+    source = """import {Tab} from '@theme';
+export const a = {
+  b: 1 }
+
+# Dams {/* unseen */}
+
+<Tabs values={[{a: 1}]}
+      onChange={() => 1}>
+    <Tab label="Linux">
+        Run **this** in `<Shell>`:
+
+        ```sh
+        import x from "y"
+          <Kept/>
+        ```
+    </Tab>
+</Tabs>
+"""
+    assert outline("a.mdx", source) == [
+        "heading 1: Dams",
+        "paragraph: Linux:\nRun this in <Shell>:",
+        'code: import x from "y"\n  <Kept/>',
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.qmd", "a.Rmd"])
+def test_quarto_and_r_markdown(outline, name):
+    source = (
+        "# Dams {-}\n\n::: {.callout-tip}\nHot.\n:::\n\n::: {#a .b}\n\n```{r, echo=FALSE}\n# sum\n```\n:::"
+    )
+    assert outline(name, source) == ["heading 1: Dams", "paragraph: Tip:\nHot.", "code: # sum"]

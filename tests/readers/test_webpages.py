@@ -185,3 +185,60 @@ def test_any_tags_lose_no_word(outline, tags):
     html = "".join(f"{opening}{tag}> w{number}w " for number, (opening, tag) in enumerate(tags))
     text = " ".join(outline("a.html", html))
     assert all(f"w{number}w" in text for number in range(len(tags)))
+
+
+@pytest.mark.parametrize(
+    ("head", "codec"),
+    [
+        ('<meta http-equiv="Content-Type" content="text/html; charset=ISO-8859-2">', "iso8859_2"),
+        ('<?xml version="1.0" encoding="windows-1250"?>', "cp1250"),
+        ('<meta charset="gb2312">', "utf_8"),
+        ('<meta charset="iso-8859-2">', "utf_16"),
+        ('<meta charset="utf-16">', "utf_8"),
+        (
+            '<script charset="koi8-r">"<meta charset=big5>"</script><!-- <meta charset=big5> --><meta charset=latin2>',
+            "l2",
+        ),
+        (f"<style>{' ' * 5000}</style><meta charset=latin2>", "l2"),
+    ],
+    ids=range(7),
+)
+def test_the_charset_of_the_page(documents, head, codec):
+    assert documents("a.html", f"{head}<p>Łódź".encode(codec))[0].text == "Łódź"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<meta name="citation_publication_date" content="2024/03/05">',
+        '<meta name="DC.Date.Issued" content="2024-03-05"><meta name="date" content="2025-01-01">',
+        '<script type="application/ld+json">{"@graph": [{"datePublished": "2024-03-05"}]}</script>',
+        '<span itemprop="datePublished">March 5, 2024</span>',
+        '<aside><time datetime="2020-01-01"></time></aside><article><time datetime="2024-03-05">Tuesday</time>',
+        '<table><td class="published">1 May 1998</table><p class="byline">By Ana, 5 March 2024</p>',
+    ],
+)
+def test_the_date_of_a_page(documents, html):
+    assert documents("a.html", f"{html}<p>Text.")[0].date == "2024-03-05"
+
+
+def test_the_fields_of_a_page(documents):
+    pairs = [
+        *(("citation_author", name) for name in ("Ruiz, Ana", "Hale, Tom")),
+        ("article:author", "https://a.org/ana"),
+        ("Keywords", "dams, rivers"),
+        ("dc.identifier", "https://doi.org/10.1000/a1"),
+        ("citation_journal_title", "Water"),
+    ]
+    (document,) = documents("a.html", "".join(f'<meta name="{a}" content="{b}">' for a, b in pairs) + "Text.")
+    assert document.fields == {
+        "author": "Ruiz, Ana; Hale, Tom",
+        "keywords": "dams; rivers",
+        "doi": "10.1000/a1",
+        "journal": "Water",
+    }
+
+
+def test_an_equation_is_read_once_and_joins_no_numbers(documents):
+    math = "<semantics><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation>\\frac12</annotation></semantics>"
+    assert documents("a.html", f"<p>Take <math>{math}</math>.")[0].text == "Take 1/2."

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections import deque
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Set
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +20,18 @@ _GROUP_BYTES = 2_000_000
 _SMALL_JOB = 1_000_000  # bytes of plain text that take less time to read than a process takes to start
 
 
-def read_all(sizes: Mapping[str, int], columns: Columns) -> Generator[ParsedBatch, None, None]:
-    """The batches of these files, in their order."""
+def read_all(
+    sizes: Mapping[str, int], columns: Columns, named: Set[str] = frozenset()
+) -> Generator[ParsedBatch, None, None]:
+    """The batches of these files, in their order. Those that the user `named` may be text of any type."""
     from trecqa.readers.formats import is_plain
 
     total = sum(sizes.values())
     if total < _SMALL_JOB and all(is_plain(Path(path)) for path in sizes):
-        yield from read_files(list(sizes), columns)
+        yield from read_files(list(sizes), columns, named)
         return
     groups = _groups(sizes, total)
-    workers = deque(_Worker(columns) for _ in range(min(cores(), len(groups))))
+    workers = deque(_Worker(columns, named) for _ in range(min(cores(), len(groups))))
     try:
         for worker in workers:
             worker.give(groups.popleft())
@@ -68,15 +70,15 @@ def _groups(sizes: Mapping[str, int], total: int) -> deque[list[str]]:
 class _Worker:
     pipe: Any
 
-    def __init__(self, columns: Columns) -> None:
-        self.columns = columns
+    def __init__(self, columns: Columns, named: Set[str]) -> None:
+        self.columns, self.named = columns, named
         self.unread: list[str] = []
         self._start()
 
     def give(self, paths: list[str]) -> None:
         self.unread = paths
         with contextlib.suppress(OSError):  # `receive` deals with a process that has died
-            self.pipe.send(paths)
+            self.pipe.send((paths, self.named & set(paths)))
 
     def receive(self) -> ParsedBatch:
         seconds = _patience()
@@ -129,5 +131,6 @@ def _serve(pipe: Any, columns: Columns, parent: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a parser's complaints could hold a document's text
     with contextlib.suppress(EOFError, OSError):
         while True:
-            for batch in read_files(pipe.recv(), columns, announce=pipe.send):
+            paths, named = pipe.recv()
+            for batch in read_files(paths, columns, named, announce=pipe.send):
                 pipe.send(batch)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
@@ -46,7 +46,10 @@ class ParsedBatch:
 
 
 def read_files(
-    paths: Sequence[str], columns: Columns, announce: Callable[[str], object] = str
+    paths: Sequence[str],
+    columns: Columns,
+    named: Container[str] = (),
+    announce: Callable[[str], object] = str,
 ) -> Iterator[ParsedBatch]:
     from trecqa.readers.formats import read
 
@@ -54,7 +57,7 @@ def read_files(
 
     def documents(path: str) -> Iterator[Document]:
         announce(path)
-        yield from read(Path(path), columns, skipped.setdefault(path, []).append)
+        yield from read(Path(path), columns, skipped.setdefault(path, []).append, path in named)
 
     for batch in pack((path, documents(path)) for path in paths):
         for part in batch.parts:

@@ -1,13 +1,16 @@
 """What has changed under the followed paths, told from the files' sizes and times alone."""
 
 import os
+import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from trecqa.ingest.walk import Walk
-from trecqa.readers.formats import is_unsupported
+from trecqa.readers.formats import is_document, is_unsupported
+from trecqa.readers.source import suffixes
 from trecqa.store import roots
 from trecqa.store.database import Store
 from trecqa.store.paths import Globs, is_text, within
@@ -29,6 +32,7 @@ class Change:
     options: RootOptions
     excluded: Sequence[Globs]  # for the members of an archive
     expected: bool  # it was named outright or has been read before, so it must not be passed over in silence
+    named: bool = False  # outright or by `--include`, so it may be text of any type
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Survey:
     failed: list[Failure] = field(default_factory=list)
     kept_out: list[str] = field(default_factory=list)
     unsupported: Counter[str] = field(default_factory=Counter)
+    _unasked: Counter[str] = field(default_factory=Counter)  # by suffix, the files that may be text
+    _left_out: set[str] = field(default_factory=set)
 
     def visit(self, root: str, options: RootOptions) -> None:
         with self.store.reading() as db:
@@ -55,6 +61,15 @@ class Survey:
         walk = Walk(Globs(options.include, root), excluded, inner | {str(self.store.folder)}, removed)
         walk.visit(root)
         self.kept_out += walk.kept_out
+        self._left_out |= walk.left_out
+        # A glob names a file by its last part: one for a folder does not ask for the programs in it.
+        names = Globs([re.split(r"[/\\]", glob)[-1] for glob in options.include])
+        named = {
+            path
+            for path in walk.files
+            if path == root or (names and names.match(f"/{os.path.basename(path)}"))
+        }
+        unread = {path for path in walk.files if is_unsupported(Path(path), path in named)}
         missing = not os.path.lexists(root)
         # A file that was named on its own may come and go like any other in a followed folder.
         ordinary = root in stored and any(map(_has_entries, outer))
@@ -68,21 +83,48 @@ class Survey:
         if missing and ordinary:
             walk.failures.clear()
         self.failed += [Failure(path, reason) for path, reason in walk.failures.items()]
-        gone = stored.keys() - walk.files.keys()
+        gone = stored.keys() - (walk.files.keys() - unread)
         self.vanished += [path for path in gone if not any(within(path, bad) for bad in walk.failures)]
-        for path in sorted(path for path, stamp in walk.files.items() if stored.get(path) != stamp):
-            if is_unsupported(Path(path)):
+        for path in sorted(
+            path for path, stamp in walk.files.items() if stored.get(path) != stamp or path in unread
+        ):
+            if path in unread:
                 self.fail(path, "trecqa does not read this type of file", quietly=path != root)
             elif not is_text(path):
                 self.fail(path, "its name is not valid UTF-8; rename it")
             else:
                 self.changes[path] = Change(
-                    walk.files[path], options, excluded, path == root or path in stored
+                    walk.files[path], options, excluded, path == root or path in stored, path in named
                 )
+
+    def advice(self) -> str:
+        """Why nothing was read, and what to type."""
+        if "not included" in self._left_out and not self.changes:
+            return "no file that can be read matches --include; add --include '' to read the others"
+        if self._unasked:
+            texts = [kind for kind, _ in self._unasked.most_common(3)]
+            globs = " ".join(f"--include {shlex.quote(f'*{kind}')}" for kind in texts)
+            return f"source code and other text is read only when you ask for it; add {globs}"
+        if "excluded" in self._left_out:
+            return "files were excluded or removed; name them, or add --exclude '' to clear the exclusions"
+        if self.unsupported:
+            return "no file is of a type that holds text; save the documents as PDF, Word, HTML or text"
+        if self.changes:
+            return "no file holds any text; a page that JavaScript draws must be saved from a browser"
+        if "hidden" in self._left_out:
+            return "hidden files, environments and collections are passed over; name one to index it"
+        return "there are no files; name a folder of documents, as in `trecqa index ~/Documents`"
 
     def fail(self, path: str, reason: str, quietly: bool = False) -> None:
         if quietly:
-            self.unsupported[Path(path).suffix.lower() or "(none)"] += 1
+            file = Path(path)
+            self.unsupported[file.suffix.lower() or "(none)"] += 1
+            if not (
+                is_document(file)
+                or is_unsupported(file, True)
+                or (path in self.changes and self.changes[path].named)
+            ):
+                self._unasked["".join(suffixes(file.name))] += 1
         else:
             self.failed.append(Failure(path, reason))
 

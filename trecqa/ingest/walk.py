@@ -6,8 +6,9 @@ import stat
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
-from trecqa.readers.formats import is_unsupported
+from trecqa.readers.formats import is_document
 from trecqa.store.paths import DATABASE, OWN_NAMES, Globs, is_collection_file, within
 from trecqa.store.roots import hashed
 from trecqa.store.sources import Stamp
@@ -28,6 +29,7 @@ class Walk:
     files: dict[str, Stamp] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     met_files: bool = False  # counting those that were left out
+    left_out: set[Literal["hidden", "excluded", "not included"]] = field(default_factory=set)
     _walked: set[str] = field(default_factory=set)  # the real paths of the root and of linked folders
 
     def visit(self, root: str) -> None:
@@ -57,11 +59,13 @@ class Walk:
             except OSError as error:
                 self.failures[folder] = error.strerror or "cannot be listed"
                 continue
-            if folder == top or _MARKERS.isdisjoint(entries):
-                ours = OWN_NAMES if DATABASE in entries else ()
-                for name in sorted(entries):
-                    if not (name in ours or name.startswith((".", "~$"))):
-                        self._entry(entries[name], waiting)
+            ours = OWN_NAMES if DATABASE in entries else ()
+            is_open = folder == top or _MARKERS.isdisjoint(entries)
+            for name in sorted(entries.keys() - ours):
+                if is_open and not name.startswith((".", "~$")):
+                    self._entry(entries[name], waiting)
+                else:
+                    self.left_out.add("hidden")
 
     def _entry(self, entry: os.DirEntry[str], waiting: list[str]) -> None:
         path = entry.path
@@ -69,13 +73,14 @@ class Walk:
             self.kept_out.append(path)
         if removed or path in self.skip or any(globs.match(path) for globs in self.exclude):
             self.met_files = True
+            self.left_out.add("excluded")
             return
         if entry.is_symlink() and is_collection_file(path):
             return
         try:
             status = entry.stat()
         except OSError as error:
-            if is_unsupported(Path(path)):
+            if not is_document(Path(path)) or (self.include and not self.include.match(path)):
                 return  # it would not have been read
             reasons = {errno.ENOENT: "it is a link to nothing", errno.ELOOP: "it is a loop of links"}
             self.failures[path] = reasons.get(error.errno or 0, error.strerror or "cannot be opened")
@@ -84,6 +89,8 @@ class Walk:
             self.met_files = True
             if not self.include or self.include.match(path):
                 self.files[path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            else:
+                self.left_out.add("not included")
         elif stat.S_ISDIR(status.st_mode) and entry.name not in _JUNK_FOLDERS and self._enters(path):
             waiting.append(path)
 

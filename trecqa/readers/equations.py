@@ -27,7 +27,7 @@ _SEPARATORS = {
     "oMathPara": "; ",
 }
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "del")
-_ATOM = re.compile(r"[-−+]?(?:[\d.]+|[^\W\d]+|.)|\([^()]*\)|")
+_ATOM = re.compile(r"[-−+]?(?:[\d.]+|[^\W\d_]+|.)|\([^()]*\)|")
 _RUN_TOGETHER = re.compile(
     r"(?<=\d)\0(?=\d+/)|(?:(?<=[/^_]\w)|(?<=[/^_]\w\w))\0(?=[\w√])"
 )  # `1 1/2`, `x^2 3`

@@ -15,7 +15,12 @@ from trecqa.readers.source import OLE, Source, explained, opened, suffixes
 _BY_SUFFIX = {
     suffix: reader
     for reader, names in {
-        "markdown.read_markdown": ".md .markdown .mdown .mkd",
+        "texts.markdown.read_markdown": ".md .markdown .mdown .mkd .mdx .qmd .rmd",
+        "texts.notebooks.read_notebook": ".ipynb",
+        "texts.latex.read_latex": ".tex .latex",
+        "texts.org.read_org": ".org",
+        "texts.asciidoc.read_asciidoc": ".adoc .asciidoc",
+        "texts.subtitles.read_subtitles": ".srt .vtt",
         "webpages.read_html": ".html .htm .xhtml",
         "office.reader.read_office": """.docx .docm .dotx .pptx .pptm .ppsx .ppt .pps .odt .ott .fodt .odp
             .fodp .epub""",
@@ -57,23 +62,33 @@ _BY_BEGINNING = _IN_TEXT_FILES | {
 }
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x19]")
 
-_UNSUPPORTED = frozenset(
+_NOT_TEXT = frozenset(
     """
-    .png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .ico .svg .psd .eps .mp3 .wav .flac .ogg .m4a .aac .mp4
-    .mov .avi .mkv .webm .wmv .ttf .otf .woff .woff2 .exe .dll .so .dylib .o .a .bin .class .jar .pyc .whl
-    .iso .dmg .7z .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors
-    .msg .pages .key .py .pyi .ipynb .js .mjs .jsx .ts .tsx .css .scss .c .h .cc .cpp .hpp
-    .cs .java .kt .go .rs .rb .php .swift .sh .bat .ps1 .sql .lock .toml .yaml .yml .ini .cfg
+    .png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .ico .psd .mp3 .wav .flac .ogg .m4a .aac .mp4 .mov .avi
+    .mkv .webm .wmv .ttf .otf .woff .woff2 .exe .dll .so .dylib .o .a .bin .class .jar .pyc .whl .iso .dmg .7z
+    .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors .msg .pages .key
+    """.split()  # noqa: SIM905
+)
+_CODE = frozenset(
+    """
+    .py .pyi .js .mjs .jsx .ts .tsx .css .scss .c .h .cc .cpp .hpp .cs .java .kt .go .rs .rb .php .swift .sh .bat
+    .ps1 .sql .lock .toml .yaml .yml .ini .cfg .conf .svg .eps .r .pl .lua .scala .hs .jl .el .vue .tf
     """.split()  # noqa: SIM905
 )
 
 
 def read(
-    path: Path, columns: Columns = USUAL_COLUMNS, skip: Callable[[InputError], None] | None = None
+    path: Path,
+    columns: Columns = USUAL_COLUMNS,
+    skip: Callable[[InputError], None] | None = None,
+    named: bool = False,
 ) -> Iterator[Document]:
-    """The documents of a file. A bad member of an archive goes to `skip`, or without it fails the file."""
+    """The documents of a file, which if the user `named` it may be text of any type.
+
+    A bad member of an archive goes to `skip`, or without it fails the file.
+    """
     with opened(path, columns, skip) as source:
-        yield from map(storable, _documents(source))
+        yield from map(storable, _documents(source, named))
 
 
 def read_member(
@@ -90,21 +105,28 @@ def is_plain(path: Path) -> bool:
     return suffixes(path.name) in ((".txt", ""), (".md", ""), (".jsonl", ""))
 
 
-def is_unsupported(path: Path) -> bool:
-    return suffixes(path.name)[0] in _UNSUPPORTED
+def is_document(path: Path) -> bool:
+    """Whether the name shows that it would be read."""
+    return suffixes(path.name)[0] in {*_BY_SUFFIX, *_PLAIN, *_LOOSELY_NAMED}
 
 
-def _documents(source: Source) -> Iterator[Document]:
-    if source.suffix in _UNSUPPORTED:
+def is_unsupported(path: Path, named: bool = False) -> bool:
+    """Whether the name alone shows that it will not be read."""
+    suffix = suffixes(path.name)[0]
+    return suffix in _NOT_TEXT or (suffix in _CODE and not named)
+
+
+def _documents(source: Source, named: bool = False) -> Iterator[Document]:
+    if is_unsupported(Path(f"file{source.suffix}"), named):
         raise Unsupported(f"{source.suffix} files cannot be read")
     if source.head():
-        module, function = _reader(source).rsplit(".", 1)
+        module, function = _reader(source, named).rsplit(".", 1)
         for document in getattr(import_module(f"trecqa.readers.{module}"), function)(source):
             if document.title or document.text.strip():
                 yield document
 
 
-def _reader(source: Source) -> str:
+def _reader(source: Source, named: bool) -> str:
     head, is_loose = source.head(), source.suffix in _LOOSELY_NAMED
     if is_loose and head.startswith((OLE, b"PK")):
         return _BY_SUFFIX[".docx"]
@@ -115,14 +137,18 @@ def _reader(source: Source) -> str:
         head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     )
     plain = source.suffix in _PLAIN
-    for reader, beginning in (_IN_TEXT_FILES if plain and source.suffix else _BY_BEGINNING).items():
+    is_code = source.suffix in _CODE or source.suffix == ".log"
+    signatures = {} if is_code else _IN_TEXT_FILES if plain and source.suffix else _BY_BEGINNING
+    for reader, beginning in signatures.items():
         if re.match(beginning, start, re.DOTALL):
             return reader
     # A stray control character does not make text binary, but one in a hundred does.
     binary = (
         not head.startswith((b"\xff\xfe", b"\xfe\xff")) and len(_BINARY.findall(head)) > 4 + len(head) / 100
     )
-    if (plain or is_loose) and not binary:
+    if is_code and not binary:
+        return "texts.code.read_code"
+    if (plain or is_loose or named) and not binary:
         return "plain.read_plain"
     if plain and source.suffix:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")

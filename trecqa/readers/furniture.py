@@ -44,7 +44,7 @@ def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
     for node in {node.mem_id: node for node in page.css(", ".join([_RAISED, *raising]))}.values():
         if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
             node.insert_before("^")
-    lists = {each.mem_id: each for link in links if (each := _around(link, ("ul", "ol"), 3))}
+    lists = {each.mem_id: each for link in links if (each := around(link, ("ul", "ol"), 3))}
     _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
 
 
@@ -98,7 +98,7 @@ def _navigation(root: LexborNode) -> list[LexborNode]:
     for link in root.css("a[href]"):
         declared = link.attrs.get("rel") in _WAYS or link.attrs.get("accesskey") in ("p", "n", "u")
         if declared or link.text(strip=True).strip("<>«»←→[] ").lower() in _WAYS:
-            holder = _around(link, ("table",), 5) or _around(link, ("p", "div", "ul"), 3)
+            holder = around(link, ("table",), 5) or around(link, ("p", "div", "ul"), 3)
             if holder:
                 holders[holder.mem_id] = holder
                 weights[holder.mem_id] += 1 + declared
@@ -145,7 +145,7 @@ def _is_named_furniture(node: LexborNode) -> bool:
     return bool(_FURNITURE_NAME.search(f"{classes} {id or ''}"))
 
 
-def _around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
+def around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
     return next((each for each in _ancestors(node, within) if (each.tag or "") in tags), None)
 
 

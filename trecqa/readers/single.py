@@ -10,7 +10,7 @@ from trecqa.readers.formats import read
 def read_one(path: Path) -> Document:
     """Several records in the file are taken together."""
     try:
-        documents = list(read(path))
+        documents = list(read(path, named=True))
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from error
     if not documents:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
 from trecqa.files import decode
-from trecqa.readers.document import Document
-from trecqa.readers.furniture import article, strip_marks
+from trecqa.readers.document import Document, one_line
+from trecqa.readers.furniture import around, article, strip_marks
 from trecqa.readers.metadata import described
 from trecqa.readers.source import Source
 from trecqa.readers.walker import walk
@@ -25,11 +26,16 @@ _SCHEME = re.compile(
     r"^(?:og|article|citation|bepress_citation|dc|dcterms|prism|sailthru|parsely)[-.:_]|[-.:_]"
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{4,40})"')
-_MARKED_DATES = (
-    "[itemprop~=datePublished], time[pubdate], .dt-published, time.published, abbr.published, time.entry-date",
-    ":is(article, main, header, [class*=byline], [class*=meta], [class*=date]) time:not(aside *, li *, td *)",
-    "meta[property='article:modified_time'], [itemprop~=dateModified]",
+_DATED = """time, [itemprop^=date], [class*=date i], [class*=byline i], [class*=publish i], [class*=posted i],
+    [id*=lastmod]"""
+_DATE_NAME = re.compile(
+    r"(?<![a-z])(?:(?:pub|post|entry|article)?date|byline|publish|posted|lastmod)|[a-z]Date|Byline"
 )
+_PRINTED_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d?(?:[a-z]{2})? [A-Z][a-z]{2,8}\.?,? \d{4}|[A-Z][a-z]{2,8}\.? \d\d?(?:[a-z]{2})?, \d{4}"
+)
+_MAX_DATELINE = 200  # characters
+_MAX_DATED = 50  # elements that are looked at
 # A `charset` within a comment, a script or any tag but `meta` is not the page's.
 _CHARSET = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)"""
@@ -76,7 +82,22 @@ def _about(page: LexborHTMLParser) -> Iterator[tuple[str, str]]:
         yield from ((field, value) for value in values if field == "doi" or "://" not in value)
     for script in page.css("script[type='application/ld+json']"):
         yield from (("date", date) for date in _LINKED_DATE.findall(script.text())[:1])
-    for selector in _MARKED_DATES:
-        if node := page.css_first(selector):
-            given = node.attributes
-            yield "date", given.get("datetime") or given.get("content") or given.get("title") or node.text()
+    yield from (("date", date) for _, date in sorted(_shown_dates(page), key=itemgetter(0)))
+    yield from (("date", date) for date in metas.get("modifiedtime", ()))
+
+
+def _shown_dates(page: LexborHTMLParser) -> Iterator[tuple[bool, str]]:
+    """Those of datelines, each after whether it is not declared to be the date of publication."""
+    for node in page.css(_DATED)[:_MAX_DATED]:
+        given = node.attributes
+        names = " ".join(given.get(name) or "" for name in ("class", "id", "itemprop"))
+        declared = "pubdate" in given or "published" in names.lower()
+        # A date in a table, a sidebar or a list of links is that of something else.
+        holder = around(node, ("aside", "nav", "li", "td"), 6)
+        if holder and "itemprop" not in given and (holder.tag != "li" or holder.css_first("a")):
+            continue
+        if (node.tag == "time" or _DATE_NAME.search(names)) and len(
+            text := one_line(node.text())
+        ) <= _MAX_DATELINE:
+            for date in (given.get("datetime") or given.get("content") or "", *_PRINTED_DATE.findall(text)):
+                yield not declared, date

@@ -8,9 +8,11 @@ from typing import Any
 
 from pyromark import Markdown, Options
 
-from trecqa.readers.dates import parse_date
 from trecqa.readers.document import Document
+from trecqa.readers.metadata import described
 from trecqa.readers.source import Source
+from trecqa.readers.texts.dialects import without_containers, without_jsx
+from trecqa.readers.texts.front_matter import split_front_matter
 from trecqa.readers.webpages import fragment_prose
 
 # Its own reading of a heading's attributes would take the `{id}` from `GET /users/{id}`.
@@ -39,54 +41,27 @@ _TAGS = {
     "Link": "a",
 }
 _MAX_DEPTH = 50  # elements; HTML takes time in the square of its depth
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\n(?=[\w-]+[ \t]*[:=]).*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
-)
-_FRONT_FIELD = re.compile(r"^(title|date)[ \t]*[:=](.*)", re.MULTILINE | re.IGNORECASE)
 _RAW = re.compile(r"<!--.*?(?:-->|\Z)|</?([a-z][\w:-]*+)[^<>]*+>|\n", re.DOTALL | re.IGNORECASE)
 _ENCODED_LINE_END = re.compile(r"&#0*+10(?!\d);?|&#x0*+a(?![\da-f]);?|&NewLine;", re.IGNORECASE)
 _CLOSING = re.compile(r"</([a-z][\w:-]*+)")
 _NEVER_CLOSED = frozenset(("br", "hr", "img", "wbr", "col", "p", "li", "dt", "dd", "tr", "td", "th"))
-_ATTRIBUTES = re.compile(r"\{(?::|(?= ?[#.][^\W\d]))([^{}]*+)\}\s*+$")
+_ATTRIBUTES = re.compile(r"\{(?::|(?= ?[#.][^\W\d]|-\}))([^{}]*+)\}\s*+$")
 _ID = re.compile(r"#([^\s}]+)")
 _ALERT = re.compile(r"\[!([A-Za-z]+)\]")  # GitHub's
 # The parser takes any line that begins with a colon for a definition, even `:smile:`.
 _BARE_COLON = re.compile(r"(\n[ >]*+):(?![\s-])")
 _HIDDEN_COLON = "\ufdd0"  # a code that Unicode keeps for a program's own use
-_FENCE = re.compile(r" *(`{3,}|~{3,})")
-_CONTAINER = re.compile(r' *+(?:(?:!!!|\?\?\?\+?) ++(\w+)|===(?= ")|(:{3,}+) *+\{?(\w*+)\}?)(.*)')
 
 
 def read_markdown(source: Source) -> Iterator[Document]:
-    text, front = source.text().replace("\0", ""), {}
-    if matter := _FRONT_MATTER.match(text):
-        front = {name.lower(): value.strip().strip("\"'") for name, value in _FRONT_FIELD.findall(matter[0])}
-        text = "\n" * matter[0].count("\n") + text[matter.end() :]
-    if any(mark in text for mark in ("!!! ", "???", ":::", '=== "')):
-        text = "\n".join(_without_containers(text.split("\n")))
-    html = "".join(_html(_BARE_COLON.sub(rf"\1{_HIDDEN_COLON}", text))).replace(_HIDDEN_COLON, ":")
-    document = fragment_prose(html, last_line=text.count("\n"))
-    title = front.get("title") or document.title
-    yield replace(document, title=title, date=parse_date(front.get("date", "")), whole_file=True, line=1)
+    front, text = split_front_matter(source.text().replace("\0", ""))
+    document = markdown_prose(without_jsx(text) if source.suffix == ".mdx" else text)
+    yield described(replace(document, line=1), front)
 
 
-def _without_containers(lines: list[str]) -> Iterator[str]:
-    """MkDocs' admonitions and tabs, whose indented text would be read as code, and the `:::` of others."""
-    indents: list[int] = []  # of the containers that are open
-    fence = ""
-    for line in lines:
-        line = line.expandtabs(4) if indents else line
-        indent = len(line) - len(line.lstrip(" "))
-        while indents and line.strip() and indent < indents[-1] + 4:
-            indents.pop()
-        line = line[4 * len(indents) :]
-        if marks := _FENCE.match(line):
-            fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
-        elif not fence and (opening := _CONTAINER.match(line)):
-            indents += [] if opening[2] else [indent]
-            title = opening[4].strip(' "[]') or (opening[1] or opening[3] or "").capitalize()
-            line = line[: len(line) - len(line.lstrip())] + (title and f"{title.rstrip(':')}:")
-        yield line
+def markdown_prose(text: str) -> Document:
+    html = "".join(_html(_BARE_COLON.sub(rf"\1{_HIDDEN_COLON}", without_containers(text))))
+    return fragment_prose(html.replace(_HIDDEN_COLON, ":"), last_line=text.count("\n"))
 
 
 def _html(text: str) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Text files with a notation of their own."""

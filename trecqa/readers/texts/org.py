@@ -1,0 +1,69 @@
+"""Emacs' Org files."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from trecqa.readers.document import Document
+from trecqa.readers.prose import Nesting
+from trecqa.readers.source import Source
+from trecqa.readers.texts.outlines import BREAK, code_html, heading_html, inline, item_html, outlined
+
+_HEADING = re.compile(r"(\*+) ++(?:\[#\w\] )?(.*)")
+_SETTING = re.compile(r"#\+(\w+):(.*)")
+_UNSEEN = re.compile(r"#(?: |$|\+)|:[\w-]++:(?: |$)|-{5,}$|CLOCK: ")  # comments, drawers and rules
+_ITEM = re.compile(r"(?:[-+*]|(\d{1,9}[.)])) ++(?:(.{1,200}?) ::(?: |$))?(.*)")
+_INLINE = {
+    r"\[\[(?:[^\[\]]*+\]\[)?([^\[\]]*+)\]\]": r"\1",
+    r"\[fn:[\w-]*+\]|\\\\$": "",
+    r"""(?<![^\s("'>])([*/_=~+])(?=\S)(.{1,300}?)(?<=\S)\1(?![^\s.,;:!?)"'-])""": r"\2",
+    r"(?<=\w)\^\{([^{}]*+)\}": r"<sup>\1</sup>",
+    r"(?<=\w)_\{([^{}]*+)\}": r"<sub>\1</sub>",
+}
+
+
+def read_org(source: Source) -> Iterator[Document]:
+    lines, settings = source.text().split("\n"), dict[str, str]()
+    yield outlined(_html(lines, settings), settings, len(lines))
+
+
+def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
+    nesting, end, in_table = Nesting(), "", False
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        text, indent = line.strip(), len(line) - len(line.lstrip())
+        if in_table and not text.startswith("|"):
+            in_table = False
+            yield "</table>"
+        if end:
+            end = "" if text.lower().startswith(end) else end
+            yield BREAK if not end else "" if end == "#+end_comment" else escape(line) + "\n"
+        elif block := re.match(r"#\+begin_(src|example|export|comment)\b", text, re.IGNORECASE):
+            end = f"#+end_{block[1].lower()}"
+            yield f"{BREAK}<pre><!--{number + 1}-->"
+        elif heading := _HEADING.match(line):
+            nesting = Nesting()
+            yield heading_html(len(heading[1]), inline(heading[2], number, _INLINE))
+        elif setting := _SETTING.match(text):
+            settings.setdefault(setting[1].lower().replace("filetags", "keywords"), setting[2].strip(" <>[]"))
+            if setting[1].lower() in ("caption", "subtitle"):
+                yield f"{BREAK}<p class=caption>{inline(setting[2], number, _INLINE)}</p>"
+        elif text.startswith("|"):
+            if not text.startswith("|-"):
+                tag = "<th>" if not in_table and following.lstrip().startswith("|-") else "<td>"
+                cells = (
+                    tag + inline(cell, number, _INLINE) for cell in text[1:].removesuffix("|").split("|")
+                )
+                yield f"{BREAK}<table>" * (not in_table) + f"<tr>{''.join(cells)}"
+                in_table = True
+        elif not text or _UNSEEN.match(text):
+            yield BREAK
+        elif text.startswith(": "):
+            yield code_html([text[2:]], number)
+        elif item := _ITEM.match(text):
+            html, depth = inline(item[3], number, _INLINE), nesting.level(indent)
+            nesting.open(indent)
+            term = item[2] and f"{BREAK}<dt>{inline(item[2], number, _INLINE)}<dd>{html}"
+            yield term or item_html(item[1] or "-", depth, html)
+        else:
+            nesting.level(indent)
+            yield inline(text, number, _INLINE)
