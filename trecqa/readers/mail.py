@@ -5,38 +5,59 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from email import message_from_bytes
-from email.errors import HeaderParseError
-from email.header import decode_header
 from email.message import Message
-from email.utils import parsedate_to_datetime
 from hashlib import blake2b
 from io import BytesIO
-from mimetypes import guess_extension
 
 from trecqa.errors import InputError
 from trecqa.files import MAX_WHOLE, check_size, decode
-from trecqa.readers.dates import iso, parse_date
-from trecqa.readers.document import Document, Unsupported, one_line
+from trecqa.readers import mime
+from trecqa.readers.document import Document, Unsupported
+from trecqa.readers.fields import named
 from trecqa.readers.formats import read_member
 from trecqa.readers.prose import concatenated
 from trecqa.readers.source import Source, TooLarge
 
-_SEPARATOR = re.compile(rb"From (?:\S*+ ++(?:at \S++ ++)?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d\d:\d\d|\s*$)")
+_SEPARATOR = re.compile(
+    rb"From (?:\S*+ ++(?:at \S++ ++)?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d\d:\d\d|-?\s*$)"
+)
+_DELETED = {  # a folder keeps such messages until it is compacted
+    "X-Mozilla-Status": re.compile(r"(?i)\w{3}[89a-f]$"),
+    "X-Mozilla-Status2": re.compile(r"(?i)\w\w[2367abef]\w{5}$"),
+    "X-Status": re.compile(r"[AFT]*D[AFT]*$"),
+    "X-IMAP": re.compile(r"\d+ \d+"),  # the folder's own data, in the form of a message
+}
+_SEALED = {
+    "application/pgp-encrypted": "it is encrypted",
+    "application/pkcs7-mime": "it is encrypted, or sealed with its signature",
+    "application/x-pkcs7-mime": "it is encrypted, or sealed with its signature",
+    "application/ms-tnef": "it is in Outlook's own TNEF format",
+}
+_WORD = re.compile(r"https?://\S*+|(\w+)")
+_PLACEHOLDER = 20  # words, as in `This message needs a program that shows HTML`
 
 
 def read_message(source: Source) -> Iterator[Document]:
     data = source.data().removeprefix(BOM_UTF8).lstrip()
+    if length := re.match(rb"(\d{1,12}) *\r?\n", data):  # Apple Mail puts its own data after the message
+        data = data[length.end() :][: int(length[1])]
     if not re.match(rb"From |[!-9;-~]+:", data):
         raise InputError("it is not mail: it does not begin with a header")
-    message, *attachments = _documents(source, data)
+    return one_message(source, data)
+
+
+def one_message(source: Source, data: bytes) -> Iterator[Document]:
+    message, *attachments = _documents(source, mime.parse(data))
     yield replace(message, id="", whole_file=True)
     yield from attachments
 
 
 def read_mbox(source: Source) -> Iterator[Document]:
     for line, data in _messages(source):
-        message, *attachments = _documents(source, data)
+        parsed = mime.parse(data)
+        if any(mark.match(parsed.get(name, "")) for name, mark in _DELETED.items()):
+            continue
+        message, *attachments = _documents(replace(source, where=f"{source.where}line {line}: "), parsed)
         yield replace(message, line=line)
         holder = message.id or blake2b(data, digest_size=8).hexdigest()
         yield from (replace(each, member=f"{holder}/{each.member}") for each in attachments)
@@ -61,100 +82,85 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
         yield first, bytes(held)
 
 
-def _documents(source: Source, data: bytes) -> list[Document]:
-    """The message, then what is attached to it. An attachment that cannot be read is noted in `unread`."""
-    # The newer policy is slower, and raises on some of the malformed headers that old mail is full of.
-    message = message_from_bytes(data.lstrip())
-    texts, attached, unread = [], [], []
+def _documents(source: Source, message: Message) -> list[Document]:
+    """The message, then what is attached to it."""
+    attached, unread = [], []
     seen: Counter[str] = Counter()
-    for part in _parts(message):
-        name = _decoded(part.get_filename() or "").replace("\\", "/").rpartition("/")[2]
-        if part.get_content_type() in ("text/plain", "text/html") and not name:
-            texts.append(_text(part))
+    for part in mime.leaves(message):
+        if _is_body(part):
             continue
-        kind = part.get_content_type()
-        name = name or "attachment" + (guess_extension(kind) or ".bin")
+        name = mime.file_name(part)
         seen[name] += 1
         name = name if seen[name] == 1 else f"{seen[name]}-{name}"
         try:
-            attached += list(read_member(source, "mail", name, BytesIO(_payload(part))))
+            attached += _attachment(source, name, part)
         except Unsupported:
             continue
         except TooLarge:
             raise
         except InputError as error:
             unread.append(f"{name}: {error}")
-    fields = {"sender": _decoded(message.get("From", "")), "recipient": _decoded(message.get("To", ""))}
-    fields["unread"] = "; ".join(unread)
-    date = _date(_decoded(message.get("Date", "")))
+            source.unread(unread[-1])
+    if mime.is_cut_short(message) and not unread:
+        source.unread("the message is cut short")
+    recipients = (each for name in ("To", "Cc", "Bcc") for each in mime.addresses(message, name))
+    people = named(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)
+    date = mime.date(message)
     document = replace(
-        concatenated(texts),
-        title=_decoded(message.get("Subject", "")),
-        id=_decoded(message.get("Message-ID", "")).strip("<>"),
+        concatenated(_texts(message)),
+        title=mime.header(message, "Subject"),
+        id=mime.header(message, "Message-ID").strip("<>"),
         date=date,
-        fields={name: value for name, value in fields.items() if value},
+        fields=people | ({"unread": "; ".join(unread)} if unread else {}),
     )
-    return [document, *(replace(each, date=each.date or date) for each in attached)]
+    return [
+        document,
+        *(replace(each, date=each.date or date, fields=people | dict(each.fields)) for each in attached),
+    ]
 
 
-def _parts(part: Message) -> Iterator[Message]:
-    """The leaves of a message, with only one of the alternative forms of its text."""
-    if part.get_content_maintype() != "multipart" or not part.is_multipart():
-        yield part
-        return
-    children = [child for child in part.get_payload() if isinstance(child, Message)]
+def _attachment(source: Source, name: str, part: Message) -> list[Document]:
+    if reason := _SEALED.get(part.get_content_type()):
+        raise InputError(reason)
+    return list(read_member(source, "mail", name, BytesIO(mime.payload(part)), part.get_content_charset()))
+
+
+def _is_body(part: Message) -> bool:
+    """A multipart whose boundary is missing is all text."""
+    kind = part.get_content_type()
+    return (kind in ("text/plain", "text/html") or kind.startswith("multipart/")) and not part.get_filename()
+
+
+def _texts(part: Message) -> list[Document]:
+    if not (children := mime.children(part)):
+        return [_text(part)] if _is_body(part) else []
+    forms = [_texts(child) for child in children]
     if part.get_content_subtype() == "alternative":
-        forms = [[*_parts(child)] for child in children]
-        plain = next((form for form in forms if _is_plain_text(form)), None)
-        if plain:  # some programs put the attachments within the other form
-            yield from plain
-            yield from (leaf for form in forms if form is not plain for leaf in form if leaf.get_filename())
-        else:
-            yield from (leaf for form in forms for leaf in form)
-    else:
-        yield from (leaf for child in children for leaf in _parts(child))
+        forms = _telling(forms)
+    return [text for form in forms for text in form]
 
 
-def _is_plain_text(form: list[Message]) -> bool:
-    return any(leaf.get_content_type() == "text/plain" and _payload(leaf).strip() for leaf in form)
-
-
-def _payload(part: Message) -> bytes:
-    if part.is_multipart():  # a forwarded message
-        return b"".join(inner.as_bytes() for inner in part.get_payload() if isinstance(inner, Message))
-    payload = part.get_payload(decode=True)
-    return payload if isinstance(payload, bytes) else b""
+def _telling(forms: list[list[Document]]) -> list[list[Document]]:
+    """Of the alternative forms of a text, the plainest. A richer one, which is what people see, if it says more."""
+    kept: list[list[Document]] = []
+    said: set[str] = set()
+    for form in forms:
+        words = {word for text in form for word in _WORD.findall(text.text.lower()) if word}
+        if words - said or not kept:
+            replaces = len(said - words) <= _PLACEHOLDER and (
+                len(words) > len(said) or 2 * len(said - words) <= len(said)
+            )
+            kept, said = ([form], words) if replaces else ([*kept, form], said | words)
+    return kept
 
 
 def _text(part: Message) -> Document:
-    text = _in_charset(_payload(part), part.get_content_charset())
+    text = decode(mime.payload(part), part.get_content_charset())
     if part.get_content_subtype() == "html":
         from trecqa.readers.webpages import fragment_prose
 
         return fragment_prose(text)
-    return Document(re.sub(r"(?m)^>[> ]*", "", text))  # the marks of quoted lines would fall within sentences
-
-
-def _date(header: str) -> str | None:
-    try:
-        return iso(parsedate_to_datetime(header))
-    except (ValueError, OverflowError):
-        return parse_date(header)
-
-
-def _decoded(header: str) -> str:
-    try:
-        words = decode_header(header)
-    except HeaderParseError:
-        return one_line(header)
-    return one_line(
-        "".join(_in_charset(word, charset) if isinstance(word, bytes) else word for word, charset in words)
-    )
-
-
-def _in_charset(data: bytes, charset: str | None) -> str:
-    try:
-        # Mail marked as Latin-1 is as a rule in Windows-1252.
-        return decode(data.decode(charset).encode() if charset and charset != "iso-8859-1" else data)
-    except (LookupError, ValueError):
-        return decode(data)
+    text = re.sub(r"(?m)^>[> ]*", "", text)  # the marks of quoted lines would fall within sentences
+    if str(part.get_param("delsp")).lower() == "yes":  # flowed text, whose lines may break within a word
+        text = re.sub(r"(?<!^--) \n", "", text, flags=re.MULTILINE)
+    return Document(text)
