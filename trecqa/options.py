@@ -56,6 +56,8 @@ class AskManyOptions(AskOptions, _Within):
 class SearchOptions(Options):
     k: Annotated[int, COUNT] = HITS
     _: KW_ONLY
+    offset: Annotated[int, Option("How many of the best to skip.", min=0, web_max=100_000)] = 0
+    literal: Annotated[bool, Option("Find the text exactly as typed, punctuation and case too.")] = False
     weighting: Annotated[str, SEARCH_WEIGHTING] = ""
     meaning: Annotated[bool, MEANING] = True
     expand: Annotated[bool, Option("Add terms from the best matches.")] = False
@@ -79,6 +81,8 @@ class SentenceOptions(SearchOptions):
         Option("Require such an entity; repeat for several.", flag="--entity", metavar="TYPE[/TEXT]"),
     ] = ()
     fields: Annotated[bool, Option("Give the tagged and entities fields.", web=False)] = True
+    concordance: Annotated[bool, Option("Align each match, with its context on both sides.")] = False
+    count: Annotated[bool, Option("List the matched strings of all matches, by frequency.")] = False
 
 
 @dataclass(frozen=True)

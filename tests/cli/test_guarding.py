@@ -17,6 +17,8 @@ FILES = {
     "qa.run": "1 Q0 docs/a.txt 1 1 t otter\n",
 }
 ARGUMENTS = {
+    "search": "otter",
+    "sentences": "otter",
     "run qa": "topics.csv --within a.run",
     "run search": "topics.csv",
     "run filter": "topics.csv --train ./index --mode adaptive --examples qrels --feedback a.run",

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 import typer
+from typer.core import TyperCommand
 
 from trecqa.arguments import Option, spread
 from trecqa.cli.output import safe
@@ -15,6 +17,14 @@ from trecqa.options import COUNT, SETTINGS, SOURCES, Declared, Options, declared
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """`->>` can be no option, so among the words of a query or a question it is one of them."""
+        if any(parameter.name in ("query", "question") for parameter in self.params):
+            args = [f" {arg}" if re.match(r"-[^-A-Za-z]|--[^A-Za-z]", arg) else arg for arg in args]
+        return super().parse_args(ctx, args)
 
 
 def _flag(name: str, option: Option) -> Any:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from trecqa.text.excerpts import Excerpt
 
 CHANGED = "(changed on disk since it was indexed)"
+_SLIDES = (".pptx", ".pptm", ".ppsx", ".ppt", ".pps", ".odp", ".fodp")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -65,10 +66,11 @@ def cited(citation: "Citation") -> Styled:
         place += (
             f":{citation.line}" if citation.line else f"#{quote(citation.anchor)}" if citation.anchor else ""
         )
+    slides = (citation.member or citation.source).lower().endswith(_SLIDES)
     facts = [
         place,
         citation.member,
-        citation.page and f"page {citation.page}",
+        citation.page and f"{'slide' if slides else 'page'} {citation.page}",
         not citation.source.endswith(citation.docno) and citation.docno,
         citation.changed and CHANGED,
     ]

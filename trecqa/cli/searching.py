@@ -1,6 +1,7 @@
 """`search`, `sentences`, `similar` and `run search`."""
 
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from trecqa.cli import hits
 from trecqa.cli.options import (
     CountOption,
     DeviceOption,
@@ -20,20 +22,29 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, marked, note, quoted, say, say_json, styled, trail
+from trecqa.cli.output import counted, note, say, say_json
 from trecqa.options import HITS, RankOptions, SearchOptions, SentenceOptions
 
 if TYPE_CHECKING:
+    from trecqa.collection import Collection
     from trecqa.search.results import Results
 
-Query = Annotated[str, typer.Argument(metavar="QUERY", help="Plain words, or the query language.")]
+_QUERY_HELP = "Plain words, or the query language. Put -- before one that looks like an option."
+_SPACED_VALUE = re.compile(r'(\w+:)(?!.* (?:AND|OR|NOT) )([^\s"(\[{:/][^\s":]* [^":]+)')
+_TAGS = re.compile(r"tagged:.*[ /][A-Z]+(?<!NOT)")
+ExportOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv, .ris or .jsonl file.")
+]
+PathsOption = Annotated[bool, typer.Option("--paths", help="Print only the hits' files, each once.")]
 
 
 @with_flags(SearchOptions)
 def search(
-    query: Query,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY...", help=_QUERY_HELP)],
     *,
     options: SearchOptions,
+    output: ExportOption = None,
+    paths: PathsOption = False,
     ranker: RankerOption = None,
     device: DeviceOption = None,
     index: IndexOption = "default",
@@ -42,17 +53,20 @@ def search(
     """Rank documents.
 
     Plain words rank by any word. Also: "a phrase", "near words"~5, AND, OR, NOT, brackets, prefix*, fuzzy~,
-    title:word and date:[1990 TO 1991-06].
+    title:word, author:name and date:[1990 TO 1991-06]. Text such as max_size or ->> is found exactly first.
     """
+    _check(output, of_hits=True)
     with open_collection(index, ranker=ranker, device=device) as collection:
-        _show(collection.search(query, **vars(options)), json)
+        _give(collection, collection.search(_joined(query), **vars(options)), output, json, paths)
 
 
 @with_flags(SentenceOptions, without=["fields"])
 def sentences(
-    query: Query = "",
+    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY...", help=_QUERY_HELP)] = None,
     *,
     options: SentenceOptions,
+    output: ExportOption = None,
+    paths: PathsOption = False,
     fields: Annotated[bool, typer.Option("--fields", help="Show the tagged and entities fields.")] = False,
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
@@ -62,11 +76,13 @@ def sentences(
 ) -> None:
     """Rank sentences, by their words, parts of speech and entities.
 
-    The query language of `search`, and also: tagged:lead/VERB, tagged:"ADJ NOUN", entities:PERSON and
-    entities:"PERSON/Marie Curie".
+    The query language of `search`, and also: tagged:lead/VERB, tagged:"ADJ * NOUN",
+    tagged:"*ing/NOUN of NOUN", entities:PERSON and entities:"PERSON/Marie Curie".
     """
+    _check(output, of_hits=not (options.concordance or options.count))
+    options = replace(options, fields=fields or json)
     with open_collection(index, pipeline=pipeline, ranker=ranker, device=device) as collection:
-        _show(collection.sentences(query, **vars(replace(options, fields=fields or json))), json)
+        _give(collection, collection.sentences(_joined(query or []), **vars(options)), output, json, paths)
 
 
 def similar(
@@ -92,7 +108,7 @@ def similar(
     _show(results, json)
 
 
-@with_flags(RankOptions, without=["explain"])
+@with_flags(RankOptions, without=["explain", "literal", "offset"])
 def run_search(
     topics: Annotated[
         Path, typer.Argument(metavar="TOPICS", help="TREC topics, SMART or BEIR queries, or TSV.")
@@ -128,25 +144,44 @@ def run_search(
         say(f"{output}: {counted(len(texts), 'topic')}")
 
 
-def _show(results: "Results[Any]", json: bool) -> None:
+def _joined(words: list[str]) -> str:
+    """The shell takes the quotes off `author:"Mara Voss"`, so they are put back where they must have been."""
+    return " ".join(
+        f'{spaced[1]}"{spaced[2]}"'
+        if (spaced := _SPACED_VALUE.fullmatch(word)) and (words[1:] or _TAGS.fullmatch(word))
+        else word
+        for word in words
+    )
+
+
+def _show(results: "Results[Any]", json: bool, paths: bool = False) -> None:
     for line in results.notes:
         note(line)
-    if json:
-        return say_json(results)
-    for rank, hit in enumerate(results.hits, 1):
-        say(f"{rank:>2}. ", styled(trail(hit), bold=True), styled(f"  {hit.score:.3f}", dim=True))
-        if hasattr(hit, "raw"):
-            say("    ", marked(hit.raw, hit.highlights))
-        else:
-            say(quoted(hit.excerpt, "    "))
-        if getattr(hit, "tagged", None):
-            say("    tagged:   ", hit.tagged)
-            say("    entities: ", "; ".join(f"{entity.text} ({entity.type})" for entity in hit.entities))
-        if hit.explanation:
-            shares = sorted(hit.explanation.items(), key=lambda share: -share[1])
-            say("    ", " + ".join(f"{term} {share:.3f}" for term, share in shares))
-        say("    ", cited(hit))
-    if not results.hits:
-        say("Nothing matches.")
+    (say_json if json else hits.show_paths if paths else hits.show)(results)
+
+
+def _give(
+    collection: "Collection", results: "Results[Any]", output: Path | None, json: bool, paths: bool
+) -> None:
+    if not output:
+        return _show(results, json, paths)
+    from trecqa.search.exports import export
+
+    with collection.snapshot() as snapshot:
+        written = export(snapshot, results, output)
+    if json or paths:
+        return _show(results, json, paths)
+    for line in results.notes:
+        note(line)
+    rest = (results.total or 0) - results.offset - sum(1 + len(hit.copies) for hit in results.hits)
+    more = f"; {hits.total(results)} match, and -k {results.total} writes them all"
+    say(f"{output}: {counted(written, 'record')}", more * (rest > 0 and results.counts is None))
     if results.suggestion:
         say(f"Did you mean: {results.suggestion}")
+
+
+def _check(output: Path | None, of_hits: bool) -> None:
+    if output:
+        from trecqa.search.exports import check_format
+
+        check_format(output, of_hits)

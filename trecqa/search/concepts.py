@@ -15,6 +15,8 @@ from trecqa.text.tokens import decode, encode, tokenize
 from trecqa.vocab.matching import is_acronym
 from trecqa.vocab.vocabulary import Known, Vocabulary
 
+Name = tuple[str, ...]  # as stems
+
 
 def synonym_scores(
     snapshot: Snapshot, scorer: Scorer, text: str, weights: Weights, descendants: bool
@@ -24,7 +26,7 @@ def synonym_scores(
     Also gives the stems of those names, weightless, for highlighting.
     """
     text, level = text.replace("\0", " "), scorer.level
-    stems, shown = stem(words(text)), set()
+    stems, shown = stem(words(text)), set[str]()
     extras: dict[str, np.ndarray] = {}
     with snapshot.vocabulary() as vocabulary:
         assert vocabulary
@@ -41,14 +43,14 @@ def synonym_scores(
                 worth = scorer.weighting.unit_weights(level, holders) * max(held, rarity)
                 extra = extras.setdefault(f"{concept.name}:", np.zeros(level.size))
                 extra[units] = np.maximum(worth - scorer.shares(own, units).sum(axis=1), 0)
-                shown |= names
+                shown.update(*names)
     return dict.fromkeys(sorted(shown - STOP_STEMS), 0.0), extras
 
 
 def units_naming(
     snapshot: Snapshot, level: Level, pipeline: str, descendants: bool, kind: str, name: str
-) -> np.ndarray | None:
-    """The units that mention the concept of this type and name, or None if there is no such concept."""
+) -> tuple[np.ndarray, list[Name]] | None:
+    """The units that mention the concept of this type and name, and by which names; None if there is none."""
     with snapshot.vocabulary() as vocabulary:
         known = [*ENTITY_TYPES, *(vocabulary.types if vocabulary else ())]
         if kind not in known and pipeline == PIPELINE:  # another pipeline has types of its own
@@ -57,14 +59,15 @@ def units_naming(
             )
         for concept in vocabulary.named(name.replace("\0", " ")) if vocabulary and name else []:
             if vocabulary and concept.type == kind:
-                return _mentions(snapshot, vocabulary, level, concept, descendants)[0]
+                units, _, names = _mentions(snapshot, vocabulary, level, concept, descendants)
+                return units, names
     return None
 
 
 def _mentions(
     snapshot: Snapshot, vocabulary: Vocabulary, level: Level, concept: Known, descendants: bool
-) -> tuple[np.ndarray, np.ndarray, set[str]]:
-    """The units that have any of a concept's names, in how many sentences each, and the stems of those names."""
+) -> tuple[np.ndarray, np.ndarray, list[Name]]:
+    """The units that have any of a concept's names, in how many sentences each, and the names that occur."""
     index = snapshot.index
     family = [concept, *(vocabulary.descendants(concept) if descendants else [])]
     terms = [term for member in family for term in member.terms]
@@ -79,11 +82,11 @@ def _mentions(
     units, tf = np.unique(
         spans if level.name == "sentences" else index.document_of(spans), return_counts=True
     )
-    stems = {term for name, spans in found.items() if len(spans) for term in name}
-    return units[level.live[units]], tf[level.live[units]], stems
+    names = sorted(name for name, spans in found.items() if len(spans))
+    return units[level.live[units]], tf[level.live[units]], names
 
 
-def _possible(level: Level, terms: Sequence[str]) -> set[tuple[str, ...]]:
+def _possible(level: Level, terms: Sequence[str]) -> set[Name]:
     """The terms, as stems, of which the collection has every word."""
     tokens = tokenize(terms)
     stems = stem(decode(tokens.words))

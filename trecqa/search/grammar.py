@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from whoosh import qparser, query
+from whoosh import fields, qparser, query
 
 from trecqa.index.whoosh.schema import query_schema
 from trecqa.text.terms import STOP_WORDS
 
 
 class SideBySide(query.Or):
-    """Any clause with words may match; a clause with none, such as a date range, must."""
+    """Any clause with words may match; a clause with none, such as a filter, must."""
 
 
 class _Group(qparser.GroupNode):  # not an OrGroup, which an OR beside it would absorb
@@ -38,11 +38,12 @@ def _parser() -> qparser.QueryParser:
         qparser.WildcardPlugin(),
         qparser.FuzzyTermPlugin(),
         qparser.PhrasePlugin(),
-        qparser.RangePlugin(),
         qparser.GroupPlugin(),
         qparser.OperatorsPlugin(AndNot=None, AndMaybe=None, Require=None),
     ]
-    return qparser.QueryParser("text", query_schema(), plugins, group=_Group)
+    schema = query_schema()
+    schema.add("exact", fields.ID)
+    return qparser.QueryParser("text", schema, plugins, group=_Group)
 
 
 def parse_tree(text: str) -> Any | None:

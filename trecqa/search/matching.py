@@ -4,61 +4,56 @@ Whoosh parses the query and finds the words that a pattern stands for. The sets 
 ranking needs every match, and Whoosh's matchers would make Python calls for each.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, reduce
+from collections.abc import Sequence
+from functools import cached_property, reduce
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from whoosh import query
 
 from trecqa.errors import InputError
-from trecqa.index import segment
-from trecqa.index.field import Field
 from trecqa.index.levels import Level
+from trecqa.search import marks
 from trecqa.search.grammar import SideBySide
-from trecqa.text.tags import PARTS_OF_SPEECH, Tags, asked_entities, asked_entity, asked_tags
+from trecqa.search.interpreting import Query
+from trecqa.search.matches import Match
+from trecqa.search.scanning import units_of
+from trecqa.snapshot import Snapshot
+from trecqa.text.tags import Tags
+
+if TYPE_CHECKING:
+    from trecqa.search.tag_matching import TagMatcher
 
 MAX_EXPANSION = 10_000  # words that one pattern may stand for
 MAX_EDITS = 2
 TAG_FIELDS = ("tagged", "entities")
 
 
-@dataclass
-class Match:
-    """Masks by unit. They differ only where tags are asked of sentences whose tags are not indexed."""
-
-    sure: np.ndarray
-    possible: np.ndarray
-    terms: Counter[str] = field(default_factory=Counter)  # the stems that a match is ranked by
-    tag_matches: list[tuple[str, list[str], np.ndarray]] = field(default_factory=list)  # field, stems, mask
-    worded: bool = False  # it names words to look for
-
-
 class Matcher:
     def __init__(
-        self,
-        level: Level,
-        concept: Callable[[str, str], np.ndarray | None],
-        clauses: Sequence[np.ndarray] = (),
+        self, snapshot: Snapshot, level: Level, asked: Query, pipeline: str, descendants: bool
     ) -> None:
-        """`concept` gives the units that mention the concept of a type and a name, if a vocabulary has it."""
-        self.level, self.index, self._concept = level, level.index, cache(concept)
-        self._clauses = clauses
-        self.untagged = np.zeros(level.size, bool)  # by unit: its tags are neither indexed nor learned
-        for part, base in level.parts if level.name == "sentences" else []:
-            self.untagged[base : base + part.first_spans[-1]] = not part.tags
+        self.snapshot, self.level, self.index, self.asked = snapshot, level, level.index, asked
+        self._pipeline, self._descendants = pipeline, descendants
         self.reads_tags = False  # whether a query that it has matched depends on them
         self._leaves: dict[int, Match] = {}
-        self._learned: list[tuple[dict[str, Field], np.ndarray]] = []
+
+    @cached_property
+    def tags(self) -> "TagMatcher":
+        from trecqa.search.tag_matching import TagMatcher
+
+        return TagMatcher(self.snapshot, self._pipeline, self._descendants)
+
+    @property
+    def untagged(self) -> np.ndarray:
+        """By unit: the query depends on its tags, which are neither indexed nor learned."""
+        return self.tags.untagged if self.reads_tags else np.zeros(self.level.size, bool)
 
     def learn(self, spans: np.ndarray, tags: Sequence[Tags]) -> None:
         """Take the tags of some sentences that the index has none for."""
-        self._learned.append((segment.tag_fields(segment.build_tags(tags)), spans))
-        self.untagged[spans] = False
+        self.tags.learn(spans, tags)
 
     def match(self, node: Any) -> Match | None:
         """None for a clause that says nothing, such as punctuation."""
@@ -73,11 +68,9 @@ class Matcher:
             return None
         if node.fieldname in TAG_FIELDS:
             return self._tags(node)
-        if node.fieldname == "filter":
-            mask = self.level.of_documents(self._clauses[int(node.text)]) & self.level.live
-            return Match(mask, mask)
         if id(node) not in self._leaves:
-            self._leaves[id(node)] = self._dates(node) if node.fieldname == "date" else self._words(node)
+            leaf = {"filter": self._filter, "exact": self._exact}.get(node.fieldname, self._words)
+            self._leaves[id(node)] = leaf(node)
         return self._leaves[id(node)]
 
     def _combine(self, node: Any) -> Match | None:
@@ -98,33 +91,39 @@ class Matcher:
             )
             return reduce(np.logical_and, [*either, *(getattr(match, which) for match in required)])
 
-        terms: Counter[str] = Counter()
-        for _, match in clauses:
-            terms.update(match.terms)
-        return Match(
-            mask("sure"),
-            mask("possible"),
-            terms,
-            [found for _, match in clauses for found in match.tag_matches],
-            any(match.worded for _, match in clauses),
-        )
+        return Match.of_all(mask("sure"), mask("possible"), [match for _, match in clauses])
+
+    def _filter(self, node: Any) -> Match:
+        mask = self.level.of_documents(self.asked.narrowed.clauses[int(node.text)]) & self.level.live
+        return Match(mask, mask)
+
+    def _exact(self, node: Any) -> Match:
+        mask = self._mask(units_of(self.level, self.asked.sightings[int(node.text)].spans))
+        return Match(mask, mask, worded=True)
 
     def _words(self, node: Any) -> Match:
-        in_title = node.fieldname == "title"
+        in_title, slop = node.fieldname == "title", getattr(node, "slop", 1)
+        mark: marks.Mark
         if isinstance(node, query.Term | query.Phrase):
             terms = _terms(node)
             if len(terms) == 1 and not in_title:
                 mask = self._mask(self.level.postings(terms).units)
-                return Match(mask, mask, Counter(terms), worded=True)
-            spans = self.index.sequence(terms, getattr(node, "slop", 1), self.level.name == "documents")
+                return Match(mask, mask, Counter(terms), worded=True, singles=set(terms))
+            spans = self.index.sequence(terms, slop, self.level.name == "documents")
+            mark, described = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
         else:
-            spans, terms = self.index.spans_with(self._expand(node))
-        documents = self.index.document_of(spans)
+            spans, terms = self.index.spans_with(words := self._expand(node))
+            mark, (described, stems) = marks.Words(set(words)), self.index.metadata_with(words)
+            terms = sorted({*terms, *stems})
         if in_title:
+            documents = self.index.document_of(spans)
             documents = documents[spans == self.index.first_spans[documents]]
-            spans = self.index.spans_of(np.unique(documents))
-        mask = self._mask(documents if self.level.name == "documents" else spans)
-        return Match(mask, mask, Counter(terms), worded=True)
+            mask = self._mask(units_of(self.level, self.index.spans_of(np.unique(documents))))
+            return Match(mask, mask, Counter(terms), worded=True, marks=[mark])
+        mask = self._mask(units_of(self.level, spans))
+        if self.level.name == "documents":
+            mask |= self._mask(described)
+        return Match(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:
         from trecqa.index.whoosh.codec import word_reader
@@ -140,49 +139,16 @@ class Matcher:
             )
         return [word.decode(errors="ignore") if isinstance(word, bytes) else word for _, word in found]
 
-    def _dates(self, node: Any) -> Match:
-        if isinstance(node, query.TermRange):
-            first = _day(node.start, "99" if node.startexcl else "00") + node.startexcl if node.start else 1
-            last = _day(node.end, "00" if node.endexcl else "99") - node.endexcl if node.end else 99999999
-        else:
-            text = " ".join(_terms(node))
-            first, last = _day(text, "00"), _day(text, "99")
-        days = self.index.column(lambda part: part.days)
-        mask = self.level.of_documents((days >= max(first, 1)) & (days <= last)) & self.level.live
-        return Match(mask, mask)
-
     def _tags(self, node: Any) -> Match:
         name = node.fieldname
         if self.level.name == "documents":
             raise InputError(f"`{name}:` is a field of sentences; use `trecqa sentences`")
         if not isinstance(node, query.Term | query.Phrase):
-            raise InputError(f"`{name}:` takes no wildcard or fuzzy pattern")
-        written = " ".join(_terms(node))
-        if name == "entities" and (units := self._concept(*asked_entity(written))) is not None:
-            mask = self._mask(units)
-            return Match(mask, mask, Counter(), [(name, [], mask)], worded=True)
-        if not (terms := asked_tags(written) if name == "tagged" else asked_entities(written)):
-            raise InputError(f"`{name}:` needs something to look for")
-        if name == "tagged" and (
-            wrong := {term.partition("/")[0] for term in terms}.difference(PARTS_OF_SPEECH)
-        ):
-            raise InputError(
-                f"{min(wrong)} is no part of speech; write as in lead/VERB, with {', '.join(PARTS_OF_SPEECH)}"
-            )
-        self.reads_tags = True
-        slop, stride = getattr(node, "slop", 1), 2 if name == "tagged" else 1
-        sure = np.zeros(self.level.size, bool)
-        for part, base in self.level.parts:
-            if part.tags:
-                sure[base:][part.tags[name].sequence(terms, slop, stride=stride)] = True
-        for fields, spans in self._learned:
-            sure[spans[fields[name].sequence(terms, slop, stride=stride)]] = True
-        stems = [stem for term in terms if (stem := term.partition("/")[2])]
-        has_words = reduce(
-            np.logical_and, (self._mask(self.level.postings([stem]).units) for stem in stems), self.level.live
-        )
-        possible = (sure | self.untagged) & has_words
-        return Match(sure & has_words, possible, Counter(), [(name, stems, possible)], worded=bool(stems))
+            quote = '; write each as in tagged:"*ing/NOUN"' * (name == "tagged")
+            raise InputError(f"`{name}:` takes no wildcard or fuzzy pattern here{quote}")
+        match = self.tags.match(name, " ".join(_terms(node)), getattr(node, "slop", 1))
+        self.reads_tags = self.tags.reads_tags
+        return match
 
     def _mask(self, units: np.ndarray) -> np.ndarray:
         mask = np.zeros(self.level.size, bool)
@@ -192,13 +158,3 @@ class Matcher:
 
 def _terms(node: Any) -> list[str]:
     return list(node.words) if isinstance(node, query.Phrase) else [node.text]
-
-
-def _day(text: str, filler: str) -> int:
-    """A date as YYYYMMDD, with the filler for the parts that it leaves out."""
-    date = re.fullmatch(r"(\d{4})(?:[-/.]?(1[0-2]|0?[1-9])(?:[-/.]?([0-3]?\d))?)?", text.strip())
-    if not date:
-        raise InputError(
-            f"{text!r} is no date; write as in date:1991, date:1991-04 or date:[1991-04-09 TO 1992]"
-        )
-    return int("".join((part or filler).zfill(2) for part in date.groups()))

@@ -5,21 +5,25 @@ from itertools import accumulate
 from typing import Any
 
 from trecqa.errors import InputError
+from trecqa.search.exact import Exact, exact_in
+from trecqa.text.terms import WORD
 
 MAX_LENGTH = 10_000  # characters
 MAX_DEPTH = 32  # of brackets
 MAX_OPERATORS = 200
+_MAX_LIFTED = 8  # exact texts that only move their documents up; the rest count by their words
 
 _OPERATOR = r"(?<![^\s()])(?:AND|OR|NOT)(?![^\s()])"
-_DATE_RANGE = r"\bdate:\s*[\[{][^\[\]{}]*[\]}]"
 _STAR = r"(?:(?<=\w\w)|(?<=[^\WA-Z]))\*(?!\d)|(?<!\w)\*(?=\w)"  # not those of `A*` and `5*3`
 _FUZZY = r"(?<=\w)~\d?(?![^\s)])"
-_SYNTAX = re.compile(rf'"|{_OPERATOR}|{_STAR}|{_FUZZY}|\b(?:title|date|filter|raw|tagged|entities):\S')
+_FIELD = r"\b(?:title|filter|raw|tagged|entities):"
+_PIECE = re.compile(rf'(\(*(?:{_FIELD}|text:))?(?:"([^"]*)"(~\d+)?|([^\s"]+))')
+_SYNTAX = re.compile(rf'"|{_OPERATOR}|{_STAR}|{_FUZZY}|{_FIELD}\S')
 _DANGLING = re.compile(
     rf"(?:^|\(|{_OPERATOR})\s*(?<![^\s()])(?:AND|OR)(?![^\s()])|{_OPERATOR}\s*(?:$|\))|\bNOT\s+NOT\b"
 )
 _NOT_SYNTAX = re.compile(
-    rf"({_DATE_RANGE}|{_STAR}|{_FUZZY}|(?<=\")~[1-9]\d*)|\braw:|[\[\]{{}}?*~^\u055e\u061f\u1367]"
+    rf"(\btagged:\"[^\"]*\"|{_STAR}|{_FUZZY}|(?<=\")~[1-9]\d*)|\braw:|[\[\]{{}}?*~^\u055e\u061f\u1367]"
 )
 
 
@@ -30,12 +34,48 @@ def checked(text: str) -> str:
 
 
 def parse(text: str) -> Any | None:
-    """The tree, or None for plain words. Text that is not well formed is plain words too."""
-    if "*" in text and not re.search(r"\w", text):
-        raise InputError("a wildcard needs letters with it, as in `bridg*`")
-    text = re.sub("[“”„]", '"', text)
+    return read(text)[0]
+
+
+def read(text: str) -> tuple[Any | None, list[Exact]]:
+    """The tree, or None for plain words; and the exact texts, for the first of which a leaf `exact:0` stands.
+
+    Text that is not well formed is plain words too.
+    """
+    text = re.sub("[“”„]", '"', text).replace("exact:", "exact ")
     if text.count('"') % 2:
         text = text.replace('"', " ")
+    marked, exact = _with_leaves(text)
+    if "*" in text and not re.search(r"\w", marked):
+        raise InputError("a wildcard needs letters with it, as in `bridg*`; --literal finds a star")
+    only_leaves = bool(exact) and not WORD.search(text)
+    return _tree(marked, only_leaves or any(each.wild for each in exact)), exact
+
+
+def _with_leaves(text: str) -> tuple[str, list[Exact]]:
+    """Puts a leaf for each exact text that its words cannot find, and quotes around each pattern of tags."""
+    found: dict[Exact, int] = {}
+
+    def leaf(piece: re.Match[str]) -> str:
+        field, phrase, distance, bare = piece.groups()
+        if field and field.endswith("tagged:") and bare and (pattern := bare.rstrip(")")) and bare[0] != "(":
+            return f'{field}"{pattern}"{bare[len(pattern) :]}'
+        alone = piece[0] == text.strip()
+        exact = None if field or distance else exact_in(bare or phrase, quoted=not bare, alone=alone)
+        if exact and (exact.wild or not WORD.search(exact.text)):
+            before, _, after = (bare or "").partition(exact.text)
+            return f" {before}exact:{found.setdefault(exact, len(found))}{after} "
+        if exact and len(found) < _MAX_LIFTED:
+            found.setdefault(exact, len(found))
+        return piece[0]
+
+    marked = _PIECE.sub(leaf, text)
+    if len(found) > MAX_OPERATORS:
+        raise InputError(f"the query has over {MAX_OPERATORS} operators")
+    return marked, list(found)
+
+
+def _tree(text: str, needed: bool) -> Any | None:
     bare = re.sub(r'"[^"]*"', "x", text)
     depths = list(accumulate(1 if bracket == "(" else -1 for bracket in re.findall("[()]", bare)))
     if max(depths, default=0) > MAX_DEPTH:
@@ -46,7 +86,7 @@ def parse(text: str) -> Any | None:
     marks = len(_SYNTAX.findall(text)) if well_formed else 0
     if marks > MAX_OPERATORS:
         raise InputError(f"the query has over {MAX_OPERATORS} operators")
-    if not marks:
+    if not (marks or (needed and well_formed)):
         return None
     if re.search(r'"~[1-9]\d{9}', text):
         raise InputError('the distance after a phrase may have 9 digits; write as in "near words"~5')

@@ -1,12 +1,18 @@
 """The part of a document that shows best why it matched."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
+import numpy as np
+
+from trecqa.index.layout import Role
+from trecqa.index.levels import Index
+from trecqa.index.passages import occurrences
+from trecqa.index.ranking import Weights
+from trecqa.search.marks import Marker
 from trecqa.store.documents import StoredDocument
 from trecqa.text.excerpts import window_at
 from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
-from trecqa.text.terms import stem_spans
 from trecqa.text.windows import densest
 
 SNIPPET_BYTES = 250
@@ -14,8 +20,29 @@ SNIPPET_BYTES = 250
 
 def snippet(document: StoredDocument, sentence: int, terms: Container[str]) -> tuple[Span, str, list[Span]]:
     """A window on a sentence, its text with single spaces, and where the terms stand in that."""
+    return marked_snippet(document, sentence, Marker(terms))
+
+
+def marked_snippet(document: StoredDocument, sentence: int, marker: Marker) -> tuple[Span, str, list[Span]]:
     if not document.bounds:
         return (0, 0), "", []
+    core = _clause(document, sentence, marker) or _words(document, sentence, marker)
+    start, end = window_at(document.outline, core, SNIPPET_BYTES, fill=False)
+    text = squeeze(document.text[start:end])
+    return (start, end), text, marker.mark(text).highlights
+
+
+def _clause(document: StoredDocument, sentence: int, marker: Marker) -> Span | None:
+    """The first phrase, pattern or exact text in a sentence. It may reach into a neighbour."""
+    if not (marker.marks or marker.exact):
+        return None
+    start, end = document.bounds[sentence]
+    first = document.bounds[max(sentence - 1, 0)][0]
+    found = marker.mark(document.text[first : end + SNIPPET_BYTES]).clauses
+    return next(((first + a, first + b) for a, b in found if first + a < end and first + b > start), None)
+
+
+def _words(document: StoredDocument, sentence: int, marker: Marker) -> Span:
     start, end = document.bounds[sentence]
     if (
         document.text[start:end] == document.title
@@ -23,13 +50,24 @@ def snippet(document: StoredDocument, sentence: int, terms: Container[str]) -> t
         and document.bounds[sentence + 1 :]
     ):
         start, end = document.bounds[sentence + 1]  # a hit shows its title already
-    if len(document.text[start:end].encode()) > SNIPPET_BYTES:
-        first, last = densest(highlights(document.text[start:end], terms), SNIPPET_BYTES) or (0, 1)
-        start, end = start + first, start + last
-    start, end = window_at(document.outline, (start, end), SNIPPET_BYTES, fill=False)
-    text = squeeze(document.text[start:end])
-    return (start, end), text, highlights(text, terms)
+    if len(document.text[start:end].encode()) <= SNIPPET_BYTES:
+        return start, end
+    first, last = densest(marker.mark(document.text[start:end]).highlights, SNIPPET_BYTES) or (0, 1)
+    return start + first, start + last
 
 
-def highlights(text: str, terms: Container[str]) -> list[Span]:
-    return [(start, end) for term, start, end in stem_spans(text) if term in terms]
+def clause_sentences(
+    index: Index, documents: np.ndarray, clauses: Sequence[np.ndarray], weights: Weights
+) -> dict[int, int]:
+    """For each document in which some clauses match, given by their spans: the sentence with most of the query."""
+    if not (clauses and len(documents)):
+        return {}
+    spans, held = np.unique(np.concatenate([np.unique(own) for own in clauses]), return_counts=True)
+    owners = index.document_of(spans)
+    kept = np.isin(owners, documents) & (spans > index.first_spans[owners])
+    spans, held, owners = spans[kept], held[kept], owners[kept]
+    found = occurrences(index, list(weights), documents=documents)
+    by_words = np.array(list(weights.values())) @ found.holding(len(weights), spans, spans)
+    order = np.lexsort((-spans, by_words, index.roles[spans] < Role.HEADING, held))
+    numbers = spans - index.first_spans[owners] - 1
+    return dict(zip(owners[order].tolist(), numbers[order].tolist(), strict=True))

@@ -1,0 +1,104 @@
+"""One text in several formats, such as a report as Word and as PDF.
+
+A format adds or drops a header, a page number or a hyphen. It never puts one word for another, so two versions of a
+text, or two letters from one template, stay apart.
+"""
+
+import numpy as np
+
+from trecqa.index.levels import Index
+from trecqa.snapshot import Snapshot
+from trecqa.store import texts
+from trecqa.text.tokens import decode
+
+_SAMPLE = 6  # spans of a document, from which its rarest stems are taken
+_PROBES = 6  # stems, of which a copy has two thirds
+_COMMON = 1000  # documents; a stem that more have is no probe
+_COMPARED = 20  # of the documents that have them
+_ADDED = 0.1  # the share of its words that one format may add
+_MISREAD = 2000  # words in which one may differ, as a formula does
+_SHORT = 50  # words; a shorter text may be a placeholder, which only its title tells from the next
+_NEGATIONS = frozenset({"no", "not", "never"})
+
+
+def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]]:
+    """Each document that is no copy of one before it, with its copies in files of other types, by docno."""
+    index, taken, groups = snapshot.index, set(), {}
+    likely = _likely(index, np.array(documents, int))
+    named = sorted({*likely, *(other for others in likely.values() for other in others)})
+    types = (
+        dict(zip(named, texts.file_types(snapshot.db, index.ids[named].tolist()), strict=True))
+        if named
+        else {}
+    )
+    for document in documents:
+        if document not in taken:
+            others = [o for o in likely.get(document, ()) if types[o] != types[document] and o not in taken]
+            copies = [other for other in others[:_COMPARED] if _same_text(index, document, other)]
+            groups[document] = sorted(copies, key=index.docnos.__getitem__)
+            taken.update([document, *copies])
+    return groups
+
+
+def _likely(index: Index, documents: np.ndarray) -> dict[int, list[int]]:
+    """For some of the documents, the others of about their length that have their rare words, likeliest first."""
+    level, firsts = index.texts, index.first_spans[documents, None]
+    sizes = index.first_spans[documents + 1, None] - firsts
+    sample = index.stems((firsts + sizes * np.arange(1, 2 * _SAMPLE, 2) // (2 * _SAMPLE)).ravel())
+    df = level.df(sample.words)
+    owners, ids = np.divmod(np.unique((sample.text_of() // _SAMPLE).astype(int) << 32 | sample.ids), 1 << 32)
+    order = np.lexsort((df[ids], owners))
+    owners, ids = (column[order[((df > 1) & (df <= _COMMON))[ids[order]]]] for column in (owners, ids))
+    rarest = np.arange(len(owners)) - owners.searchsorted(owners) < _PROBES
+    holders = level.postings(decode(sample.words[ids[rarest]]))
+    pairs, held = np.unique(np.repeat(owners[rarest], holders.df) << 32 | holders.units, return_counts=True)
+    rows, others = np.divmod(pairs, 1 << 32)
+    own, theirs = level.lengths[documents[rows]], level.lengths[others]
+    apart = np.abs(own - theirs)
+    kept = np.flatnonzero(
+        (3 * held >= 2 * np.bincount(owners[rarest])[rows])
+        & (others != documents[rows])
+        & (apart <= 2 * _ADDED * own + _SHORT)
+    )
+    kept = kept[np.lexsort((index.docnos[others[kept]], apart[kept], -held[kept]))]
+    likely: dict[int, list[int]] = {}
+    for document, other in zip(documents[rows[kept]].tolist(), others[kept].tolist(), strict=True):
+        likely.setdefault(document, []).append(other)
+    return likely
+
+
+def _same_text(index: Index, one: int, other: int) -> bool:
+    documents = np.array([one, other])
+    tokens = index.word_ids(documents)
+    title_ends = np.diff(index.stems(index.first_spans[documents]).starts)
+    bodies, wholes = [], []
+    for ids, end in zip(np.split(tokens.ids.astype(int), tokens.starts[1:2]), title_ends, strict=True):
+        bodies.append(ids[end:])
+        wholes.append(ids[end:] if np.array_equal(ids[:end], ids[end : 2 * end]) else ids)
+    if not all(map(len, bodies)) and not all(title_ends):
+        return False
+    titles_count = min(map(len, bodies)) < _SHORT and all(title_ends)
+    return any(_alike(a, b, tokens.words) for a, b in ([wholes] if titles_count else [wholes, bodies]))
+
+
+def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
+    """Of two runs of word ids."""
+    if min(len(a), len(b)) < 3:
+        return np.array_equal(a, b)
+    in_a, in_b = ((ids[:-2] * len(words) + ids[1:-1]) * len(words) + ids[2:] for ids in (a, b))
+    own = []
+    for ids, triples, others in (a, in_a, in_b), (b, in_b, in_a):
+        lacking = np.convolve(np.isin(triples, others), np.ones(3)) == 0
+        if lacking.sum() > _ADDED * len(ids):
+            return False
+        own.append(_stretches(ids, lacking, words))
+    changes = [(own[0].get(place, ""), own[1].get(place, "")) for place in own[0].keys() | own[1].keys()]
+    reworded = sum(x != y and bool((x and y) or x + y in _NEGATIONS) for x, y in changes)
+    return reworded <= len(a) // _MISREAD
+
+
+def _stretches(ids: np.ndarray, chosen: np.ndarray, words: np.ndarray) -> dict[tuple[int, int], str]:
+    """The letters of each run of chosen words, by the words before and after it."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
+    around = np.pad(ids, 1, constant_values=-1)
+    return {(around[start], around[end + 1]): "".join(decode(words[ids[start:end]])) for start, end in edges}

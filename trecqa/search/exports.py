@@ -1,0 +1,108 @@
+"""Results as a file for another program: a spreadsheet, a reference manager or a script."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Any
+
+from trecqa.errors import InputError
+from trecqa.outputs import Guard, whole_file
+from trecqa.records import to_json
+from trecqa.search.results import Count, Hit, Line, Results, SentenceHit
+from trecqa.sheets import write_csv
+from trecqa.snapshot import Snapshot
+from trecqa.text.spacing import squeeze
+
+AnyHits = Sequence[Hit | SentenceHit]
+
+_ABSTRACT = 10_000  # characters; of a longer document only the snippet is written
+_FILE_FIELDS = ("name", "folder", "type")
+_RIS_LISTS = {"author": "AU", "keywords": "KW", "mesh": "KW"}
+_RIS_VALUES = {"journal": "JO", "doi": "DO", "url": "UR", "volume": "VL", "issue": "IS", "publisher": "PB"}
+
+
+def check_format(path: Path, of_hits: bool = True) -> str:
+    known = [".csv", ".jsonl", ".ris"] if of_hits else [".csv", ".jsonl"]
+    if (suffix := path.suffix.lower()) not in known:
+        raise InputError(
+            f"cannot write {path}: its suffix gives the format, and must be {' or '.join(known)}"
+        )
+    return suffix
+
+
+def export(snapshot: Snapshot, results: Results[Any], path: Path) -> int:
+    """Write the counts if there are any, else the concordance, else the hits. Gives how many were written."""
+    kind, rows = (Count, results.counts) if results.counts is not None else (Line, results.concordance)
+    suffix, records = check_format(path, rows is None), results.hits if rows is None else rows
+    Guard(snapshot.folder).check(path)
+    if suffix == ".jsonl":
+        lines = [f"{to_json(record)}\n" for record in records]
+    elif suffix == ".ris":
+        # A reference is to a document, however many of its sentences match.
+        hits = list({hit.docno: hit for hit in reversed(results.hits)}.values())[::-1]
+        lines = [_reference(*pair) for pair in zip(hits, _abstracts(snapshot, hits), strict=True)]
+    else:
+        header, *cells = (
+            _table(snapshot, results)
+            if rows is None
+            else [[f.name for f in fields(kind)], *map(astuple, rows)]
+        )
+        with whole_file(path) as file:
+            file.write("\ufeff")  # without which Excel does not take it for UTF-8
+            write_csv(file, header, cells)
+        return len(cells)
+    with whole_file(path) as file:
+        file.writelines(lines)
+    return len(lines)
+
+
+def _shown(hit: Hit | SentenceHit) -> str:
+    return hit.snippet if isinstance(hit, Hit) else squeeze(hit.raw)
+
+
+def _abstracts(snapshot: Snapshot, hits: AnyHits) -> Iterator[str]:
+    for hit in hits:
+        number = snapshot.number(hit.docno)  # it may have been removed since
+        text = None if number is None else snapshot.documents([number])[0].text
+        yield squeeze(text) if text is not None and len(text) <= _ABSTRACT else _shown(hit)
+
+
+def _table(snapshot: Snapshot, results: Results[Any]) -> list[Sequence[Any]]:
+    """The header, then the rows. A field that is named like another column is called `field:NAME`."""
+    hits: AnyHits = results.hits
+    columns: dict[str, Sequence[Any]] = {"rank": range(results.offset + 1, results.offset + len(hits) + 1)}
+    columns |= {name: [getattr(hit, name) for hit in hits] for name in ("docno", "title", "date", "score")}
+    if sentences := [hit for hit in hits if isinstance(hit, SentenceHit)]:
+        columns["sentence"] = list(map(_shown, hits))
+        columns["matches"] = ["; ".join(squeeze(s.raw[slice(*m)]) for m in s.matches) for s in sentences]
+    else:
+        columns |= {"snippet": list(map(_shown, hits)), "abstract": list(_abstracts(snapshot, hits))}
+    columns["section"] = [" › ".join(hit.section) for hit in hits]
+    for name in "source", "member", "page", "line", "start", "end":
+        columns["path" if name == "source" else name] = [getattr(hit, name) for hit in hits]
+    columns["copies"] = ["; ".join(copy.docno for copy in hit.copies) for hit in hits]
+    for name in dict.fromkeys(name for hit in hits for name in hit.fields):
+        columns[f"field:{name}" if name in columns else name] = [hit.fields.get(name) for hit in hits]
+    return [list(columns), *zip(*columns.values(), strict=True)]
+
+
+def _reference(hit: Hit | SentenceHit, abstract: str) -> str:
+    """A value stays on its tag's line, so that no text can pass for a tag."""
+    day = (hit.date or "")[:10]
+    tags = [
+        ("TY", "JOUR" if {"journal", "doi"} & hit.fields.keys() else "GEN"),
+        ("ID", hit.docno),
+        ("TI", hit.title),
+        ("PY", day[:4]),
+        ("DA", day.replace("-", "/")),
+        ("AB", abstract),
+    ]
+    for name, value in hit.fields.items():
+        if name in _RIS_LISTS:
+            tags += [(_RIS_LISTS[name], each) for each in value.split("; ")]
+        elif name not in _FILE_FIELDS:
+            tags.append((_RIS_VALUES[name], value) if name in _RIS_VALUES else ("N1", f"{name}: {value}"))
+    tags.append(("N1", f"Found in: {hit.source} {hit.member}"))
+    return (
+        "".join(f"{tag}  - {squeeze(value)}\r\n" for tag, value in tags if value.strip()) + "ER  - \r\n\r\n"
+    )

@@ -1,0 +1,93 @@
+"""Ranked units as cited hits."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from trecqa.index.ranking import Scorer
+from trecqa.search.marks import Marker
+from trecqa.search.paging import Ranks
+from trecqa.search.passages import best_sentences
+from trecqa.search.results import Copy, Hit, SentenceHit
+from trecqa.search.snippets import clause_sentences, marked_snippet
+from trecqa.snapshot import Snapshot
+from trecqa.store.documents import Sentence
+from trecqa.text.excerpts import excerpt
+from trecqa.text.tags import Tags
+
+
+def document_hits(
+    snapshot: Snapshot,
+    ranks: Ranks,
+    marker: Marker,
+    clauses: Sequence[np.ndarray] = (),
+    explainer: Scorer | None = None,
+) -> list[Hit]:
+    """`clauses` are the spans of each phrase, pattern or exact text, one of which a hit shows if it can."""
+    index, ranking, hits = snapshot.index, ranks.ranking, []
+    shown = {**ranking.nearest, **clause_sentences(index, ranking.units, clauses, ranking.weights)}
+    if rest := [unit for unit in ranking.units.tolist() if unit not in shown]:
+        shown.update(zip(rest, best_sentences(index, np.array(rest), ranking.weights), strict=True))
+    for unit, document, common in zip(
+        ranking.units.tolist(),
+        snapshot.documents(ranking.units),
+        _common(snapshot, ranks, explainer),
+        strict=True,
+    ):
+        (start, end), text, found = marked_snippet(document, shown[unit], marker)
+        hits.append(
+            Hit(
+                **document.cite(start),
+                **common,
+                start=start,
+                end=end,
+                snippet=text,
+                excerpt=excerpt(document.outline, start, end, found),
+                highlights=found,
+                by_meaning=unit in ranking.nearest,
+            )
+        )
+    return hits
+
+
+def sentence_hits(
+    snapshot: Snapshot,
+    ranks: Ranks,
+    sentences: Sequence[tuple[Sentence, Tags | None]],
+    marker: Marker,
+    fields: bool,
+    explainer: Scorer | None,
+) -> list[SentenceHit]:
+    hits = []
+    for (sentence, tags), common in zip(sentences, _common(snapshot, ranks, explainer), strict=True):
+        marked = marker.mark(sentence.raw, tags)
+        hits.append(
+            SentenceHit(
+                **sentence.document.cite(sentence.span[0]),
+                **common,
+                start=sentence.span[0],
+                end=sentence.span[1],
+                raw=sentence.raw,
+                tagged=tags.tagged if tags and fields else None,
+                entities=tags.entities if tags and fields else None,
+                highlights=marked.highlights,
+                matches=marked.matches,
+            )
+        )
+    return hits
+
+
+def _common(snapshot: Snapshot, ranks: Ranks, explainer: Scorer | None) -> Iterator[dict[str, Any]]:
+    """The score, explanation and copies of each hit."""
+    ranking = ranks.ranking
+    explanations: list[dict[str, float] | None] = [None] * len(ranking.units)
+    if explainer:
+        names = [*ranking.weights, *ranking.extras]
+        shares = np.column_stack([explainer.shares(ranking.weights, ranking.units), *ranking.extras.values()])
+        explanations = [
+            {name: share for name, share in zip(names, row, strict=True) if share} for row in shares.tolist()
+        ]
+    for score, explanation, numbers in zip(ranking.scores.tolist(), explanations, ranks.copies, strict=True):
+        copies = [Copy(d.docno, d.source, d.member) for d in snapshot.documents(numbers)] if numbers else []
+        yield {"score": score, "explanation": explanation, "copies": copies}

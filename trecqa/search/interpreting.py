@@ -1,0 +1,84 @@
+"""What a query asks for in one collection: its filters, its words or its tree, and its exact texts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from trecqa.errors import InputError
+from trecqa.index.levels import Level
+from trecqa.index.ranking import query_terms
+from trecqa.search.exact import Exact
+from trecqa.search.filters import Narrowed, narrow
+from trecqa.search.query import checked, read
+from trecqa.search.scanning import Sightings, scan
+from trecqa.search.spelling import suggestion
+from trecqa.snapshot import Snapshot
+
+_SYNTAX = re.compile(r"\b(?:AND|OR|NOT|filter:\d+)\b")
+
+
+@dataclass(frozen=True)
+class Query:
+    narrowed: Narrowed
+    plain: str  # the text, if it is plain words
+    tree: Any | None = None  # of whatever is not
+    sightings: list[Sightings] = field(default_factory=list)  # `exact:0` in the tree stands for the first
+    suggestion: str | None = None
+
+    @property
+    def focus(self) -> float:
+        """The share of its terms that lie in its exact texts."""
+        inside = [query_terms(found.exact.text) for found in self.sightings]
+        rest = query_terms(_SYNTAX.sub(" ", self.narrowed.text)).keys() - set().union(*inside)
+        exact = sum(len(terms) or 1 for terms in inside)
+        return exact / (exact + len(rest))
+
+
+def interpret(
+    snapshot: Snapshot,
+    level: Level,
+    text: str,
+    within: np.ndarray | None,
+    literal: bool,
+    entities: Sequence[str],
+) -> Query:
+    """`within` is a mask of documents."""
+    text = checked(text).encode(errors="surrogatepass").decode(errors="replace")
+    if not text.strip() and (literal or not entities):
+        raise InputError("the query is empty")
+    query = (_literal if literal else _words)(snapshot, level, text, within)
+    if not entities:
+        return query
+    from trecqa.search.grammar import with_entities
+
+    return replace(query, tree=with_entities(query.tree, entities))
+
+
+def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Query:
+    narrowed = narrow(snapshot, text, within, query=True)
+    tree, exact = read(narrowed.text)
+    sightings = [scan(snapshot, level, each, narrowed.allowed) for each in exact]
+    respelt = narrowed.restored(suggestion(snapshot.index, narrowed.text))
+    return Query(narrowed, "" if tree else narrowed.text, tree, sightings, respelt)
+
+
+def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Query:
+    """Filters, and quotes around it all, are part of the text wherever some document has them so."""
+    from trecqa.search.grammar import parse_tree
+
+    narrowed = Narrowed(text.strip(), within)
+    found = scan(snapshot, level, Exact(narrowed.text, literal=True), within)
+    if not len(found.spans) and (filtered := narrow(snapshot, text, within)).text.strip():
+        narrowed, rest = filtered, filtered.text.strip()
+        unquoted = rest[1:-1].strip() if rest[0] in '"“' and rest[-1] in '"”' else ""
+        for reading in filter(None, [rest, unquoted]):
+            if not len(found.spans) and reading != found.exact.text:
+                found = scan(snapshot, level, Exact(reading, literal=True), narrowed.allowed)
+    respelt = None
+    if not len(found.spans):
+        written = scan(snapshot, level, replace(found.exact, any_case=True), narrowed.allowed).written
+        respelt = text.replace(found.exact.text, " ".join(written.split()), 1) if written else None
+    return Query(narrowed, "", parse_tree("exact:0"), [found], respelt)

@@ -1,0 +1,150 @@
+"""Where in a snippet or a sentence a query matched."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from trecqa.text.sentences import Span
+from trecqa.text.tags import Tags
+from trecqa.text.terms import WORD, fold, stem, stem_spans, words
+
+
+@dataclass
+class Text:
+    raw: str
+    tags: Tags | None = None
+
+    @cached_property
+    def stems(self) -> list[tuple[str, int, int]]:
+        return list(stem_spans(self.raw))
+
+
+class Mark(Protocol):
+    """One clause of a query."""
+
+    @property
+    def open(self) -> bool:
+        """Whether it asks for whatever has some tag or type, which is then what is worth counting."""
+
+    def find(self, text: Text) -> Iterable[list[Span]]:
+        """Each match, as the stretches that it is made of."""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    stems: Sequence[str]
+    slop: int = 1
+    open = False
+
+    def find(self, text: Text) -> Iterator[list[Span]]:
+        written = [term.lower() for term, _, _ in text.stems]
+        fitting = [[at for at, term in enumerate(written) if term == own.lower()] for own in self.stems]
+        return ([text.stems[at][1:] for at in places] for places in chains(fitting, self.slop))
+
+
+@dataclass(frozen=True)
+class Words:
+    """Those that a wildcard or a fuzzy word stands for."""
+
+    words: Container[str]
+    open = False
+
+    def find(self, text: Text) -> Iterator[list[Span]]:
+        found = list(WORD.finditer(text.raw))
+        folded = fold([match[0] for match in found])
+        return ([match.span()] for match, word in zip(found, folded, strict=True) if word in self.words)
+
+
+@dataclass(frozen=True)
+class Letters:
+    pattern: re.Pattern[str]
+    open = False
+
+    def find(self, text: Text) -> Iterator[list[Span]]:
+        return ([match.span()] for match in self.pattern.finditer(text.raw))
+
+
+@dataclass(frozen=True)
+class Entities:
+    type: str
+    stems: Sequence[str]
+    slop: int
+
+    @property
+    def open(self) -> bool:
+        return not self.stems
+
+    def find(self, text: Text) -> Iterator[list[Span]]:
+        assert text.tags
+        for entity in text.tags.entities:
+            if entity.type == self.type and (
+                self.open or any(Phrase(self.stems, self.slop).find(Text(entity.text)))
+            ):
+                yield [(entity.start, entity.end)]
+
+
+@dataclass(frozen=True)
+class Marked:
+    found: list[tuple[Mark | None, list[Span]]]  # each match, with its clause unless it is a single word
+
+    @property
+    def highlights(self) -> list[Span]:
+        """In order, and none overlapping."""
+        merged: list[Span] = []
+        for start, end in sorted(span for _, match in self.found for span in match):
+            if merged and start < merged[-1][1]:
+                merged[-1] = merged[-1][0], max(end, merged[-1][1])
+            else:
+                merged.append((start, end))
+        return merged
+
+    @property
+    def matches(self) -> list[Span]:
+        """What is counted and aligned: the matches of the open clauses if any matched, none within another."""
+        chosen = [match for mark, match in self.found if mark and mark.open] or [m for _, m in self.found]
+        matches: list[Span] = []
+        for start, end in sorted(((m[0][0], m[-1][1]) for m in chosen), key=lambda span: (span[0], -span[1])):
+            if not matches or end > matches[-1][1]:
+                matches.append((start, end))
+        return matches
+
+    @property
+    def clauses(self) -> list[Span]:
+        """The matches of all but single words, those of exact text first."""
+        return [(match[0][0], match[-1][1]) for mark, match in self.found if mark]
+
+
+@dataclass(frozen=True)
+class Marker:
+    stems: Container[str]  # the words that are marked wherever they stand
+    marks: Sequence[Mark] = ()
+    exact: Sequence[Letters] = ()
+
+    def mark(self, raw: str, tags: Tags | None = None) -> Marked:
+        text = Text(raw, tags)
+        found: list[tuple[Mark | None, list[Span]]] = [
+            (e, match) for e in self.exact for match in e.find(text)
+        ]
+        if found and (self.stems or self.marks):  # beside `max_size`, no mere `size` is marked
+            parts = {term for _, [span] in found for term in stem(words(raw[slice(*span)]))}
+            text.stems = [("" if term in parts else term, start, end) for term, start, end in text.stems]
+        found += [(mark, match) for mark in self.marks for match in mark.find(text)]
+        if self.stems:
+            found += [(None, [(start, end)]) for term, start, end in text.stems if term in self.stems]
+        return Marked(found)
+
+
+def chains(fitting: Sequence[Sequence[int]], slop: int) -> list[list[int]]:
+    """From each first place, the shortest way on through one place of each list, by steps of at most `slop`."""
+    found = [[place] for place in fitting[-1]]
+    for places in reversed(fitting[:-1]):
+        firsts = [chain[0] for chain in found]
+        found = [
+            [place, *found[at]]
+            for place in places
+            if (at := bisect_right(firsts, place)) < len(found) and firsts[at] - place <= slop
+        ]
+    return found

@@ -1,0 +1,50 @@
+"""One page of a ranking, in which the copies of a text take one rank."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from trecqa.index.levels import Level
+from trecqa.search.copies import find_copies
+from trecqa.search.ranking import Ranking
+from trecqa.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Ranks:
+    ranking: Ranking
+    copies: list[list[int]]  # by hit: the other documents that it stands for
+
+    def page(self, start: int, count: int) -> "Ranks":
+        part = slice(start, start + count)
+        return Ranks(_only(self.ranking, part), self.copies[part])
+
+
+def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> Ranks:
+    """A copy is named only if it matches too."""
+    documents = level.documents_of(ranking.units).tolist()
+    groups = find_copies(snapshot, list(dict.fromkeys(documents))) if documents else {}
+    if not any(groups.values()):
+        return Ranks(ranking, [[] for _ in documents])
+    assert ranking.matched is not None
+    matched = snapshot.mask(documents)
+    matched[level.documents_of(np.flatnonzero(ranking.matched))] = True
+    group_of = {member: (first, *copies) for first, copies in groups.items() for member in (first, *copies)}
+    words = [b""] * len(documents)
+    if level.name == "sentences":
+        tokens = level.stems(ranking.units)
+        words = [tokens.ids[start:end].tobytes() for start, end in pairwise(tokens.starts)]
+    shown: dict[object, int] = {}
+    kept = [
+        place
+        for place, document in enumerate(documents)
+        if shown.setdefault((group_of[document], words[place]), document) == document
+    ]
+    copies = [[d for d in group_of[documents[at]] if d != documents[at] and matched[d]] for at in kept]
+    return Ranks(_only(ranking, np.array(kept)), copies)
+
+
+def _only(ranking: Ranking, places: np.ndarray | slice) -> Ranking:
+    extras = {name: shares[places] for name, shares in ranking.extras.items()}
+    return replace(ranking, units=ranking.units[places], scores=ranking.scores[places], extras=extras)

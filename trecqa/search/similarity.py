@@ -1,0 +1,34 @@
+"""The documents nearest to a text, by the associative weights of the Iowa papers."""
+
+from collections import Counter
+
+from trecqa.errors import InputError
+from trecqa.index.associative import associate
+from trecqa.search.hits import document_hits
+from trecqa.search.marks import Marker
+from trecqa.search.paging import Ranks
+from trecqa.search.ranking import Ranking
+from trecqa.search.results import Hit
+from trecqa.snapshot import Snapshot
+from trecqa.text.terms import STOP_STEMS, stem, words
+
+_SHOWN_TERMS = 12  # highlighted in the hits
+
+
+def similar(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | None = None) -> list[Hit]:
+    """The documents nearest to a text."""
+    index, body = snapshot.index, words(text)
+    if not body and not words(title):
+        raise InputError("the text to compare has no words")
+    scores, weights = associate(index, Counter(sorted(stem(words(title) + body))))
+    if leave_out is not None:
+        scores[leave_out] = 0
+    units = index.documents.top(scores, k)
+    if not title and leave_out is None and len(units):
+        # A text that comes without its title is still a copy.
+        [nearest] = snapshot.documents(units[:1])
+        if nearest.title and words(nearest.text) == body:
+            return similar(snapshot, text, nearest.title, k)
+    strongest = sorted((term for term in weights if term not in STOP_STEMS), key=lambda term: -weights[term])
+    ranking = Ranking(units, scores[units], {term: weights[term] for term in strongest[:_SHOWN_TERMS]})
+    return document_hits(snapshot, Ranks(ranking, [[] for _ in units]), Marker(ranking.weights))

@@ -1,0 +1,120 @@
+"""Which sentences match a pattern or name an entity: by the index, or by tags that were made for this query."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from trecqa.errors import InputError
+from trecqa.index import segment
+from trecqa.index.field import Field
+from trecqa.search import marks
+from trecqa.search.concepts import units_naming
+from trecqa.search.matches import Match
+from trecqa.search.patterns import Pattern
+from trecqa.search.scanning import could_hold
+from trecqa.snapshot import Snapshot
+from trecqa.store import tagged
+from trecqa.text.tags import UNTAGGED, Tags, asked_entities, asked_entity
+from trecqa.text.terms import stem, words
+from trecqa.text.tokens import encode
+
+Part = tuple[dict[str, Field], np.ndarray]  # the tag fields of some sentences, and their spans
+
+
+@dataclass
+class _Clause:
+    match: Match  # what is `possible` has the words for it; what is `sure` grows with each part that is read
+    find: Callable[[Part], np.ndarray] | None = None
+    parts_read: int = 0
+
+
+class TagMatcher:
+    def __init__(self, snapshot: Snapshot, pipeline: str, descendants: bool) -> None:
+        self.snapshot, self.level = snapshot, snapshot.index.sentences
+        self._concept = partial(units_naming, snapshot, self.level, pipeline, descendants)
+        self.untagged = np.zeros(self.level.size, bool)  # by span: its tags are neither indexed nor learned
+        self.learned: dict[int, Tags] = {}
+        self._parts: list[Part] = []
+        self._clauses: dict[tuple[str, str, int], _Clause] = {}
+        for part, base in self.level.parts:
+            spans = np.arange(base, base + part.first_spans[-1])
+            self.untagged[spans] = not part.tags
+            self._parts += [(part.tags, spans)] if part.tags else []
+
+    @property
+    def reads_tags(self) -> bool:
+        """A concept is found by its names, without them."""
+        return any(clause.find for clause in self._clauses.values())
+
+    def learn(self, spans: np.ndarray, tags: Sequence[Tags]) -> None:
+        self._parts.append((segment.tag_fields(segment.build_tags(tags)), spans))
+        self.learned.update(zip(spans.tolist(), tags, strict=True))
+        self.untagged[spans] = False
+
+    def match(self, field: str, text: str, slop: int) -> Match:
+        if (key := (field, text, slop)) not in self._clauses:
+            self._clauses[key] = (self._pattern if field == "tagged" else self._entity)(text, slop)
+        match, find = (clause := self._clauses[key]).match, clause.find
+        if not find:
+            return match
+        for part in self._parts[clause.parts_read :]:
+            match.sure[find(part)] = True
+        clause.parts_read = len(self._parts)
+        possible = (match.sure | self.untagged) & match.possible
+        scored = [(field, stems, possible) for _, stems, _ in match.tag_matches]
+        return replace(match, sure=match.sure & match.possible, possible=possible, tag_matches=scored)
+
+    def _pattern(self, text: str, slop: int) -> _Clause:
+        pattern = Pattern.read(text, slop)
+        within, stems = self.level.live.copy(), []
+        for element in pattern.elements:
+            own = sorted({term for word in element.spellings for term in stem(words(word))})
+            if element.telling:
+                within &= self._holding(own)
+            elif element.wild:
+                within &= could_hold(self.level, element.word.replace("?", "*"))
+            if element.telling or (element.forms and element.tag):
+                stems += [term for term, df in zip(own, self.level.df(encode(own)), strict=True) if df]
+
+        def find(part: Part) -> np.ndarray:
+            fields, spans = part
+            found = spans[pattern.candidates(fields["tagged"], np.flatnonzero(within[spans]))]
+            if not any(element.word for element in pattern.elements):
+                return found
+            return found[np.fromiter((bool(pattern.places(tags.tagged)) for tags in self._tags(found)), bool)]
+
+        worded = bool(stems) or any(element.telling for element in pattern.elements)
+        return _Clause(_unread("tagged", stems, within, pattern, worded), find)
+
+    def _entity(self, text: str, slop: int) -> _Clause:
+        kind, name = asked_entity(text)
+        if not kind:
+            raise InputError("`entities:` needs something to look for")
+        if concept := self._concept(kind, name):
+            mask = np.bincount(concept[0], minlength=self.level.size) > 0
+            names = [marks.Phrase(stems) for stems in concept[1]]
+            return _Clause(Match(mask, mask, tag_matches=[("entities", [], mask)], worded=True, marks=names))
+        stems, within = stem(words(name)), self.level.live.copy()
+        for term in stems:
+            within &= self._holding([term])
+        match = _unread("entities", stems, within, marks.Entities(kind, stems, slop), bool(stems))
+        return _Clause(match, lambda part: part[1][part[0]["entities"].sequence(asked_entities(text), slop)])
+
+    def _holding(self, stems: Sequence[str]) -> np.ndarray:
+        return np.bincount(self.level.postings(stems).units, minlength=self.level.size) > 0
+
+    def _tags(self, spans: np.ndarray) -> Iterator[Tags]:
+        index = self.snapshot.index
+        owners = index.document_of(spans)
+        numbers = spans - index.first_spans[owners] - 1
+        for span, id, number in zip(
+            spans.tolist(), index.ids[owners].tolist(), numbers.tolist(), strict=True
+        ):
+            yield self.learned.get(span) or tagged.of_sentence(self.snapshot.db, id, number) or UNTAGGED
+
+
+def _unread(field: str, stems: list[str], within: np.ndarray, mark: marks.Mark, worded: bool) -> Match:
+    sure, scored = np.zeros_like(within), [(field, stems, within)]
+    return Match(sure, within, tag_matches=scored, worded=worded, marks=[mark])
