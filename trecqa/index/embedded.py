@@ -35,11 +35,12 @@ class Embeddable:
         self.index, self.passages = index, Runs.of(index, "passages")
         owners, live = self.passages.documents_of(np.arange(self.passages.size)), index.documents.live
         bare = live & (np.bincount(owners[self.passages.live], minlength=len(live)) == 0)
-        worded = np.diff(offsets(index.sentences.lengths)[self.passages.first_spans]) > 0
-        self.units = np.flatnonzero(self.passages.live | bare[owners] & worded)
+        words = np.diff(offsets(index.sentences.lengths)[self.passages.first_spans])
+        self.units = np.flatnonzero(self.passages.live | bare[owners] & (words > 0))
         self.owners = owners[self.units]
+        self.words = words[self.units] + index.sentences.lengths[index.first_spans[self.owners]]  # and title
         self.starts = self.owners.searchsorted(np.arange(len(live) + 1))  # by document, in `units`
-        first, last = self._sentences(slice(None)).T
+        first, last = self.sentences(slice(None)).T
         # A checksum of where the passages lie, so that a release that cuts otherwise takes no wrong vector.
         self._cuts = 1 + np.diff(offsets((first + 2) * 7919 % 65521 * (last + 2))[self.starts])
         ids, names = embeddings.document_names(db).T
@@ -70,10 +71,10 @@ class Embeddable:
 
     def entry(self, number: int, document: StoredDocument) -> Entry:
         places = slice(self.starts[number], self.starts[number + 1])
-        texts = [_text(document, first, last) for first, last in self._sentences(places).tolist()]
+        texts = [_text(document, first, last) for first, last in self.sentences(places).tolist()]
         return Entry(document.digest, int(self._cuts[number]), texts)
 
-    def _sentences(self, places: slice | np.ndarray) -> np.ndarray:
+    def sentences(self, places: slice | np.ndarray) -> np.ndarray:
         """Places in `units` by 2: the numbers of the first and last sentence in the document. Its title is -1."""
         return self.passages.edges(self.units[places]) - self.index.first_spans[self.owners[places], None] - 1
 

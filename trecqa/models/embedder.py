@@ -47,10 +47,19 @@ class Embedder:
             for text, encoding in zip(texts, encodings, strict=True)
         ]
 
+    def strangeness(self, words: str) -> float:
+        """The share of these words' tokens that are no words to the model: later pieces, numbers and letters."""
+        tokens = self._encoder.tokenizer.encode(words[:_MAX_CHARACTERS], add_special_tokens=False).tokens
+        return 1 - sum(token.isalpha() and len(token) > 1 for token in tokens) / max(len(tokens), 1)
+
 
 load = cache(Embedder)
 
 
 def vectors(texts: Sequence[str], device: str) -> np.ndarray:
     """Texts by dimensions, a byte each. This is all that a cluster's worker does."""
-    return np.rint(load(device).embed(texts) * SCALE).clip(-127, 127).astype(np.int8)
+    return rounded(load(device).embed(texts))
+
+
+def rounded(exact: np.ndarray) -> np.ndarray:
+    return np.rint(exact * SCALE).clip(-127, 127).astype(np.int8)

@@ -1,7 +1,8 @@
 """How near a text lies to each passage and document, by the vectors of the embedding model."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,17 +12,26 @@ from trecqa.models import embedder
 from trecqa.models.embedder import SCALE
 from trecqa.snapshot import Snapshot
 from trecqa.store import embeddings
+from trecqa.text.terms import keywords, words
 
-_ENOUGH = 0.5  # the share of the documents that must be embedded
+_ENOUGH = 0.5  # the share of the documents that must be embedded; with fewer, words alone rank better
+_LAST_LATIN = "\u024f"
+
+# The cosine that chance gives, as measured with random letters and with words that a collection is not about.
+_SPREAD = 0.075  # of unrelated texts' cosines; the highest of n lies about sqrt(2 ln n) of these above zero
+_LEAST = 0.2
+_SHORT = 0.3  # a text of one word is this much nearer to everything
+_STRANGE = 0.35  # and so is one that the model can only spell out, to whatever has the same letters
 
 
 @dataclass(frozen=True)
 class Nearness:
-    """A cosine is NaN where there is no vector."""
+    """Of one query. A cosine is NaN where there is no vector."""
 
     embeddable: Embeddable
     vector: np.ndarray
     cosines: np.ndarray  # beside `embeddable.units`
+    strangeness: float = 0.0  # the share of the query's tokens that are not whole words
 
     @property
     def passages(self) -> np.ndarray:
@@ -30,7 +40,7 @@ class Nearness:
         cosines[self.embeddable.units] = self.cosines
         return cosines
 
-    @property
+    @cached_property
     def documents(self) -> np.ndarray:
         """By document: the cosine of its nearest passage."""
         starts = self.embeddable.starts
@@ -38,12 +48,27 @@ class Nearness:
         cosines[held] = np.maximum.reduceat(self.cosines, starts[:-1][held])
         return cosines
 
+    @cached_property
+    def related(self) -> np.ndarray:
+        """By document: whether a passage of it lies nearer than chance would put any."""
+        related = np.zeros(len(self.documents), bool)
+        related[self.embeddable.owners[self._above_chance]] = True
+        return related
+
     def nearest(self, documents: np.ndarray) -> np.ndarray:
         """For each of these embedded documents, the place of its nearest passage in `embeddable.units`."""
-        starts = self.embeddable.starts
-        return np.array(
-            [starts[d] + self.cosines[starts[d] : starts[d + 1]].argmax() for d in documents], int
-        )
+        starts, cosines = self.embeddable.starts, self.cosines + 2 * self._above_chance
+        return np.array([starts[d] + cosines[starts[d] : starts[d + 1]].argmax() for d in documents], int)
+
+    def first_sentences(self, documents: np.ndarray) -> dict[int, int]:
+        """For each of these embedded documents, the number of the sentence that begins its nearest passage."""
+        firsts = self.embeddable.sentences(self.nearest(documents))[:, 0].clip(0)
+        return dict(zip(documents.tolist(), firsts.tolist(), strict=True))
+
+    @cached_property
+    def _above_chance(self) -> np.ndarray:
+        highest = max(_LEAST, _SPREAD * np.sqrt(2 * np.log(max(len(self.cosines), 1))))
+        return self.cosines > highest + _STRANGE * self.strangeness + _SHORT / self.embeddable.words
 
 
 class Meaning:
@@ -56,31 +81,47 @@ class Meaning:
     @classmethod
     def of(cls, snapshot: Snapshot, device: str) -> "Meaning | None":
         """None unless the collection is embedded. It loads no model."""
+        enough = _ENOUGH * snapshot.index.documents.count
         with suppress(CollectionError), embeddings.reading(snapshot.folder) as stored:
-            if stored.count >= _ENOUGH * snapshot.index.documents.count > 0:  # quick, and rules out most
+            if enough and not stored.empty:
                 meaning = cls(snapshot, device)
-                if meaning.embeddable.coverage(stored).done.sum() >= _ENOUGH * snapshot.index.documents.count:
-                    return meaning
+                return meaning if meaning.embeddable.coverage(stored).done.sum() >= enough else None
         return None
 
-    def near_text(self, text: str) -> Nearness | None:
-        """None if the model or the vectors cannot be had, for words can do without them."""
-        with suppress(ModelError):
-            return self.near(embedder.vectors([text.encode(errors="replace").decode()], self.device)[0])
+    def near(self, text: str) -> Nearness | None:
+        """None if the model cannot read the text's script, or if it or the vectors cannot be had."""
+        about = " ".join(keywords(text) or words(text))
+        if 2 * sum(letter <= _LAST_LATIN for letter in about.replace(" ", "")) <= len(about.replace(" ", "")):
+            return None
+        with suppress(CollectionError, ModelError):
+            [vector] = embedder.vectors([text.encode(errors="replace").decode()], self.device)
+            strangeness = embedder.load(self.device).strangeness(about)
+            with embeddings.reading(self.folder) as stored:
+                return Nearness(self.embeddable, vector, self._cosines(stored, vector), strangeness)
         return None
 
-    def near(self, vector: np.ndarray) -> Nearness | None:
-        """Floats hold these sums of whole numbers exactly, so a cosine does not depend on where its vector lies."""
+    def moved(self, query: Nearness, documents: np.ndarray, trust: np.ndarray, share: float) -> Nearness:
+        """Rocchio's method: the query, moved towards the nearest passages of some documents."""
+        embedded = ~np.isnan(query.documents[documents])
         with suppress(CollectionError), embeddings.reading(self.folder) as stored:
-            rows, factor = self.embeddable.coverage(stored).rows, vector.astype(np.float32)
-            products = np.full(stored.capacity + 1, np.nan, np.float32)  # row -1 is the last
-            for first, block in stored.blocks(rows[rows >= 0]):
-                products[first : first + len(block)] = np.vecdot(block.astype(np.float32), factor)
-            return Nearness(self.embeddable, vector, products[rows].astype(float) / SCALE**2)
-        return None
+            rows = self.embeddable.coverage(stored).rows[query.nearest(documents[embedded])]
+            if len(rows) and rows.min() >= 0 and trust[embedded].any():
+                centre = np.average(stored.take(rows), axis=0, weights=trust[embedded])
+                vector = (1 - share) * query.vector + share * centre
+                vector = embedder.rounded(vector / np.linalg.norm(vector))
+                return replace(query, vector=vector, cosines=self._cosines(stored, vector))
+        return query
+
+    def _cosines(self, stored: embeddings.Embeddings, vector: np.ndarray) -> np.ndarray:
+        """Floats hold these sums of whole numbers exactly, so a cosine does not depend on where its vector lies."""
+        rows, factor = self.embeddable.coverage(stored).rows, vector.astype(np.float32)
+        products = np.full(stored.capacity + 1, np.nan, np.float32)  # row -1 is the last
+        for first, block in stored.blocks(rows[rows >= 0]):
+            products[first : first + len(block)] = np.vecdot(block.astype(np.float32), factor)
+        return products[rows].astype(float) / SCALE**2
 
 
 def passage_cosines(snapshot: Snapshot, text: str, device: str) -> np.ndarray | None:
     """By unit of `Runs.of(index, "passages")`, with NaN for one that has no vector. None unless embedded."""
-    nearness = (meaning := Meaning.of(snapshot, device)) and meaning.near_text(text)
+    nearness = (meaning := Meaning.of(snapshot, device)) and meaning.near(text)
     return nearness.passages if nearness else None

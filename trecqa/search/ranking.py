@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import Scorer, Weights, query_terms
 from trecqa.index.weighting import FLOOR, weighting
 from trecqa.models.names import Models
-from trecqa.search.feedback import Feedback, expand
+from trecqa.search.feedback import Feedback, expand, trusted
+from trecqa.search.fusion import Fusion, meaning_scores
+from trecqa.search.meaning import Meaning, Nearness
 from trecqa.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ _TAG_AT_ONCE = 2000  # sentences; a few seconds
 
 
 @dataclass(frozen=True)
-class SearchSettings(Feedback):
+class SearchSettings(Fusion, Feedback):
     raw: float = 1.0  # the weights of the three sentence fields
     tagged: float = 1.0
     entities: float = 1.0
@@ -60,11 +63,15 @@ class Searcher:
             self._has_concepts = bool(vocabulary)
         self.scorer = Scorer(level, weighting(scheme))
         self.allowed: np.ndarray | None = None
+        wanted = meaning if level.name == "documents" and settings.meaning_weight else None
+        self._meaning = cache(lambda: wanted and Meaning.of(snapshot, wanted.device))  # for the copies too
 
     @property
     def is_plain(self) -> bool:
         """Whether a ranking by words is just the scorer's."""
-        return not (self.expand or self._has_concepts) and self.allowed is None and self.settings.raw == 1
+        if self.expand or self._has_concepts or self.allowed is not None or self.settings.raw != 1:
+            return False
+        return not self._meaning()
 
     def within(self, documents: np.ndarray | None) -> "Searcher":
         """One that finds only the units of a mask of documents."""
@@ -74,13 +81,19 @@ class Searcher:
 
     def by_words(self, text: str, k: int, lift: np.ndarray | None = None) -> Ranking:
         """`lift` is by unit, in multiples of the best score."""
-        weights, scores, extras = self._word_scores(text)
+        nearness = (meaning := self._meaning()) and meaning.near(text)
+        if meaning and nearness:
+            weights, scores, extras, matched = self._fused_scores(text, meaning, nearness)
+        else:
+            weights, scores, extras = self._word_scores(text)
+            matched = scores > 0
         if lift is not None:
             extras["exact:"] = _lifted(scores, lift if self.allowed is None else lift * self.allowed)
-            scores = scores + extras["exact:"]
+            scores, matched = scores + extras["exact:"], matched | (extras["exact:"] > 0)
         units = self.level.top(scores, k)
         shares = {name: extra[units] for name, extra in extras.items()}
-        return Ranking(units, scores[units], weights, shares, scores > 0)
+        nearest = nearness.first_sentences(units[~matched[units]]) if nearness else {}
+        return Ranking(units, scores[units], weights, shares, matched, bool(nearness), nearest)
 
     def by_tree(
         self,
@@ -124,9 +137,28 @@ class Searcher:
                 batch = min(2 * batch, _TAG_AT_ONCE)
         return Ranking(np.empty(0, int), np.empty(0), {}, matched=np.zeros(self.level.size, bool))
 
-    def _word_scores(self, text: str) -> tuple[Weights, np.ndarray, dict[str, np.ndarray]]:
+    def _fused_scores(
+        self, text: str, meaning: Meaning, nearness: Nearness
+    ) -> tuple[Weights, np.ndarray, dict[str, np.ndarray], np.ndarray]:
+        """As `_word_scores`, with meaning; and which documents match by their words."""
+        settings = self.settings
+        related = nearness.related if self.allowed is None else nearness.related & self.allowed
+        first = None
+        if self.expand:
+            first = self._scores(self.scorer.weigh(query_terms(text)), self.allowed)
+            first = first + meaning_scores(first, nearness, related, settings.meaning_weight)
+            nearness = meaning.moved(
+                nearness, *trusted(self.level, first, settings), settings.meaning_feedback
+            )
+        weights, scores, extras = self._word_scores(text, first)
+        extras["meaning:"] = meaning_scores(scores, nearness, related, settings.meaning_weight)
+        return weights, scores + extras["meaning:"], extras, scores > 0
+
+    def _word_scores(
+        self, text: str, first: np.ndarray | None = None
+    ) -> tuple[Weights, np.ndarray, dict[str, np.ndarray]]:
         """The terms' weights, each unit's score, and the part of it that each concept's synonyms gave."""
-        weights = self._weigh(query_terms(text), self.allowed)
+        weights = self._weigh(query_terms(text), self.allowed, first)
         scores = self._scores(weights, self.allowed)
         if not self._has_concepts:
             return weights, scores, {}
@@ -136,10 +168,13 @@ class Searcher:
         scores += sum(extras.values()) * (1 if self.allowed is None else self.allowed)
         return stems | dict(weights), scores, extras
 
-    def _weigh(self, terms: Weights, mask: np.ndarray | None) -> Weights:
+    def _weigh(self, terms: Weights, mask: np.ndarray | None, first: np.ndarray | None = None) -> Weights:
+        """Feedback reads the best units by the scores `first`, or else by the terms."""
         weights = self.scorer.weigh(terms)
         if self.expand and weights:
-            weights = expand(self.level, weights, self._scores(weights, mask), self.settings)
+            weights = expand(
+                self.level, weights, self._scores(weights, mask) if first is None else first, self.settings
+            )
         if self.settings.raw != 1:
             weights = {term: weight * max(self.settings.raw, FLOOR) for term, weight in weights.items()}
         return weights

@@ -63,9 +63,8 @@ class Embeddings:
         return self._db.execute("SELECT token FROM generation").fetchone()[0]
 
     @property
-    def count(self) -> int:
-        """Of the entries."""
-        return self._db.execute("SELECT count(*) FROM entries").fetchone()[0]
+    def empty(self) -> bool:
+        return not self._db.execute("SELECT 1 FROM entries").fetchone()
 
     @property
     def capacity(self) -> int:
