@@ -2,8 +2,9 @@
 
 import errno
 import os
+import re
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,7 +15,26 @@ from trecqa.store.roots import hashed
 from trecqa.store.sources import Stamp
 
 _JUNK_FOLDERS = {"__pycache__", "node_modules", "CVS", "__MACOSX"}
+_MAILDIR = {"cur", "new", "tmp"}
 _MARKERS = {"pyvenv.cfg", "conda-meta", DATABASE}  # of environments and collections
+
+
+def _not_mail(folder: str, names: Set[str]) -> set[str]:
+    """In a Maildir or an MH folder, the deleted messages and the mail program's own files."""
+    if names >= _MAILDIR:
+        pattern = r"tmp$|\.Trash|dovecot|courier|subscriptions$|maildir(?:folder|size)$"
+    elif os.path.basename(folder) == "cur":
+        pattern = r".*[:;!]2,[A-Z]*T"
+    elif ".mh_sequences" in names:
+        pattern = r"[,#]\d+$"
+    else:
+        return set()
+    return set(filter(re.compile(pattern).match, names))
+
+
+def _is_mail_folder(entries: Mapping[str, os.DirEntry[str]], name: str) -> bool:
+    """A Maildir's subfolders are hidden, as `.Sent` is."""
+    return entries.keys() >= _MAILDIR and os.path.isdir(os.path.join(entries[name].path, "cur"))
 
 
 @dataclass
@@ -61,8 +81,8 @@ class Walk:
                 continue
             ours = OWN_NAMES if DATABASE in entries else ()
             is_open = folder == top or _MARKERS.isdisjoint(entries)
-            for name in sorted(entries.keys() - ours):
-                if is_open and not name.startswith((".", "~$")):
+            for name in sorted(entries.keys() - ours - _not_mail(folder, entries.keys())):
+                if is_open and (not name.startswith((".", "~$")) or _is_mail_folder(entries, name)):
                     self._entry(entries[name], waiting)
                 else:
                     self.left_out.add("hidden")

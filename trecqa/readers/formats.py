@@ -30,8 +30,12 @@ _BY_SUFFIX = {
         "tables.read_rows": ".csv .tsv .tab .xlsx .xlsm .xls .ods",
         "references.read_ris": ".ris",
         "references.read_medline": ".nbib .medline",
+        "references.read_endnote": ".enw",
+        "references.read_web_of_science": ".ciw .isi",
+        "bibtex.read_bibtex": ".bib .bibtex",
+        "mhtml.read_mhtml": ".mhtml .mht",
         "feeds.read_feed": ".rss .atom",
-        "mail.read_message": ".eml",
+        "mail.read_message": ".eml .emlx",
         "mail.read_mbox": ".mbox .mbx",
         "archives.read_zip": ".zip",
         "archives.read_tar": ".tar",
@@ -48,15 +52,25 @@ _IN_TEXT_FILES = {
     "sgml.read_reuters": _PROLOG + rb"<REUTERS ",
     "smart.read_smart": rb"\s*\.I[ \t]+\S+\s*\n\.[A-Z]\s",
     "references.read_medline": rb"\s*PMID- *\d",
-    "references.read_ris": _FEW_LINES + rb"TY  ?- ",
+    "references.read_ris": _FEW_LINES + rb"(?:[A-Z][A-Z\d]  - [^\n]*+\n)*?TY  ?- ",
+    "references.read_web_of_science": rb"\s*(?:FN [^\n]*+\nVR |PT [A-Z]\n[A-Z][A-Z\d] )",
+    "references.read_refworks": rb"\s*RT [A-Z][^\n]{2,40}\n(?:SR|ID|A1|T1) ",
+    "references.read_endnote": rb"\s*%0 [A-Z][^\n]*+\n%\S ",
+    "tables.read_rows": rb"PT\t[A-Z][A-Z\d]\t|Reference Type\t",
+    "bibtex.read_bibtex": _FEW_LINES
+    + rb"(?i:@(?:article|book|inproceedings|incollection|conference|misc|string)) ?\{[^\n]*+\n\s*+\w++\s*+=",
     "articles.read_pubmed": _PROLOG + rb"<Pubmed(?:Book)?Article",
     "articles.read_rcv1": _PROLOG + rb"<newsitem\s",
-    "feeds.read_feed": _PROLOG + rb"<(?:rss\s|feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss)",
+    "feeds.read_feed": _PROLOG + rb"<(?:rss[\s>]|feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss)",
     "office.rtf.read_rtf": rb"\s*\{\\rtf",
-    "mail.read_mbox": rb"From \S+ [^\n]*\d\d:\d\d[^\n]*\n[\w-]+:",
+    "mail.read_mbox": rb"From (?:[^\n]*\d\d:\d\d[^\n]*+|-? *+)\n[\w-]+:",
     "mail.read_message": rb"(?:Return-Path|Received|Delivered-To|Message-I[Dd]|MIME-Version): [^\n]*\n",
 }
+_HEADERS = rb"(?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)*?"
 _BY_BEGINNING = _IN_TEXT_FILES | {
+    "mail.read_message": rb"(?i)(?:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|DKIM-Signature"
+    rb"|ARC-Seal|Authentication-Results): |(?=%sFrom:)%s(?:Date|Subject|To|Message-ID):"
+    % (_HEADERS, _HEADERS),
     "pdf.reader.read_pdf": rb"%PDF-\d",
     "webpages.read_html": rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!DOCTYPE html|html)[\s>]",
 }
@@ -66,7 +80,7 @@ _NOT_TEXT = frozenset(
     """
     .png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .ico .psd .mp3 .wav .flac .ogg .m4a .aac .mp4 .mov .avi
     .mkv .webm .wmv .ttf .otf .woff .woff2 .exe .dll .so .dylib .o .a .bin .class .jar .pyc .whl .iso .dmg .7z
-    .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors .msg .pages .key
+    .rar .zst .db .sqlite .sqlite3 .npy .npz .pkl .parquet .safetensors .pages .key
     """.split()  # noqa: SIM905
 )
 _CODE = frozenset(
@@ -107,7 +121,7 @@ def is_plain(path: Path) -> bool:
 
 def is_document(path: Path) -> bool:
     """Whether the name shows that it would be read."""
-    return suffixes(path.name)[0] in {*_BY_SUFFIX, *_PLAIN, *_LOOSELY_NAMED}
+    return suffixes(path.name)[0] in {*_BY_SUFFIX, *_PLAIN, *_LOOSELY_NAMED, ".msg"}
 
 
 def is_unsupported(path: Path, named: bool = False) -> bool:
@@ -130,6 +144,10 @@ def _reader(source: Source, named: bool) -> str:
     head, is_loose = source.head(), source.suffix in _LOOSELY_NAMED
     if is_loose and head.startswith((OLE, b"PK")):
         return _BY_SUFFIX[".docx"]
+    if is_loose and head.startswith(b"MIME-Version:"):
+        return _BY_SUFFIX[".mhtml"]
+    if source.suffix == ".msg" and head.startswith(OLE):  # programs' messages have that suffix too
+        return "outlook.read_msg"
     if source.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[source.suffix]
     # Every signature is ASCII, which reads the same in each encoding once UTF-16's zeros are gone.

@@ -22,6 +22,9 @@ _HEAD = 4096  # bytes by which a format is known
 
 # ISA-L inflates twice as fast as zlib, which is otherwise half the time of reading a TREC collection.
 _COMPRESSIONS = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}
+_IN_MAILDIR = re.compile(
+    r"\d{9,10}\.(?:[A-Z]\w*\d|\d+_)\w*\.|.*[:;!]2,[A-Za-z]*$"
+)  # which end in a host's name
 _SHORT_FORMS = {".tgz": ".tar.gz", ".tbz2": ".tar.bz2", ".txz": ".tar.xz"}
 
 
@@ -154,7 +157,9 @@ def explained() -> Iterator[None]:
 
 def suffixes(name: str) -> tuple[str, str]:
     """The suffix that gives a file's type, and that of its compression; either may be empty."""
-    stem, suffix = _split(name.lower().rpartition("/")[2])
+    if _IN_MAILDIR.match(name := name.rpartition("/")[2]):
+        return "", ""
+    stem, suffix = _split(name.lower())
     if suffix in _SHORT_FORMS:
         return _split(_SHORT_FORMS[suffix])
     return (_split(stem)[1], suffix) if suffix in _COMPRESSIONS else (suffix, "")

@@ -88,6 +88,11 @@ def read_latex(source: Source) -> Iterator[Document]:
     yield described(replace(document, line=1), latex.fields)
 
 
+def latex_text(text: str) -> str:
+    """The words of a fragment, such as a reference's title."""
+    return fragment_prose(_Latex(text).html(0, len(text))).text
+
+
 class _Latex:
     def __init__(self, text: str) -> None:
         self.fields: list[tuple[str, str]] = []
