@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from trecqa.arguments import PathLike, check_fields, checked, convert, takes
 from trecqa.errors import InputError
@@ -302,8 +302,8 @@ class Collection:
         text: str | None = None,
     ) -> "Results[Hit]":
         """The documents nearest to another, to a file or to a text, scored from 0 to 1."""
-        from trecqa.search.engine import similar
         from trecqa.search.results import Results
+        from trecqa.search.similarity import similar
 
         if [docno, file, text].count(None) != 2:
             raise InputError("similar() takes one of a docno, a file and a text")
@@ -318,6 +318,16 @@ class Collection:
                 read = read_one(Path(file))
                 text, title = read.text, read.title
             return Results(str(docno or file or "-"), similar(snapshot, text or "", title, k, number))
+
+    @checked
+    def export(self, results: "Results[Any]", path: PathLike) -> int:
+        """Write the results of a search as CSV, RIS or JSON Lines, by the suffix. Gives the records written."""
+        from trecqa.search.exports import export
+        from trecqa.search.results import Results
+
+        convert("results", results, Results)
+        with self.snapshot() as snapshot:
+            return export(snapshot, results, Path(path))
 
     def _sentences(self, queries: list[str], options: SentenceOptions) -> list["Results[SentenceHit]"]:
         entities, fields = options.entities, options.fields

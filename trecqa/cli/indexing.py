@@ -38,7 +38,12 @@ def index(
     defer_tags: Annotated[
         bool, typer.Option("--defer-tags", help="Leave vectors to `trecqa embed`, and tags to `trecqa tag`.")
     ] = False,
-    include: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Read only these files.")] = None,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Read only these files, which may be any text, such as source code."
+        ),
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="GLOB", help="Leave these paths out from now on; '' clears the list."),

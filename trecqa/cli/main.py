@@ -79,10 +79,12 @@ class Group(TyperGroup):
             return None
         if (path := self.prefix + cmd_name) in GROUPS:
             return Group(path)
+        from trecqa.cli.options import Command
+
         module, function = COMMANDS[path].split(".")
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
         command = getattr(import_module(f"trecqa.cli.{module}"), function)
-        app.command(cmd_name)(guarded(command, writes_run=self.name == "run"))
+        app.command(cmd_name, cls=Command)(guarded(command, writes_run=self.name == "run"))
         return typer.main.get_command(app)
 
 

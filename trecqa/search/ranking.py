@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -64,7 +64,9 @@ class Searcher:
         self.scorer = Scorer(level, weighting(scheme))
         self.allowed: np.ndarray | None = None
         wanted = meaning if level.name == "documents" and settings.meaning_weight else None
-        self._meaning = cache(lambda: wanted and Meaning.of(snapshot, wanted.device))  # for the copies too
+        # Copies share these, and a search may go deeper with the same words.
+        self._meaning = vectors = cache(lambda: wanted and Meaning.of(snapshot, wanted.device))
+        self._near = lru_cache(1)(lambda text: (found := vectors()) and found.near(text))
 
     @property
     def is_plain(self) -> bool:
@@ -81,7 +83,7 @@ class Searcher:
 
     def by_words(self, text: str, k: int, lift: np.ndarray | None = None) -> Ranking:
         """`lift` is by unit, in multiples of the best score."""
-        nearness = (meaning := self._meaning()) and meaning.near(text)
+        meaning, nearness = self._meaning(), self._near(text)
         if meaning and nearness:
             weights, scores, extras, matched = self._fused_scores(text, meaning, nearness)
         else:
