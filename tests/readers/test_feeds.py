@@ -69,3 +69,38 @@ def test_items_that_link_to_the_home_page_are_known_by_their_titles():
 def test_a_stray_byte_spoils_nothing_else(documents, declaration):
     feed = f'{declaration}<rss version="2.0"><channel><item><title>Zürich@s</title></item></channel></rss>'
     assert documents("a.rss", feed.encode().replace(b"@", b"\x92"))[0].title == "Zürich’s"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "declared", "served"),
+    [
+        ("iso-8859-2", "iso-8859-2", None),
+        ("iso-8859-2", "utf-8", "ISO-8859-2"),
+        ("iso-8859-2", "latin2", "iso-8859-1"),
+        ("utf-8", "gb2312", "iso-8859-2"),
+        ("utf-16-le", "utf-16", None),
+        ("utf-16", "utf-16", "utf-8"),
+    ],
+)
+def test_character_sets(encoding, declared, served):
+    feed = f'<?xml version="1.0" encoding="{declared}"?>' + rss("<title>Łódź</title>").decode()
+    assert parse_feed(feed.encode(encoding), served)[0].title == "Łódź"
+
+
+def test_what_an_item_says_about_itself(documents):
+    item = "<guid>7</guid><title>Etna</title><link>../a?b=1;c</link><author>Mara</author><category>lava</category>"
+    (live,) = parse_feed(rss(item), None, "https://example.org/news/feed")
+    link = "https://example.org/a?b=1;c"
+    assert (live.id, live.fields) == (
+        "7",
+        {"source": "News", "author": "Mara", "keywords": "lava", "link": link},
+    )
+    bare = f"<rss><channel><link>https://example.org/news/</link><item>{item}</item></channel></rss>"
+    assert documents("a.xml", bare)[0].fields["link"] == link
+
+
+def test_a_feed_that_is_cut_short_fails_but_a_bare_ampersand_does_not():
+    feed = rss("<title>R&D</title>", "<title>Two</title>")
+    assert [each.title for each in parse_feed(feed)] == ["R&D", "Two"]
+    with pytest.raises(InputError, match="not a whole"):
+        parse_feed(feed[:-35])

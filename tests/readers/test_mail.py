@@ -1,9 +1,11 @@
+import re
 from email.message import EmailMessage
 
 import pytest
 
 from tests.readers.samples import column, pdf
 from trecqa.errors import InputError
+from trecqa.readers.formats import read
 
 
 def message(subject, text, **attachments):
@@ -67,3 +69,143 @@ def test_what_is_not_mail(documents, name, message):
 def test_html_mail_has_blocks(outline):
     mail = "Subject: Dam\nContent-Type: text/html\n\n<h2>Gates</h2><ul><li>North</ul>"
     assert outline("a.eml", mail) == ["heading 2: Gates", "item: - North"]
+
+
+def test_who_sent_it_to_whom(documents):
+    mail = message("Plan", "See it.", plan_txt=b"The plan.")
+    mail["From"], mail["To"] = (
+        '"Voss, Mara" <mara@example.org>',
+        '"Müller, Jo" <jo@example.org>, al@example.org',
+    )
+    mail["Cc"] = "Tom <tom@example.org>"
+    people = {
+        "sender": "Voss, Mara <mara@example.org>",
+        "recipient": "Müller, Jo <jo@example.org>; al@example.org; Tom <tom@example.org>",
+    }
+    assert [each.fields for each in documents("a.eml", mail.as_bytes())] == [people, people]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        b"Notes from\r\n =?utf-8?q?Z=C3=BCrich?=",
+        b"=?utf-8?q?Notes_from_Z=C3?=\n\t=?utf-8?b?vHJpY2g?=",
+        b"=?iso-8859-1*de?Q?Notes?= from\n Z\xc3\xbcrich",
+        b"Notes from Z\xfcrich",
+    ],
+)
+def test_subjects(documents, subject):
+    assert documents("a.eml", b"Subject: " + subject + b"\n\nHello")[0].title == "Notes from Zürich"
+
+
+def test_declared_character_sets(documents):
+    mail = message("Trip", "See it.")
+    mail.add_attachment("Łódź", charset="iso-8859-2", filename="town.txt")
+    assert documents("a.eml", mail.as_bytes())[1].text == "Łódź\n"
+    raw = "Subject: Łódź\nContent-Type: text/plain; charset=latin2\n\nŁódź".encode("iso-8859-2")
+    assert [(each.title, each.text) for each in documents("a.eml", raw)] == [("Łódź", "Łódź")]
+
+
+@pytest.mark.parametrize(
+    ("plain", "html", "text"),
+    [
+        ("Use a program that shows HTML.", "The dam at Graz opens to all on Monday.", None),
+        ("The dam opens.", "The dam opens. Bring boots.", None),
+        (
+            "The dam *opens* <https://example.org/a>.",
+            "The dam <b>opens</b>.",
+            "The dam *opens* <https://example.org/a>.",
+        ),
+        ("The dam opens on Monday.", "Unsubscribe", "The dam opens on Monday.\n\nUnsubscribe"),
+    ],
+)
+def test_no_words_of_the_html_are_lost(documents, plain, html, text):
+    mail = EmailMessage()
+    mail.set_content(plain)
+    mail.add_alternative(f"<p>{html}</p>", subtype="html")
+    assert documents("a.eml", mail.as_bytes())[0].text == (text or html)
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [
+        ("Content-Type: text/plain; format=flowed; delsp=yes", "The dam op \nens."),
+        ("Content-Type: multipart/mixed; boundary=absent", "The dam opens."),
+        ("Content-Transfer-Encoding: quoted-printable", "The d= \nam op=\rens=2E"),
+        ("Content-Transfer-Encoding: base64", "VGhlIGRhbSBvcGVucy4gI"),
+    ],
+)
+def test_odd_bodies(documents, headers, body):
+    assert documents("a.eml", f"{headers}\n\n{body}")[0].text == "The dam opens."
+
+
+def test_what_cannot_be_read_is_named(saved):
+    broken, sealed = message("One", "First.", plan_docx=b"PK\x03\x04 cut"), message("Two", "Second.")
+    sealed.add_attachment(b"x", "application", "pkcs7-mime", filename="smime.p7m")
+    cut = bytes(message("Three", "Third."))[:-60]
+    box = b"".join(b"From - Tue Mar  5 10:00:00 2024\n" + bytes(each) for each in (broken, sealed, cut))
+    unread = []
+    assert [each.title for each in read(saved("a.mbox", box), skip=unread.append)] == ["One", "Two", "Three"]
+    assert re.fullmatch(
+        r"line 1: plan.docx: it is damaged.*\nline \d+: smime.p7m: it is encrypted.*\n"
+        r"line \d+: the message is cut short",
+        "\n".join(map(str, unread)),
+    )
+
+
+def test_deleted_messages_are_left_out(documents):
+    marks = "X-Mozilla-Status: 0001", "X-Mozilla-Status: 0009", "X-Mozilla-Status2: 00200000", "X-Status: AD"
+    box = "".join(
+        f"From \n{mark}\nSubject: {mark}\n\nHello\n\n" for mark in [*marks, "X-Mozilla-Status2: 10800000"]
+    )
+    assert [each.title for each in documents("Inbox", box)] == [marks[0], "X-Mozilla-Status2: 10800000"]
+
+
+def test_mail_folders(build):
+    def mail(word, first="From: ana@example.org\nDate: Tue, 5 Mar 2024 10:00:00 +0100"):
+        return f"{first}\nSubject: {word}\nContent-Transfer-Encoding: quoted-printable\n\nZ=C3=BCrich\n"
+
+    collection = build(
+        {
+            "Maildir/cur/1709632800.M1P2.host,S=90:2,S": mail("read"),
+            "Maildir/cur/1709632801.M1P2.host:2,ST": mail("deleted"),
+            "Maildir/new/1709632802.M1P2.mail.example.org": mail("new"),
+            "Maildir/tmp/1709632803.M1P2.host": mail("arriving"),
+            "Maildir/.Sent/cur/1709632804.M1P2.host:2,S": mail("sent"),
+            "Maildir/dovecot-uidlist": "3 V1 N5 Zürich",
+            "mh/.mh_sequences": "unseen: 1",
+            "mh/1": mail("filed", "Date: Tue, 5 Mar 2024 10:00:00 +0100\nFrom: ana@example.org"),
+            "mh/,2": mail("removed"),
+            "apple/1.emlx": f"{len(mail('apple'))}   \n{mail('apple')}<?xml version='1.0'?><plist/>",
+        }
+    )
+    assert {hit.title for hit in collection.search('"Zürich"').hits} == {
+        "read",
+        "new",
+        "sent",
+        "filed",
+        "apple",
+    }
+
+
+def test_a_saved_web_page(documents):
+    saved = EmailMessage()
+    saved["Subject"], saved["Date"] = "Saved", "Tue, 5 Mar 2024 10:00:00 +0100"
+    page = "<title>Łódź</title><nav><a href=/>Home</a></nav><article><p>The dam opens.</article>"
+    saved.add_related(
+        page, "html", "iso-8859-2", "quoted-printable", headers=["Content-Location: https://example.org/a"]
+    )
+    saved.add_related("p { color: red }", "css")
+    saved.add_related("<p>In a frame.", "html")
+    page, frame = documents("a.mhtml", saved.as_bytes())
+    assert (page.title, page.text, page.date, page.member) == (
+        "Łódź",
+        "The dam opens.",
+        "2024-03-05T09:00:00",
+        "",
+    )
+    assert (page.fields["link"], frame.text, frame.member) == (
+        "https://example.org/a",
+        "In a frame.",
+        "frame-1.html",
+    )

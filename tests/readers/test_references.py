@@ -4,6 +4,7 @@ import pytest
 
 from tests.readers.samples import zipped
 from trecqa.errors import InputError
+from trecqa.readers.formats import read
 
 
 def summary(document):
@@ -101,3 +102,134 @@ def test_superscripts_join_no_number(documents):
     xml = f"<PubmedArticle><Abstract><AbstractText>{text} {math}</AbstractText></Abstract></PubmedArticle>"
     assert documents("a.xml", xml)[0].text == "10^6 cells in H2O, r^2, 10^-3 2^8"
     assert documents("a.ris", f"TY  - JOUR\nAB  - {text}\nER  - ")[0].text == "10^6 cells in H2O, r^2, 10^-3"
+
+
+ABOUT = {
+    "author": "Voss, Mara; Hale, Tom",
+    "journal": "J Ott",
+    "doi": "10.1/x_1",
+    "keywords": "cold rivers; fish",
+}
+EXPORTS = {  # one reference, and the id that each gives it
+    "rayyan.ris": (
+        "TI  - Otters at sea\nTY  - JOUR\nAN  - r-1\nY1  - 2010\nY2  - 9\nY3  - 22\nT2  - J Ott\nAU  - Voss, Mara\n"
+        "AU  - Hale, Tom\nKW  - cold rivers\nfish\nAB  - They swim.\nDO  - 10.1/x_1     LK  - http://a.b\nER  -",
+        "10.1/x_1",
+    ),
+    "pubmed.txt": (
+        "PMID- 42\nDP  - 2010 Sep 22\nTI  - Otters\n      at sea\nLID - 10.1/x_1 [doi]\nAB  - They\n      swim.\n"
+        "FAU - Voss, Mara\nAU  - Voss M\nFAU - Hale, Tom\nAU  - Hale T\nJT  - J Ott\nOT  - *cold rivers\nOT  - fish\n",
+        "42",
+    ),
+    "savedrecs.txt": (
+        "\ufeffFN Clarivate Analytics Web of Science\nVR 1.0\nPT J\nAU Voss, M\n   Hale, T\nAF Voss, Mara\n   "
+        "Hale, Tom\nTI Otters\n   at sea\nSO J Ott\nDE cold\n   rivers\nID fish\nAB They swim.\n"
+        "PD SEP 22\nPY 2010\nDI 10.1/x_1\nUT WOS:7\nDA 2024-07-01\nER\n\nEF",
+        "WOS:7",
+    ),
+    "tabs.txt": (
+        "PT\tAU\tTI\tSO\tDE\tID\tAB\tPD\tPY\tDI\tUT\nJ\tVoss, Mara; Hale, Tom\tOtters at sea\tJ Ott\tcold rivers\t"
+        "fish\tThey swim.\tSEP 22\t2010\t10.1/x_1\tWOS:7\t\n".encode("utf-16"),
+        "WOS:7",
+    ),
+    "refworks.txt": (
+        "RT Journal Article\nID 9\nA1 Voss, Mara\nA1 Hale, Tom\nT1 Otters at sea\nJF J Ott\nYR 2010\nFD Sep 22\n"
+        "K1 cold rivers\nK1 fish\nAB They swim.\nDO 10.1/x_1\n",
+        "9",
+    ),
+    "scholar.enw": (
+        "%0 Journal Article\n%T Otters at sea\n%A Voss, Mara\n%A Hale, Tom\n%J J Ott\n%D 2010\n%8 2010/09/22\n"
+        "%K cold rivers\nfish\n%X They swim.\n%R https://doi.org/10.1/x_1\n",
+        "10.1/x_1",
+    ),
+    "library.bib": (
+        '% A library\n@String{ott = "J"}\n'
+        '@Article{voss10,\n  Title = {{Otters} at\n sea}, journal = ott # " Ott",\n'
+        '  author = "Voss, Mara and\n Hale, Tom and others", year = 2010, month = sep # " 22",\n'
+        "  abstract = {They swim.}, keywords = {cold rivers, fish}, doi = {10.1/x\\_1}, note = {a}, note = {b},\n"
+        "}\n@Comment{jabref-meta: x}",
+        "voss10",
+    ),
+    "pubmed.xml": (
+        "<PubmedArticle><MedlineCitation><PMID>42</PMID><Journal><PubDate><MedlineDate>2010 Sep 22</MedlineDate>"
+        "</PubDate><Title>J Ott</Title></Journal><ArticleTitle>Otters at sea</ArticleTitle><AbstractText>They swim."
+        "</AbstractText><AuthorList><Author><LastName>Voss</LastName><ForeName>Mara</ForeName></Author><Author>"
+        "<LastName>Hale</LastName><ForeName>Tom</ForeName></Author></AuthorList><Keyword>cold rivers</Keyword>"
+        "<Keyword>fish</Keyword></MedlineCitation><PubmedData><Reference><ArticleIdList>"
+        '<ArticleId IdType="doi">10.2/cited'
+        '</ArticleId></ArticleIdList></Reference><ArticleIdList><ArticleId IdType="doi">10.1/x_1</ArticleId>'
+        "</ArticleIdList></PubmedData></PubmedArticle>",
+        "42",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_every_export_gives_the_same_reference(documents, name):
+    content, id = EXPORTS[name]
+    (record,) = documents(name, content)
+    assert summary(record) == (id, "Otters at sea", "They swim.", "2010-09-22")
+    assert {name: record.fields.get(name) for name in ABOUT} == ABOUT
+
+
+@pytest.mark.parametrize("gap", [" ", "  "])
+def test_a_wrapped_line_that_looks_like_a_tag(documents, gap):
+    ris = "TY_- JOUR\nAB_- Seen on\nT2 - weighted scans.\nT2_- J Ott\nER_-\n".replace("_", gap)
+    (record,) = documents("a.ris", ris)
+    assert (record.text, record.fields) == ("Seen on\nT2 - weighted scans.", {"journal": "J Ott"})
+
+
+@pytest.mark.parametrize(
+    ("year", "date", "expected"),
+    [
+        *[
+            ("2010", each, "2010-09-22")
+            for each in ("SEP 22", "22 Sept.", "09/22", "2010/09/22/", "20100922")
+        ],
+        *[("2010", each, "2010-09-22") for each in ("9/22/2010", "22.09.2010", "Sep 22, 2010")],
+        ("2010/09/22/", "2010///", "2010-09-22"),
+        ("2010", "SEP-OCT", "2010-09-01"),
+        ("2010", "Sep 31", "2010-09-01"),
+        ("2010", "FAL", "2010-01-01"),
+        ("2010", "2024/07/01", "2010-01-01"),
+        ("", "2010/09/22", "2010-09-22"),
+        ("", "SEP 22", None),
+    ],
+)
+def test_a_date_in_two_tags(documents, year, date, expected):
+    assert documents("a.ris", f"TY  - JOUR\nTI  - A\nDA  - {date}\nPY  - {year}\nER  -")[0].date == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        (r"Schr{\"o}dinger and Ca\~{n}as in {\L}\'od\'z", "Schrödinger and Cañas in Łódź"),
+        (r"50\% or 60% of R&D, at $5 to $10 \emph{each}", "50% or 60% of R&D, at $5 to $10 each"),
+        (r"$10^{6}$ cells with $\alpha$-keratin", "10^6 cells with α-keratin"),
+        ("Pages 3--5 of my_file, ~ 3 m, by J.~Voss", "Pages 3–5 of my_file, ~ 3 m, by J. Voss"),
+    ],
+)
+def test_tex_in_bibtex(documents, written, shown):
+    assert documents("a.bib", f"@misc{{a, title = {{{written}}}}}")[0].title == shown
+
+
+def test_a_broken_entry_spoils_no_other(saved):
+    bib = "@book{a, title={One}}@book(a, title={Two})\n%@book{b, title={Old}}\n"
+    bib += "@book{c, title={Cut\n@book{d, title={Three}}"
+    unread = []
+    found = read(saved("a.bib", bib), skip=unread.append)
+    assert [(each.title, each.line) for each in found] == [("One", 1), ("Two", 1), ("Three", 4)]
+    assert [*map(str, unread)] == ["line 3: a brace or a quote of the entry is not closed"]
+
+
+def test_macros_that_double_each_other_are_refused(documents):
+    doubling = "".join(f"@string{{m{n + 1} = m{n} # m{n}}}\n" for n in range(40))
+    with pytest.raises(InputError, match="unpacks to over"):
+        documents("a.bib", doubling)
+
+
+def test_the_exports_of_seven_tools(data):
+    found = [each for path in (data / "formats" / "ris").iterdir() for each in read(path)]
+    assert len(found) == 63
+    assert all(each.title and each.date and " " not in each.id for each in found)
+    assert sum("author" in each.fields and "journal" in each.fields for each in found) >= 55

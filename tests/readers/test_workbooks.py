@@ -1,7 +1,9 @@
 """Cells as a spreadsheet shows them. LibreOffice writes the workbooks, and is the oracle."""
 
+import json
 import shutil
 import subprocess
+from codecs import BOM_UTF8
 from io import BytesIO
 from xml.sax.saxutils import quoteattr
 from zipfile import ZipFile
@@ -108,3 +110,20 @@ def test_a_password_is_named(documents):
     book = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": manifest}
     with pytest.raises(InputError, match="protected by a password"):
         documents("a.ods", zipped(book | {"content.xml": b"\x9c\x01"}))
+
+
+def test_a_spreadsheet_shows_what_search_wrote(trecqa, tmp_path, libreoffice):
+    titles = ["Zürich’s otter, “Łucja”", "水獺 otter; Ωμέγα 🦦", "=1+1 otter"]
+    records = [
+        {"id": n, "title": title, "text": "An otter.", "author": "Vöß, M."} for n, title in enumerate(titles)
+    ]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    trecqa("index", "a.jsonl", "--defer-tags")
+    trecqa("search", "otter", "--no-meaning", "-o", "hits.csv")
+    assert (tmp_path / "hits.csv").read_bytes().startswith(BOM_UTF8)
+    # Run headless, version 7.4 ignores that mark, and must be told that the file is UTF-8.
+    as_utf8 = "--infilter=Text - txt - csv (StarCalc):44,34,76"
+    table = read_cells(libreoffice(tmp_path / "hits.csv", "xlsx", as_utf8), ["title"])
+    rows = [dict(zip(table.header, row.cells, strict=True)) for row in table.rows]
+    assert {row["title"] for row in rows} == {*titles[:2], "'=1+1 otter"}
+    assert {row["author"] for row in rows} == {"Vöß, M."}

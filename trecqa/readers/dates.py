@@ -42,7 +42,7 @@ def printed_day(text: str) -> str | None:
 
 def published(year: str, date: str) -> str | None:
     """Exports give the year in one place and the day, with or without its year, in another."""
-    year, date = year.strip()[:60], date.strip()[:60]
+    year, date = (" ".join(each[:60].split()) for each in (year, date))
     if not (number := _YEAR.search(year)):
         return printed_day(date)
     if number[0] in date:

@@ -160,7 +160,7 @@ def _places(header: Sequence[str], names: Iterable[str]) -> Iterator[int]:
 def spelt_out(header: Sequence[str]) -> Sequence[str]:
     """Web of Science heads its columns with tags, among which `ID` means keywords."""
     if "TI" in header and ("AU" in header or "AB" in header):
-        return [_WEB_OF_SCIENCE.get(name, name) for name in header]
+        return [_WEB_OF_SCIENCE.get(name.strip(), name) for name in header]
     return header
 
 

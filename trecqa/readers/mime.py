@@ -2,7 +2,9 @@
 
 import re
 from base64 import b64decode
+from binascii import a2b_qp
 from collections.abc import Iterator
+from copy import copy
 from email import message_from_bytes
 from email.errors import CloseBoundaryNotFoundDefect, HeaderParseError, InvalidBase64LengthDefect
 from email.header import decode_header
@@ -17,6 +19,7 @@ from trecqa.readers.document import one_line
 
 _ENCODED_WORD = r"=\?[^?\s]++\?[bq]\?[^?]*+\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*+", re.IGNORECASE)
+_SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
 _ADDRESS = re.compile(r'(?:"[^"]{0,999}+"|[^,])++')
 
 
@@ -73,6 +76,11 @@ def file_name(part: Message) -> str:
 def payload(part: Message) -> bytes:
     if part.is_multipart():  # a forwarded message
         return b"".join(inner.as_bytes() for inner in part.get_payload() if isinstance(inner, Message))
+    if part.get("Content-Transfer-Encoding", "").lower() == "quoted-printable":
+        # Servers may pad its lines, after which the library no longer sees a soft break.
+        raw = copy(part)
+        del raw["Content-Transfer-Encoding"]
+        return a2b_qp(_SOFT_BREAK.sub(b"", payload(raw)))
     data = part.get_payload(decode=True)
     if isinstance(data, bytes) and any(isinstance(each, InvalidBase64LengthDefect) for each in part.defects):
         return b64decode(

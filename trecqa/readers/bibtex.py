@@ -1,0 +1,122 @@
+"""BibTeX and BibLaTeX.
+
+bibtexparser does not join values with `#`, and sets aside an entry that repeats a key or a field, as exports do.
+"""
+
+import re
+from collections.abc import Iterator
+
+from trecqa.errors import InputError
+from trecqa.readers.dates import published
+from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.fields import bare_doi, named
+from trecqa.readers.references import untagged
+from trecqa.readers.source import Source
+
+_ON_ITS_LINE = re.compile(r"^[ \t\ufeff]*+@\w++[ \t]*+[{(]", re.MULTILINE)
+_ENTRY = re.compile(r"%[^\n]*+|@(\w++)\s*+[{(]")
+_KEY = re.compile(r"([^,=}\n]*+)(?:,|(?=\s*+[})]))")
+_NAME = re.compile(r"(?:[\s,]|%[^\n]*+)*+(?:([^\s=,{}()%@][^=,{}\n]*+)\s*+=|[})]|\Z)")
+_PIECE = re.compile(r'\s*+(?:([{"])|([^\s#,{}()"]*+))')
+_JOINED = re.compile(r"\s*+#")
+_MARK = re.compile(r'\\[\\"]|[{}"]')
+_MATHS = re.compile(r"\$(?=\S)[^$]{1,300}+(?<=\S)\$(?!\d)")
+_BARE_SIGN = re.compile(rf"\\.|{_MATHS.pattern}|[%&_#$]")
+_TIE = re.compile(r"(?<=\S)~(?=\w)")
+_AND = re.compile(r"\s+and\s+(?![^{}]{0,200}})", re.IGNORECASE)
+
+
+def read_bibtex(source: Source) -> Iterator[Document]:
+    macros: dict[str, str] = {}
+    faults, found = [], False
+    for line, text in source.records(_ON_ITS_LINE):
+        at = counted = 0
+        while entry := _ENTRY.search(text, at):
+            at, kind = entry.end(), (entry[1] or "comment").lower()
+            line, counted = line + text.count("\n", counted, entry.start()), entry.start()
+            if kind in ("comment", "preamble"):
+                continue
+            key = None if kind == "string" else _KEY.match(text, at)
+            try:
+                values, at = _values(text, key.end() if key else at, macros, source)
+            except ValueError as error:
+                faults.append(f"line {line}: {error}")
+                break
+            if kind == "string":
+                macros |= values
+            else:
+                found = True
+                yield _document(key[1].strip() if key else "", values, line)
+    if faults and not found:
+        raise InputError(faults[0])
+    for fault in faults:
+        source.unread(fault)
+
+
+def _values(text: str, at: int, macros: dict[str, str], source: Source) -> tuple[dict[str, str], int]:
+    """An entry's values by name, and where it ends."""
+    values: dict[str, str] = {}
+    while (name := _NAME.match(text, at)) and name[1]:
+        pieces = []
+        joined: re.Match[str] | None = name
+        while joined and (piece := _PIECE.match(text, joined.end())):
+            if piece[1]:
+                at = _closing(text, piece.end(), piece[1])
+                pieces.append(text[piece.end() : at - 1])
+            else:
+                at = piece.end()
+                pieces.append(macros.get(piece[2].lower(), piece[2]))
+                source.allowance.spend(len(pieces[-1]))  # macros can double each other
+            joined = _JOINED.match(text, at)
+        key, value = name[1].strip().lower(), "".join(pieces)
+        values[key] = (
+            f"{values[key]}; {value}" if key == "keywords" and key in values else values.get(key, value)
+        )
+    if not name:
+        raise ValueError("the entry has something other than `name = {value}` in it")
+    return values, name.end()
+
+
+def _closing(text: str, at: int, opening: str) -> int:
+    depth = int(opening == "{")
+    for mark in _MARK.finditer(text, at):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if not depth and mark[0] == ("}" if opening == "{" else '"'):
+            return mark.end()
+    raise ValueError("a brace or a quote of the entry is not closed")
+
+
+def _document(key: str, values: dict[str, str], line: int) -> Document:
+    def first(*names: str) -> str:
+        return next((values[name] for name in names if values.get(name)), "")
+
+    listed = (_plain(values.get(name, "")) for name in ("keywords", "author_keywords", "keywords-plus"))
+    doi = bare_doi(re.sub(r"[\\{}]", "", first("doi")))
+    date = _plain(first("date") or f"{first('month')} {first('day')}")
+    return Document(
+        paragraphs(map(_plain, re.split(r"\n\s*?\n", first("abstract")))),
+        ": ".join(filter(None, map(_plain, (first("title", "booktitle"), first("subtitle"))))),
+        key or doi,
+        date=published(_plain(first("year", "date")), date),
+        line=line,
+        fields=named(
+            author=(
+                _plain(each) for each in _AND.split(one_line(first("author", "editor"))) if each != "others"
+            ),
+            journal=_plain(first("journal", "journaltitle", "booktitle")),
+            doi=doi,
+            keywords=(each if ";" in each else each.replace(",", ";") for each in listed),
+        ),
+    )
+
+
+def _plain(value: str) -> str:
+    """Exports often leave `%`, `&`, `_` and the dollar unescaped, though TeX would take them for markup."""
+    value = untagged(value)
+    if "\\" not in value and not _MATHS.search(value):
+        return one_line(_TIE.sub(" ", re.sub("[{}]", "", value)).replace("---", "—").replace("--", "–"))
+    from trecqa.readers.texts.latex import latex_text
+
+    return one_line(
+        latex_text(_BARE_SIGN.sub(lambda sign: sign[0] if len(sign[0]) > 1 else f"\\{sign[0]}", value))
+    )
