@@ -142,13 +142,18 @@ def test_odd_bodies(documents, headers, body):
 def test_what_cannot_be_read_is_named(saved):
     broken, sealed = message("One", "First.", plan_docx=b"PK\x03\x04 cut"), message("Two", "Second.")
     sealed.add_attachment(b"x", "application", "pkcs7-mime", filename="smime.p7m")
-    cut = bytes(message("Three", "Third."))[:-60]
+    cut = bytes(message("Three", "Third.", long_txt=b"Words. " * 40))[:-99]
     box = b"".join(b"From - Tue Mar  5 10:00:00 2024\n" + bytes(each) for each in (broken, sealed, cut))
     unread = []
-    assert [each.title for each in read(saved("a.mbox", box), skip=unread.append)] == ["One", "Two", "Three"]
+    assert [each.title for each in read(saved("a.mbox", box), skip=unread.append)] == [
+        "One",
+        "Two",
+        "Three",
+        "",
+    ]
     assert re.fullmatch(
         r"line 1: plan.docx: it is damaged.*\nline \d+: smime.p7m: it is encrypted.*\n"
-        r"line \d+: the message is cut short",
+        r"line \d+: long.txt: the message ends within it",
         "\n".join(map(str, unread)),
     )
 

@@ -263,6 +263,11 @@ def test_every_array_is_read(documents, content):
 SENTENCE = "They swim in the cold rivers."
 
 
+def test_arrays_of_sentences(documents):
+    found = documents("a.json", json.dumps({"train": [SENTENCE], "test": [SENTENCE * 2], "classes": ["x"]}))
+    assert [each.text for each in found] == [SENTENCE, SENTENCE * 2]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "where"),
     [

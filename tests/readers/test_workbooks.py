@@ -9,6 +9,8 @@ from xml.sax.saxutils import quoteattr
 from zipfile import ZipFile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.readers.samples import xlsx, zipped
 from trecqa.errors import InputError
@@ -127,3 +129,11 @@ def test_a_spreadsheet_shows_what_search_wrote(trecqa, tmp_path, libreoffice):
     rows = [dict(zip(table.header, row.cells, strict=True)) for row in table.rows]
     assert {row["title"] for row in rows} == {*titles[:2], "'=1+1 otter"}
     assert {row["author"] for row in rows} == {"Vöß, M."}
+
+
+@given(
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.lists(st.sampled_from([*'0#?.,;%/ "\\_*@-[]8', "E+0", "[>5]", "[$€-1]", "General"])).map("".join),
+)
+def test_any_format_shows_any_number(number, code):
+    assert len(formatted(number, code)) < 2000

@@ -59,6 +59,7 @@ def fetch(url: str, state: FeedState) -> Fetched:
         httpx2.HTTPError,
         httpx2.InvalidURL,
         OSError,
+        ImportError,  # of what a SOCKS proxy needs
         ValueError,
         OverflowError,
         zlib.error,

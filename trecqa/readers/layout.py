@@ -33,6 +33,7 @@ _USUAL = {
     }.items()
 }
 ROLES = {name: role for role, names in _USUAL.items() for name in names}
+_ORDER = {name: place for place, name in enumerate(ROLES)}
 _ABSTRACTS = ("abstract", "abstractnote")
 _REMARKS = ("review", "comment", "comments", "notes")  # beside a text, these may hold a reviewer's verdict
 _WEB_OF_SCIENCE = {
@@ -138,6 +139,7 @@ def _field_name(column: str) -> str:
     return role if role in ("author", "journal", "doi", "keywords") else one_line(column).lower()
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """A column's name without letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
@@ -145,16 +147,24 @@ def plain_name(name: str) -> str:
 
 def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
     """The place of the first of these names that the header has, however it is spelt."""
-    return next(_places(header, names), None)
-
-
-def _places(header: Sequence[str], names: Iterable[str]) -> Iterator[int]:
     plain = [plain_name(cell) for cell in header]
     for name in names:
         if name in header:
-            yield header.index(name)
-        elif plain_name(name) in plain:
-            yield plain.index(plain_name(name))
+            return header.index(name)
+        if plain_name(name) in plain:
+            return plain.index(plain_name(name))
+    return None
+
+
+def _by_role(header: Sequence[str]) -> dict[str, list[int]]:
+    """The places of the columns with usual names, the preferred first: `id` is before `_id`."""
+    usual = [
+        (plain, name != plain, at) for at, name in enumerate(header) if (plain := plain_name(name)) in ROLES
+    ]
+    places: dict[str, list[int]] = {}
+    for plain, _, at in sorted(usual, key=lambda each: (_ORDER[each[0]], each[1])):
+        places.setdefault(ROLES[plain], []).append(at)
+    return places
 
 
 def spelt_out(header: Sequence[str]) -> Sequence[str]:
@@ -175,11 +185,13 @@ def column_names(columns: Columns) -> list[list[str]]:
 def find_layout(header: tuple[str, ...], columns: Columns) -> Layout:
     """A role that no column has is left empty: see `missing`. A column with no name is not read."""
     names = spelt_out(header)
+    by_role = _by_role(names)
 
     def find(role: str, given: str | None = None) -> list[int]:
         if given:
-            return [*_places(header, [given])] or [*_places(names, [given])]
-        return [*_places(names, _USUAL[role])]
+            at = find_column([*header, *names], [given])
+            return [] if at is None else [at % len(header)]
+        return [*by_role.get(role, ())]
 
     texts, more = find("text", columns.text), []
     if columns.text and not texts:
@@ -241,7 +253,7 @@ def holds_prose(rows: Sequence[Sequence[object]]) -> bool:
     """Whether a third of the rows have a cell that reads as a sentence, and not as a name or a code."""
 
     def is_prose(cell: object) -> bool:
-        words = cell[:500].split() if isinstance(cell, str) else []
+        words = as_text(cell)[:500].split()
         return len(words) >= 5 and 2 * sum(word[0].islower() for word in words) > len(words)
 
     return bool(rows) and 3 * sum(any(map(is_prose, row)) for row in rows) >= len(rows)

@@ -101,8 +101,8 @@ def _documents(source: Source, message: Message) -> list[Document]:
         except InputError as error:
             unread.append(f"{name}: {error}")
             source.unread(unread[-1])
-    if mime.is_cut_short(message) and not unread:
-        source.unread("the message is cut short")
+    if mime.is_cut_short(message) and not unread and not _is_body(part):
+        source.unread(f"{name}: the message ends within it")
     recipients = (each for name in ("To", "Cc", "Bcc") for each in mime.addresses(message, name))
     people = named(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)
     date = mime.date(message)

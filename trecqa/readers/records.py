@@ -50,7 +50,11 @@ def _unwrapped(value: object, source: Source) -> Values:
         if len(records) == before:
             own[name] = inner
     layout = find_layout(tuple(own), columns)
-    if (layout.texts or layout.more_texts or layout.of_references) and not _fault(own, columns):
+    has_text = layout.texts or layout.more_texts or layout.of_references
+    if not has_text and columns == USUAL_COLUMNS:
+        arrays = (array for name in own for _, array in _arrays(name, own[name]))
+        records += [(None, each) for array in arrays if _are_sentences(array) for each in array]
+    if (has_text or (own and not records and not layout.fields)) and not _fault(own, columns):
         # A post is above its comments, but a reply's `"message": "ok"` is no document.
         if not records or layout.title is not None or holds_prose([list(own.values())]):
             records.insert(0, (1, own))
@@ -63,6 +67,10 @@ def _unwrapped(value: object, source: Source) -> Values:
     for reason in unread:
         source.unread(reason)
     return records
+
+
+def _are_sentences(array: list) -> bool:
+    return all(isinstance(each, str) for each in array) and holds_prose([[each] for each in array[:_SAMPLE]])
 
 
 def _arrays(name: str, value: object) -> Iterator[tuple[str, list]]:

@@ -86,7 +86,9 @@ _WEB_OF_SCIENCE = _Dialect(
     by_line="AF AU CA",
 )
 _REFWORKS = _Dialect(
-    tag=r"\ufeff?([A-Z][A-Z0-9]|PMID|PMCID)(?: |$)",
+    # Nothing marks a line that runs on, so `US adults` must not be taken for a tag.
+    tag=r"\ufeff?([AKTU]\d\d?|A[BDNV]|C[LNR]|D[BOS]|ED|FD|I[DPS]|J[FO]|L[AKL]|NO|O[LPT]|P[BP]|PMC?ID|R[DT]"
+    r"|S[FLNPRT]|UL|VO|W[PTV]|YR)(?: |$)",
     first="RT",
     title="T1",
     abstract="AB",
@@ -127,13 +129,13 @@ read_endnote = partial(_read, _ENDNOTE)
 
 def _records(dialect: _Dialect, source: Source) -> Iterator[tuple[int, Tags]]:
     """Each record's first line and its tags' values. A value runs on over untagged lines."""
-    tag_at, abstracts = re.compile(dialect.tag).match, dialect.abstract.split()
+    tag_at = re.compile(dialect.tag).match
     lines: dict[str, list[list[str]]] = {}
     value: list[str] = []
     last, first_line, size, stray = None, 0, 0, False
     for number, line in enumerate(source.lines(), 1):
         tag = tag_at(line)
-        if not tag or (last and last[1] in abstracts and _is_wrapped(tag, last)):
+        if not tag or (dialect is _RIS and last and _is_wrapped(tag, last)):
             value.append(line)
             stray = stray or bool(line.strip())
             check_size(size := size + len(line), "a record")
@@ -152,11 +154,11 @@ def _records(dialect: _Dialect, source: Source) -> Iterator[tuple[int, Tags]]:
         raise InputError("it holds no records of the kind that its name says")
 
 
-def _is_wrapped(tag: re.Match[str], abstract: re.Match[str]) -> bool:
-    """Whether a line of an abstract only looks like a tag, as `T2 - weighted` does."""
-    if tag[1] in ("ER", "TY") or "  -" in tag[0]:
+def _is_wrapped(tag: re.Match[str], last: re.Match[str]) -> bool:
+    """Whether a line of a title or an abstract only looks like a tag of RIS, as `T2 - weighted` does."""
+    if "  -" in tag[0] or last[1] not in ("TI", "T1", "AB", "N2") or tag[1] in ("ER", "TY", "AB"):
         return False
-    return "  -" in abstract[0] or (tag[1] in ("T1", "T2") and tag.string[tag.end() :][:1].islower())
+    return "  -" in last[0] or (tag[1] in ("T1", "T2") and tag.string[tag.end() :][:1].islower())
 
 
 def _joined(lines: dict[str, list[list[str]]]) -> Tags:
