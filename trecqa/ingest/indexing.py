@@ -1,9 +1,7 @@
 """Bringing a collection up to date with the files under some paths."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -14,19 +12,15 @@ from trecqa.errors import InputError
 from trecqa.index import commits
 from trecqa.ingest.committing import Committer
 from trecqa.ingest.following import follow
+from trecqa.ingest.logins import split_login
 from trecqa.ingest.parser_pool import read_all
-from trecqa.ingest.parsing import pack
 from trecqa.ingest.reconcile import Reconciler
-from trecqa.ingest.survey import Change, Failure, Survey
+from trecqa.ingest.survey import Failure, Survey
 from trecqa.readers.document import Columns
 from trecqa.store import documents, records, roots, segments, sources, tagged
 from trecqa.store.database import Store
-from trecqa.store.meta import set_setting, setting
 from trecqa.store.paths import is_url
 from trecqa.store.records import Clash
-from trecqa.store.roots import RootOptions
-
-_FEEDS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -43,10 +37,13 @@ class Indexed:
     untagged_words: int
     kept_out: list[str]  # paths that were met, and that `remove` had taken out
     unembedded_words: int = 0  # that `Collection.index` left to `embed`
+    advice: str = ""  # why nothing was read, and what to type
 
 
 def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> Indexed:
     """With no paths, refresh all that are followed. `changes` replace options that the paths had before."""
+    named = dict(map(split_login, paths))  # so that a password is never a root, a source or in a message
+    paths = list(named)
     if paths and not os.path.exists(store.file):
         if not any(os.path.exists(path) or is_url(path) for path in paths):
             raise InputError(f"cannot index {paths[0]}: there is no such file or folder")
@@ -63,7 +60,9 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
         committer = Committer(survey, run)
         _read_files(committer)
         if urls := list(filter(is_url, chosen)):
-            _read_feeds(committer, urls)
+            from trecqa.ingest.polling import poll
+
+            poll(committer, urls, named)
         run = committer.reconciler
         with store.writing() as db:
             # A record that moved and changed came as a new document, and has just taken its old docno.
@@ -73,11 +72,15 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
             clashes, untagged = records.clashes(db, run.clashed), tagged.words_waiting(db)
         commits.tidy(store)
     counts = run.inserted - updated, updated, removed, unchanged
-    return Indexed(*counts, survey.failed, dict(survey.unsupported), clashes, untagged, survey.kept_out)
+    advice = "" if any(counts) or survey.failed or urls else survey.advice()
+    return Indexed(
+        *counts, survey.failed, dict(survey.unsupported), clashes, untagged, survey.kept_out, advice=advice
+    )
 
 
 def remove(store: Store, paths: Sequence[str]) -> int:
     """Stop following these paths and drop their documents. Gives how many went."""
+    paths = [split_login(path)[0] for path in paths]
     with store.lock():
         commits.repair(store)
         with store.writing() as db:
@@ -103,41 +106,13 @@ def _read_files(committer: Committer) -> None:
         by_columns.setdefault(change.options.columns, {})[path] = change.stamp[0]
     with progress.task("Reading", sum(change.stamp[0] for change in changes.values()), "B") as advance:
         for columns, sizes in by_columns.items():
-            with closing(read_all(sizes, columns)) as batches:
+            with closing(
+                read_all(sizes, columns, {path for path in sizes if changes[path].named})
+            ) as batches:
                 for batch in batches:
                     committer.add(batch)
                     advance(sum(sizes[part.source] for part in batch.parts if part.finished or part.failure))
         committer.commit()
-
-
-def _read_feeds(committer: Committer, urls: Sequence[str]) -> None:
-    from trecqa.ingest.feeds import fetch
-
-    survey, fetched = committer.survey, {}
-    with survey.store.reading() as db:
-        conditions = {
-            url: json.loads(setting(db, url) or "{}") for url in urls if sources.stamps_under(db, url)
-        }
-    with ThreadPoolExecutor(_FEEDS_AT_ONCE) as threads:
-        for url, future in [(url, threads.submit(fetch, url, conditions.get(url, {}))) for url in urls]:
-            try:
-                feed = future.result()
-            except InputError as error:
-                survey.fail(url, str(error))
-                continue
-            survey.changes[url], fetched[url] = (
-                Change((0, 0, 0), RootOptions(), [], True),
-                feed.conditions,
-            )
-            for batch in pack([(url, feed.documents)]):
-                committer.add(batch)
-    committer.commit()
-    with survey.store.writing() as db:
-        for url in urls:
-            if url in fetched:
-                set_setting(db, url, json.dumps(fetched[url]))
-            elif url not in conditions:
-                roots.drop(db, url)  # it has never been read, and may be misspelt
 
 
 def _drop(store: Store, db: Database, paths: Sequence[str]) -> set[int]:

@@ -60,7 +60,7 @@ def drop_under(db: Database, path: str) -> None:
 
 def drop(db: Database, path: str) -> None:
     db.conn.execute("DELETE FROM roots WHERE path = ?", [path])
-    db.conn.execute("DELETE FROM meta WHERE key = ?", [path])  # where a feed keeps its conditions
+    db.conn.execute("DELETE FROM meta WHERE key = ?", [path])  # where a feed keeps its state and login
 
 
 def above(db: Database, path: str) -> dict[str, RootOptions]:
