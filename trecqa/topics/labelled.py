@@ -18,6 +18,7 @@ from trecqa.store.topics import Copy
 
 MAX_CLASSES = 500
 MIN_ROWS = 4
+_SAMPLE = 300  # rows that show which column has the text
 _TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 _USUAL_LABELS = ("label", "labels", "class", "classes", "category", "categories", "tag", "tags", "topics")
 _OF_TOPICS = ("id", "num", "qid", "topic", "title", "query", "text", "description", "narrative")
@@ -73,8 +74,8 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
     documents = documents_of(path, table, label, columns)
     labels = _labels([row.cells[at] for row in table.rows], separator)
     rows = [
-        (Copy.from_outside(f"{path.name}:{document.line}", document), names)
-        for document, names in zip(documents, labels, strict=True)
+        (Copy.from_outside(f"{path.name}:{row.sheet and row.sheet + '!'}{row.line}", document), names)
+        for row, document, names in zip(table.rows, documents, labels, strict=True)
         if names and has_words(document)
     ]
     classes: dict[str, list[Copy]] = {}
@@ -95,17 +96,14 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
 
 
 def read_unlabelled(path: Path, label: str, columns: Columns) -> tuple[Sheet, list[Document]]:
-    texts, others = column_names(columns)
-    table = _cells(path, texts)
-    if find_column(table.header, texts) is None:
-        table = _cells(path, others)
+    table = _cells(path, column_names(columns)[0])
     return table, documents_of(path, table, label, columns)
 
 
 def documents_of(path: Path, table: Sheet, label: str, columns: Columns) -> list[Document]:
     """The label's column is hidden first, so that it is never taken for the text or the title."""
     header = tuple("" if plain_name(name) == plain_name(label) else name for name in table.header)
-    if wrong := missing(header, columns, "column"):
+    if wrong := missing(header, columns, "column", [row.cells for row in table.rows[:_SAMPLE]]):
         raise InputError(f"{path}: apart from the labels, {wrong}")
     layout = find_layout(header, columns)
     return [storable(layout.document(row.cells, row.line)) for row in table.rows]
