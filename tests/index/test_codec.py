@@ -20,8 +20,13 @@ STEM = {"otters": "otter", "rivers": "river"}
 word = st.sampled_from(WORDS)
 
 
+def anywhere(make):
+    return query.Or([make("text"), make("metadata")])
+
+
 def phrase(words, slop):
-    return f'"{" ".join(words)}"~{slop}', query.Phrase("text", [STEM.get(w, w) for w in words], slop)
+    stems = [STEM.get(w, w) for w in words]
+    return f'"{" ".join(words)}"~{slop}', anywhere(lambda field: query.Phrase(field, stems, slop))
 
 
 def joined(operator, make):
@@ -33,7 +38,7 @@ def but_not(wanted, unwanted):
 
 
 leaves = st.one_of(
-    word.map(lambda w: (w, query.Term("text", STEM.get(w, w)))),
+    word.map(lambda w: (w, anywhere(lambda field: query.Term(field, STEM.get(w, w))))),
     word.map(lambda w: (f"title:{w}", query.Term("title", STEM.get(w, w)))),
     word.map(lambda w: (f"{w[:5]}*", query.Prefix("words", w[:5]))),
     word.map(lambda w: (f"*{w[-2:]}", query.Wildcard("words", f"*{w[-2:]}"))),
@@ -63,7 +68,13 @@ def three_ways(tmp_path_factory):
                 text = ". ".join(
                     " ".join(chance.choices(WORDS, k=chance.randint(1, 5))).capitalize() for _ in "12"
                 )
-                records[f"{batch}-{number}"] = {"title": chance.choice(WORDS), "text": text}
+                records[f"{batch}-{number}"] = {
+                    "title": chance.choice(WORDS),
+                    "text": text,
+                    "author": " ".join(chance.choices(WORDS, k=2)),
+                    "keywords": chance.choice(WORDS),
+                    "label": chance.choice(WORDS),
+                }
             lines = [
                 json.dumps({"id": id, **record}) for id, record in records.items() if id[0] == str(batch)
             ]
@@ -76,7 +87,9 @@ def three_ways(tmp_path_factory):
         with stock.writer() as writer:
             for id, record in records.items():
                 whole = f"{record['title']} {'gap ' * 9}{record['text']}"
-                writer.add_document(docno=id, title=record["title"], text=whole, words=whole)
+                metadata = f"{record['author']} {'gap ' * 9}{record['keywords']}"
+                texts = {"title": record["title"], "text": whole, "metadata": metadata}
+                writer.add_document(docno=id, words=f"{whole} {metadata}", **texts)
         ours = open_dir(folder / "index" / "whoosh")
         yield collection, stack.enter_context(ours.searcher()), stack.enter_context(stock.searcher())
 

@@ -85,8 +85,7 @@ def build(entries: Sequence[Entry], tokens: Tokens) -> Arrays:
         **layout.unpack([entry.layout for entry in entries], first_spans),
     }
     values = Values.of(
-        {**entry.fields, FILE_NAME: os.path.basename(entry.path)} if entry.path else entry.fields
-        for entry in entries
+        [{**e.fields, FILE_NAME: os.path.basename(e.path)} if e.path else e.fields for e in entries]
     )
     return _completed(arrays, tokens, tokenize([entry.path for entry in entries]), values)
 

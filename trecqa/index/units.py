@@ -31,17 +31,15 @@ class Holders(NamedTuple):
             self.units[kept], self.tf[kept], self.df - np.bincount(dropped, minlength=len(self.df))
         )
 
-    def plus(self, other: "Holders", size: int) -> "Holders":
-        """Two lists of the same terms as one. `size` is the number of units."""
+    def union(self, other: "Holders", size: int) -> "Holders":
+        """Two lists of the same terms as one. Where both have a posting, this one's stands. `size` counts the units."""
         terms = np.arange(len(self.df))
         keys, added = (each.units + np.repeat(terms * size, each.df) for each in (self, other))
         places = keys.searchsorted(added)
         new = np.append(keys, -1)[places] != added
-        tf = self.tf.copy()
-        tf[places[~new]] += other.tf[~new]
         return Holders(
             np.insert(self.units, places[new], other.units[new]),
-            np.insert(tf, places[new], other.tf[new]),
+            np.insert(self.tf, places[new], other.tf[new]),
             self.df + other.only(new).df,
         )
 

@@ -6,17 +6,19 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count, repeat
+from math import isnan
 from typing import Self
 
 import numpy as np
 
 from trecqa.index import quantities
 from trecqa.index.arrayfile import Arrays
+from trecqa.text.runs import offsets
 from trecqa.text.terms import ACRONYMS
 from trecqa.text.tokens import Tokens, decode, encode, join, tokenize, vocabulary
 
-_SEPARATOR = "; "  # between the values of one field
+SEPARATOR = "; "  # between the values of one field
 _COLUMNS = {"numbers": np.float64, "days": np.int32, "checksums": np.uint32}
 _QUANTITY = re.compile(r"(?=.{1,48}\Z)\D{0,11}\d")  # most values are turned away by this one test
 
@@ -32,26 +34,21 @@ class Values:
     checksums: np.ndarray  # tell `A+` from `A-`, and a whole value from a part
 
     @classmethod
-    def of(cls, documents: Iterable[Mapping[str, str]]) -> Self:
+    def of(cls, documents: Sequence[Mapping[str, str]]) -> Self:
         """Each distinct value is analysed once."""
-        names: dict[str, int] = defaultdict(count().__next__)
-        values: dict[str, int] = defaultdict(count().__next__)
-        name_ids, value_ids, ends = [], [], [0]
-        for fields in documents:
-            for name, joined in fields.items():
-                for value in joined.split(_SEPARATOR):
-                    name_ids.append(names[name])
-                    value_ids.append(values[value])
-            ends.append(len(name_ids))
-        ids = np.array(value_ids, np.intp)
+        cells = [cell for fields in documents for cell in fields.values()]
+        sizes = np.fromiter(map(str.count, cells, repeat(SEPARATOR)), np.intp, len(cells)) + 1
+        names, name_ids = _numbered(chain.from_iterable(documents))
+        values, ids = _numbered(SEPARATOR.join(cells).split(SEPARATOR) if cells else [])
         numbers, days = np.full(len(values), np.nan), np.zeros(len(values), np.int32)
         for value in filter(_QUANTITY.match, values):
             numbers[values[value]] = number = quantities.number(value)
-            if number != number:
+            if isnan(number):
                 days[values[value]] = quantities.day(value)
         known, places = vocabulary(np.array([name.encode() for name in names], bytes))
+        starts = offsets(sizes)[offsets(list(map(len, documents)))]
         return cls(
-            Tokens(known, places[np.array(name_ids, np.intp)], np.array(ends, np.int64)),
+            Tokens(known, np.repeat(places[name_ids], sizes), starts),
             tokenize(list(values)).take(ids),
             numbers[ids],
             days[ids],
@@ -131,3 +128,9 @@ def spelt(words: np.ndarray, pattern: str) -> np.ndarray:
 
 def checksum(value: str) -> int:
     return zlib.crc32(value.casefold().strip().encode())
+
+
+def _numbered(texts: Iterable[str]) -> tuple[dict[str, int], np.ndarray]:
+    """The distinct texts with their numbers, and the number of each that was given."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    return numbers, np.fromiter(map(numbers.__getitem__, texts), np.intp)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.index.values import Values, spelt
+from trecqa.index.values import SEPARATOR, Values, spelt
 from trecqa.search.conditions import Condition, condition
 from trecqa.snapshot import Snapshot
 from trecqa.store.paths import FILE_FIELDS, file_fields, inside
@@ -62,6 +62,11 @@ class Fields:
         return any(
             each in self._own or each in (*_OF_FILE, "date", "title", "source") for each in _meant(name)
         )
+
+    @staticmethod
+    def is_ordered(name: str) -> bool:
+        """Whether it may hold numbers or dates."""
+        return key(name) not in (*_OF_FILE, "title", "source")
 
     @staticmethod
     def is_usual(name: str) -> bool:
@@ -163,7 +168,7 @@ class Fields:
             else:  # the folders above the collection's own say nothing of where a document comes from
                 above = inside(self._snapshot.above) if name == "source" else ""
                 said = (os.path.join(*place).removeprefix(above) for place in files.places)
-            return Values.of({name: value.replace("; ", ", ")} if value else {} for value in said)
+            return Values.of([{name: value.replace(SEPARATOR, ", ")} if value else {} for value in said])
 
         values = self._index.documents.derived(("file", name), analysed)
         chosen = np.zeros(len(files.places), bool)
