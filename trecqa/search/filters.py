@@ -52,16 +52,19 @@ def narrow(
         return Narrowed(text, within)
     fields = Fields(snapshot)
     items = list(Lexer(fields, query, standing).items(text))
-    notes = fields.notes + [
+    unmet = [
         f"no document has {item.written[:200]}" + " yet" * standing
         for item in items
         if item.kind == "filter" and not item.mask.any()
     ]
+    notes = list(dict.fromkeys(fields.notes + unmet))
     whole, tied, rest = _sorted(_grouped(items), query)
     if query and whole and all(set(item.written) <= set(".,;?!()") for item in rest):
         whole, tied, rest = [], [_all_of(whole)], []
+    if query:
+        rest = [replace(item, written=_disarmed(item.written)) for item in rest]
     if not (whole or tied):
-        return Narrowed(_disarmed(text), within, notes=list(dict.fromkeys(notes)))
+        return Narrowed(_disarmed(text) if query else text, within, notes=notes)
     left = _rewritten(text, rest, tied)
     if tied and parse(left) is None:
         raise InputError("an AND, OR or NOT lacks one of its sides, so the filters cannot be read")
@@ -70,7 +73,7 @@ def narrow(
         left,
         reduce(np.logical_and, masks) if masks else None,
         [~item.mask if item.negated else item.mask for item in tied],
-        list(dict.fromkeys(notes)),
+        notes,
         " ".join(map(_said, whole)),
         [item.written for item in tied],
     )
@@ -110,9 +113,9 @@ def _chains(items: Sequence[Item]) -> Iterator[list[Item]]:
         if item.kind == "filter" and merged and merged[-1].written in ("NOT", "not"):
             item = replace(item, start=merged.pop().start, mask=~item.mask, negated=not item.negated)
         if item.kind == "filter" and len(merged) > 1 and merged[-2].kind == "filter":
-            if merged[-1].written == "and":
+            if merged[-1].written in ("and", "&&", "&"):
                 merged[-1] = replace(merged[-1], kind="AND", written="AND")
-            elif merged[-1].written == "or":
+            elif merged[-1].written in ("or", "||", "|"):
                 merged[-1] = replace(merged[-1], kind="OR", written="OR")
         merged.append(item)
     chain: list[Item] = []
@@ -184,7 +187,7 @@ def _rewritten(text: str, rest: Sequence[Item], tied: Sequence[Item]) -> str:
         apart = text[item.start - 1 : item.start].isspace() or (
             item.written[0].isalnum() and item.start not in ends
         )
-        pieces.append((item.start, " " * apart + _disarmed(item.written)))
+        pieces.append((item.start, " " * apart + item.written))
     pieces += [(item.start, f" {'NOT ' * item.negated}{CLAUSE}:{n} ") for n, item in enumerate(tied)]
     return "".join(piece for _, piece in sorted(pieces, key=lambda piece: piece[0])).strip()
 

@@ -13,15 +13,14 @@ from trecqa.text.terms import STOP_WORDS
 
 CLAUSE = "filter"  # `filter:0` stands in a query for the first of its clauses
 MAX_FILTERS = 200
-OPERATORS = ("AND", "OR", "NOT")
 
 _OF_LANGUAGE = ("title", "text", "raw", "tagged", "entities")  # the query language reads these itself
 _MISSPELT = 0.8  # a name as like a field's as this is a slip, and no word
 _MAX_DOUBTS = 20  # pasted code may have hundreds of colons, and each costs a look at the index
 _QUOTED = r"""(?:["“„][^"“”„]*+["”“]|['‘][^'‘’]*+['’](?!\w))"""
-_WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;]++[,;]?|\S""")
+_WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;\[{]++[,;]?|\S""")
 _HEAD = re.compile(
-    r"""(?P<sign>[-+]?)(?P<name>\w[\w.-]*+|"[^"\n]{1,100}+")
+    r"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{1,100}+")
     (?P<mark>\ ?[:：](?!:|//)[ \t]*+|\ ?(?=[<>=≤≥])(?!==|=>|>>|<<))""",
     re.VERBOSE,
 )
@@ -34,6 +33,8 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 _GROUP = re.compile(rf"\((?:{_QUOTED}|[^()\"])++\)")
+_ARTICLE = re.compile(r"\b(?:the|an?|this|which|what) \Z", re.IGNORECASE)
+_BOUND = re.compile(r"[\[{<>≤≥]=? ?(?:TO )?[-$€£]?\d")
 _ADDRESS = re.compile(r"[/\\]|.*:")  # C:\Users, arn:aws:iam
 
 Kind = Literal["word", "filter", "AND", "OR", "NOT", "(", ")"]
@@ -84,7 +85,7 @@ class Lexer:
             items = self._doubted(text, head, name, value, tight)
         else:
             return []
-        if items and head["sign"] == "-":
+        if items and head["sign"] in ("-", "!"):
             return [Item("NOT", head.start(), head.start(), "NOT"), *items]
         return items
 
@@ -93,14 +94,13 @@ class Lexer:
         fields = self._fields
         if fields.has(name) or self._sure:
             return True
-        if not value or len(name) < 2 or not name[0].isalpha() or _ADDRESS.match(value):
+        if not value or len(name) < 2 or not name[0].isalpha():
             return False
-        usual = fields.is_usual(name)
-        if self._standing and tight and (usual or fields.is_empty):
+        usual, (likeness, nearest) = fields.is_usual(name), fields.nearest(name)
+        meant, like_one = usual or likeness >= _MISSPELT, tight and not _ADDRESS.match(value)
+        if self._standing and ((tight and usual) or (like_one and fields.is_empty and not meant)):
             return True
-        likeness, nearest = fields.nearest(name)
-        meant = usual or likeness >= _MISSPELT
-        if not (tight or meant) or self._is_text(name, value):
+        if not (like_one or meant) or self._is_text(name, value):
             return False
         advice = (
             f"the nearest is `{nearest}`" if likeness > 0.5 else f"there are {', '.join(fields.names[:20])}"
@@ -113,31 +113,34 @@ class Lexer:
 
     def _doubted(self, text: str, head: re.Match[str], name: str, value: str, tight: bool) -> list[Item]:
         """A field's name before a colon may be a piece of text all the same, above all if a space follows."""
-        notes, shown = self._fields.notes, _shown(name, value)
-        as_words = f"`{text[head.start() : head.end()]}{value[:40]}` was read as words"
-        if not value or (not tight and (value.lower() in STOP_WORDS or value in OPERATORS)):
-            notes.append(f"{as_words}; a filter is written as in {name}:VALUE")
+        note, shown = self._fields.notes.append, _shown(name, value)
+        typed = f"`{head[0]}{value[:100]}`"
+        in_prose = value.lower() in STOP_WORDS or _ARTICLE.search(
+            text, max(head.start() - 9, 0), head.start()
+        )
+        if not value or (in_prose and not tight):
+            note(f"{typed} was read as words; a filter is written as in {name}:VALUE")
             return []
-        evident = tight or value[0] in "[{<>≤≥"
+        evident = tight or (self._fields.is_ordered(name) and _BOUND.match(value))
         try:
             items = list(self._filters_of(text, head, name, value))
         except InputError as error:
             if self._sure or self._filters > MAX_FILTERS or (evident and not self._is_text(name, value)):
                 raise
-            notes.append(f"{as_words}, since {error}")
+            note(f"{typed} was read as words, since {error}")
             return []
-        found = any(item.mask.any() for item in items)
-        is_date = key(name) == "date"
-        if self._sure or (tight and (found or is_date)):
+        found = key(name) == "date" or any(item.mask.any() for item in items)
+        if self._sure or (tight and found):
             return items
         if self._is_text(name, value):
-            notes.append(f"{as_words}, since a document says so" + f"; to filter, write {shown}" * found)
-        elif not (found or evident or is_date):
-            notes.append(f"{as_words}, since no document has {shown}")
-        else:
-            notes += [f"`{text[head.start() : items[-1].end][:100]}` was read as the filter {shown}"] * (
-                not tight
+            note(
+                f"{typed} was read as words, since a document says so" + f"; to filter, write {shown}" * found
             )
+        elif not (found or evident):
+            note(f"{typed} was read as words, since no document has {shown}")
+        else:
+            if not tight:
+                note(f"{typed} was read as the filter {shown}")
             return items
         return []
 
