@@ -19,36 +19,50 @@ from trecqa.trec.topics import read_questions, read_topics
 
 SETS = ("cacm", "vaswani", "scifact")
 SCHEMES = ("lnc.ltc", "ltc.ltc", "Lnu.ltc", "atc.atc", "ntc.ntc", "bnn.bpn", "nnn.nnn")
+PEER = "bm25s, with stems"
 RUNS = {
-    "bm25 (the default)": {},
-    "bm25 --expand": {"expand": True},
-    "bm25 --rerank": {"rerank": True},
+    "With meaning (the default)": {},
+    "With meaning, --expand": {"expand": True},
+    "With meaning, --rerank": {"rerank": True},
+    "bm25": {"meaning": False},
+    "bm25 --expand": {"meaning": False, "expand": True},
+    "bm25 --rerank": {"meaning": False, "rerank": True},
     "bm25:k1=0.9,b=0.4": {"weighting": "bm25:k1=0.9,b=0.4"},
     **{scheme: {"weighting": scheme} for scheme in SCHEMES},
 }
 
 
+def _topics(folder: Path) -> dict[str, str]:
+    qrels = read_qrels(folder / "qrels")
+    return {topic.id: topic.text() for topic in read_topics(folder / "topics.tsv") if topic.id in qrels}
+
+
+def _scored(folder: Path, run: dict[str, dict[str, float]]) -> float:
+    return score_search(run, read_qrels(folder / "qrels"), measures=["AP"]).mean["AP"]
+
+
+def average_precision(folder: Path, collection: Collection, **options: object) -> float:
+    topics = _topics(folder)
+    rankings = map(dict, collection.rank(list(topics.values()), **options))
+    return _scored(folder, dict(zip(topics, rankings, strict=True)))
+
+
 def measure_quality(data: Path) -> Table:
     found: dict[str, list[float]] = {}
     for folder in (data / name for name in SETS):
-        collection, qrels = indexed(folder), read_qrels(folder / "qrels")
-        topics = {topic.id: topic.text() for topic in read_topics(folder / "topics.tsv") if topic.id in qrels}
+        (collection := indexed(folder)).embed()
         scratch("texts.json").write_text(json.dumps(texts_of(collection)))
-        scratch("topics.json").write_text(json.dumps(topics))
-        runs = {
-            "bm25s, with stems": json.loads(
-                timed(peer("engines", "rank", scratch("texts.json"), scratch("topics.json")))[1]
-            )
-        }
+        scratch("topics.json").write_text(json.dumps(_topics(folder)))
+        theirs = json.loads(timed(peer("engines", "rank", scratch("texts.json"), scratch("topics.json")))[1])
+        found.setdefault(PEER, []).append(_scored(folder, theirs))
         for label, options in RUNS.items():
-            runs[label] = dict(
-                zip(topics, map(dict, collection.rank(list(topics.values()), **options)), strict=True)
-            )
-        for label, run in runs.items():
-            found.setdefault(label, []).append(score_search(run, qrels, measures=["AP"]).mean["AP"])
+            found.setdefault(label, []).append(average_precision(folder, collection, **options))
     return [
-        ("MAP", *SETS, "Mean"),
-        *((label, *(f"{v:.3f}" for v in [*aps, mean(aps)])) for label, aps in found.items()),
+        ("MAP", *SETS, "Mean", "Over bm25s's"),
+        *(
+            (label, *(f"{v:.3f}" for v in [*aps, mean(aps)]), f"{mean(aps) / mean(found[PEER]):.2f}")
+            for label, aps in found.items()
+        ),
     ]
 
 
