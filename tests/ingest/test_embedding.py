@@ -156,19 +156,36 @@ def cut_short(file):
     os.truncate(file, file.stat().st_size // 2)
 
 
+def misnumbered(file):
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE entries SET rows = x'ffffff7f' WHERE id = 3")
+
+
 def as_released(file):
     file.unlink()
     with closing(sqlite3.connect(file)) as db:
         db.execute("CREATE TABLE embeddings (digest TEXT PRIMARY KEY, model TEXT, vector BLOB)")
 
 
-@pytest.mark.parametrize("spoil", [os.unlink, overwrite, cut_short, as_released])
+@pytest.mark.parametrize("spoil", [os.unlink, overwrite, cut_short, misnumbered, as_released])
 def test_a_spoilt_store_is_made_again_and_search_goes_on_meanwhile(build, spoil):
     collection = build(NOTES)
     collection.embed()
     before = cosines(collection)
     spoil(collection.path / "embeddings.db")
+    collection = build({})  # opened anew
     assert (embedded(collection), len(collection.search("otter").hits)) == (0, 10)
+    assert (collection.embed(), cosines(collection)) == (12, before)
+
+
+def test_embed_notices_vectors_that_were_overwritten(build):
+    collection = build(NOTES)
+    collection.embed()
+    before, file = cosines(collection), collection.path / "embeddings.db"
+    file.write_bytes(
+        file.read_bytes().replace(embedder.vectors([NOTES["3.txt"]], "cpu").tobytes(), bytes(384))
+    )
+    assert cosines(collection) != before
     assert (collection.embed(), cosines(collection)) == (12, before)
 
 

@@ -87,6 +87,8 @@ def index(
         note(
             f"Not read: {', '.join(f'{count:,} {kind}' for kind, count in sorted(result.unsupported.items()))}"
         )
+    if result.advice:
+        note(f"Nothing was read: {result.advice}")
     for clash in result.clashes[:_SHOWN]:
         note(f"The id {clash.id} names two different texts; the one in {clash.source} is {clash.docno}")
     if len(result.clashes) > _SHOWN:

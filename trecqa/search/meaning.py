@@ -115,7 +115,7 @@ class Meaning:
     def _cosines(self, stored: embeddings.Embeddings, vector: np.ndarray) -> np.ndarray:
         """Floats hold these sums of whole numbers exactly, so a cosine does not depend on where its vector lies."""
         rows, factor = self.embeddable.coverage(stored).rows, vector.astype(np.float32)
-        products = np.full(stored.capacity + 1, np.nan, np.float32)  # row -1 is the last
+        products = np.full(stored.count + 1, np.nan, np.float32)  # row -1 is the last
         for first, block in stored.blocks(rows[rows >= 0]):
             products[first : first + len(block)] = np.vecdot(block.astype(np.float32), factor)
         return products[rows].astype(float) / SCALE**2

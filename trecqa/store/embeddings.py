@@ -17,7 +17,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.errors import CollectionError
-from trecqa.models.embedder import DIMENSIONS
+from trecqa.models.embedder import DIMENSIONS, SCALE
 from trecqa.store import privacy
 from trecqa.store.connections import TRANSACTION_WAIT, cause_of, code_of
 from trecqa.store.paths import EMBEDDINGS
@@ -33,6 +33,13 @@ _TABLES = {
 }
 _PAGES = "PRAGMA page_size = 16384"  # of a new or vacuumed file; a block then takes few reads
 _AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class _Damaged(sqlite3.DatabaseError):
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+    def __str__(self) -> str:
+        return "it is damaged; `trecqa embed` makes it again"
 
 
 class Entry(NamedTuple):
@@ -67,21 +74,24 @@ class Embeddings:
         return not self._db.execute("SELECT 1 FROM entries").fetchone()
 
     @property
-    def capacity(self) -> int:
-        """More than any row."""
-        return _BLOCK * self._db.execute("SELECT ifnull(max(number), 0) + 1 FROM blocks").fetchone()[0]
+    def count(self) -> int:
+        """Of the vectors."""
+        last = self._db.execute("SELECT number, length(vectors) FROM blocks ORDER BY number DESC LIMIT 1")
+        return sum(number * _BLOCK + size // DIMENSIONS for number, size in last)
 
     def entries(self, after: int) -> list[tuple[int, int, bytes]]:
         """The id, name and rows of each entry that is newer than this id, by name."""
         query = "SELECT id, name, rows FROM entries NOT INDEXED WHERE id > ? ORDER BY name"
-        return self._db.execute(query, [after]).fetchall()
+        found = self._db.execute(query, [after]).fetchall()
+        self._checked(b"".join(rows for _, _, rows in found))
+        return found
 
     def named(self, names: Iterable[int]) -> dict[int, np.ndarray]:
         """The rows of those of these entries that there are."""
         found = self._db.execute(
             f"SELECT name, rows FROM entries WHERE name {_AMONG}", [json.dumps([*names])]
         )
-        return {name: np.frombuffer(rows, ROW) for name, rows in found}
+        return {name: self._checked(rows) for name, rows in found}
 
     def rows(self, texts: Iterable[str]) -> dict[str, int]:
         """Of those of these texts that have a vector."""
@@ -138,6 +148,21 @@ class Embeddings:
         )
         self._db.execute("UPDATE generation SET token = ?", [secrets.token_hex(8)])
 
+    def verify(self) -> None:
+        """SQLite checks its own structure. That every vector has the same length serves as their checksum."""
+        self.entries(0)
+        blocks = self.blocks(np.arange(self.count))
+        lengths = (np.linalg.norm(block.astype(np.float32), axis=1) / SCALE for _, block in blocks)
+        sound = self._db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        if not (sound and all(np.allclose(some, 1, atol=0.1) for some in lengths)):
+            raise _Damaged
+
+    def _checked(self, listed: bytes) -> np.ndarray:
+        rows = np.frombuffer(listed, ROW)
+        if len(rows) and not 0 <= rows.min() <= rows.max() < self.count:
+            raise _Damaged
+        return rows
+
     def _append(self, data: bytes) -> int:
         """Gives the row of the first of these vectors."""
         last = self._db.execute("SELECT * FROM blocks ORDER BY number DESC LIMIT 1").fetchone()
@@ -181,11 +206,12 @@ def drop_if_damaged(folder: Path) -> None:
     with _explained(folder):
         try:
             with _connected(folder) as db:
-                sound = db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+                db.execute("BEGIN")
+                if _format(db) == _FORMAT:
+                    Embeddings(db).verify()
         except sqlite3.DatabaseError as error:
-            if sound := code_of(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if code_of(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
-        if not sound:
             (folder / EMBEDDINGS).unlink(missing_ok=True)
 
 
