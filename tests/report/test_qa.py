@@ -59,7 +59,16 @@ def test_each_miss_is_traced_to_its_stage_with_the_sentence(task):
     assert [row[2] for row in report["losses"].rows] == [1, 1, 1, 1]
     assert ["a.run", "person", 2, 0.5] in report["focus"].rows
     assert report.notes == []
-    assert tuple(section.name for section in report.sections) == SECTIONS
+    assert tuple(section.name for section in report.sections) == tuple(
+        s for s in SECTIONS if s != "reliability"
+    )
+
+
+def test_confidences_are_set_against_the_share_right(task, write):
+    lines = ["1 Q0 dam 1 0.9 t 1902", "2 Q0 dam 1 0.8 t Hale", "3 Q0 NIL 1 0.9 t", "3 Q0 mill 2 0.1 t oats"]
+    report = qa_report([write("sure.run", "\n".join(lines)), task[0]], task[1])
+    assert report["reliability"].rows == [["sure.run", 1, 0.1, 0], ["sure.run", 2, pytest.approx(0.85), 0.5]]
+    assert f"sure.run {(0.1 + 2 * 0.35) / 3:.3f}." in report["reliability"].caption
 
 
 def test_a_run_within_lists_retrieved_only_from_them(task, write):

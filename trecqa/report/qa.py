@@ -16,6 +16,7 @@ from trecqa.qa.question import MAX_LENGTH
 from trecqa.report.inputs import given_or_saved, guard_of, run_names, snapshot_of
 from trecqa.report.page import Report, Section
 from trecqa.report.plots import Plot, axes, axis, bars, colour, labelled, short
+from trecqa.report.reliability import reliability_section
 from trecqa.snapshot import Snapshot
 from trecqa.trec.mismatches import check_held, check_qa_run, check_topics, cited, coverage
 from trecqa.trec.patterns import Pattern, read_patterns
@@ -24,7 +25,7 @@ from trecqa.trec.runs import Response, read_qa_run, read_settings
 from trecqa.trec.scores import align
 from trecqa.trec.topics import read_questions
 
-SECTIONS = ("summary", "focus", "ranks", "losses", "questions")
+SECTIONS = ("summary", "focus", "ranks", "reliability", "losses", "questions")
 _LONGEST_EVIDENCE = 1000  # characters
 
 
@@ -85,7 +86,12 @@ def qa_report(
         for text in [texts.get(id, "")]
     ]
     sections = [_summary(by_run, limit), *([_by_focus(judged, list(paths))] if texts else [])]
-    sections += [_ranks(by_run), _losses(by_run), _questions(judged)]
+    sections += [
+        _ranks(by_run),
+        *filter(None, [reliability_section(by_run)]),
+        _losses(by_run),
+        _questions(judged),
+    ]
     guard = guard_of(runs, patterns, questions, index)
     return Report("Question answering", sections, list(dict.fromkeys(doubts + notes)), guard)
 
