@@ -56,6 +56,8 @@ def layout_of(blocks: Sequence[Block], bounds: Sequence[Span]) -> bytes:
             table += role, _SECTION if section != was_in else alone or stood_alone, 0
             table += (role, _NOTHING, 0) * (count - 1)
             table[-1] = reaches[number] - firsts[number + 1]
+            if kind == "row":  # its first sentence names what the others are about
+                table[2 - 3 * count] = count - 1
             was_in, stood_alone = section, alone
     return np.array(table, np.int32).tobytes()
 

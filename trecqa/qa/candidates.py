@@ -50,7 +50,8 @@ class Candidates:
     def context(self, sentence: Sentence) -> str:
         """The title, the end of the trail and the lead-in, as in `Tariffs: Children: Day pass: `.
 
-        A folder or the file's name comes before them if it adds a word of the question.
+        A folder or the file's name comes before them if it adds a word of the question. The later sentences of
+        a long row also get its first cell.
         """
         document, start = sentence.document, sentence.span[0]
         outline = document.outline
@@ -68,6 +69,8 @@ class Candidates:
                 lacking -= found
         if span := outline.lead_in(start):
             labels.append(squeeze(document.text[slice(*span)])[-_MAX_LABEL:].rstrip(":."))
+        if (block := outline.block_at(start)).kind == "row" and block.start < start:
+            labels.append(squeeze(document.text[block.start : start])[:_MAX_LABEL].partition("; ")[0])
         return "".join(f"{label}: " for label in labels if label)
 
 
