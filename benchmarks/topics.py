@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.common import TRECQA, Table, scratch, timed
 from benchmarks.filtering import Task, published_task
 from trecqa import Collection
-from trecqa.store import embeddings
+from trecqa.store.paths import EMBEDDINGS
 from trecqa.trec.runs import Run
 
 MEASURES = ("T11SU", "T11F", "precision", "recall")
@@ -27,7 +27,7 @@ def replay(folder: Path, task: Task, home: Path) -> tuple[Run, Run, list[float]]
     with Collection(home) as collection:
         collection.index(folder / "train.jsonl.gz", defer_tags=True)
         # Embedding the stream again would take most of the time, and change nothing.
-        shutil.copy(task.stream / embeddings.FILE_NAME, home)
+        shutil.copy(task.stream / EMBEDDINGS, home)
         topics = collection.topics
         for topic in task.topics:
             topics.add(topic.id, topic.text(("title", "description")), list(task.examples[topic.id]))

@@ -12,7 +12,8 @@ import numpy as np
 
 from trecqa.index.field import distinct
 from trecqa.index.layout import Role
-from trecqa.index.levels import Holders, Index, Level
+from trecqa.index.levels import Index
+from trecqa.index.units import Holders, Units
 from trecqa.text.runs import offsets, ranges
 
 CONTEXT_WEIGHT = 2  # a word of the context counts as this many of the text
@@ -83,7 +84,7 @@ def occurrences(
     return Occurrences(term, first, last, tf, lent=np.arange(len(term)) >= own.sum())
 
 
-class Runs(Level):
+class Runs(Units):
     """The level of `passages` or `sections`."""
 
     def __init__(self, index: Index, name: str) -> None:
