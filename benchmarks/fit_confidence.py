@@ -100,7 +100,7 @@ def _among_few(snapshot: Snapshot, case: Case, answerable: bool) -> Candidates:
     others = [
         d.docno for d in snapshot.documents(numbers) if not holds_answer(squeeze(d.text), case.patterns)
     ]
-    return Asker(snapshot, MODELS, AskOptions()).candidates(question, others + holders[:answerable])
+    return Asker(snapshot, MODELS, AskOptions()).candidates(question, within=others + holders[:answerable])
 
 
 def _examples(snapshot: Snapshot, case: Case, answerable: bool, method: str) -> list[Example]:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from trecqa.cli import answering
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -57,6 +59,22 @@ def test_ask_says_first_that_it_has_no_answer(on_examples):
     ).stdout.splitlines()
     assert printed[0] == "Focus:    person"
     assert printed[5].startswith("No confident answer")
+
+
+def test_nothing_is_marked_without_a_confident_answer(examples, capsys, monkeypatch):
+    monkeypatch.setattr("typer.echo", print)  # which keeps the colours
+    for question, is_marked in (("Who discovered penicillin?", True), ("Who discovered radium?", False)):
+        result = examples.ask(question)
+        answering._show(result, result.shown)
+        assert ("\x1b[33m" in capsys.readouterr().out) == is_marked
+
+
+def test_guesses_near_zero_are_folded_away(on_examples):
+    question = ["Who", "discovered", "penicillin"]
+    short, whole = on_examples("ask", *question).stdout, on_examples("ask", *question, "--all").stdout
+    assert "near 0%; --all shows" in short.splitlines()[-1]
+    assert "near 0%" not in whole
+    assert whole.count("%\n") > short.count("%\n") > 0
 
 
 def test_search_sentences_and_similar(on_examples):

@@ -130,6 +130,15 @@ def test_within_and_sources_confine_the_answers(build):
     assert [[answer.docno for answer in result.answers] for result in confined] == [["other/b.txt"], []]
 
 
+def test_a_field_filter_confines_the_answers(build):
+    collection = build(DAM | {"other/b.txt": "Tom Hale designed the dam."})
+    result = collection.ask("Who desinged the dam? folder:other")
+    assert [answer.answer for answer in result.answers] == ["Tom Hale"]
+    assert result.suggestion == "Who designed the dam? folder:other"
+    with pytest.raises(InputError, match="only filters"):
+        collection.ask("folder:other")
+
+
 @pytest.mark.parametrize("options", [{"method": "magic"}, {"settings": {"depth": 1}}, {"k": 0}, {"bytes": 1}])
 def test_bad_options(examples, options):
     with pytest.raises(InputError):

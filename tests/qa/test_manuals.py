@@ -163,3 +163,10 @@ def test_a_slip_is_corrected_but_not_an_everyday_word(examples):
     assert "Fleming" in result.answers[0].answer
     result = examples.ask("Who designed the fridge?")
     assert (result.suggestion, result.missing) == (None, ["fridge"])
+
+
+def test_the_later_sentences_of_a_long_row_are_about_its_first_cell(build):
+    about = "It is read once, when the service starts. " * 10
+    rows = f"| probe_wait | {about}The default is 7 seconds. |\n| probe_gap | The default is 45 seconds. |"
+    collection = build({"a.md": f"# Settings\n\n| Name | Meaning |\n|---|---|\n{rows}\n"})
+    assert "7" in first(collection, "What is the default of probe_wait?").answer

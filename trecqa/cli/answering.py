@@ -1,5 +1,6 @@
 """`ask` and `run qa`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +20,8 @@ from trecqa.cli.options import (
     with_flags,
 )
 from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, styled, trail
+from trecqa.cli.searching import _joined as joined
+from trecqa.files import decode
 from trecqa.options import AskOptions
 
 if TYPE_CHECKING:
@@ -27,9 +30,12 @@ if TYPE_CHECKING:
 
 @with_flags(AskOptions)
 def ask(
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In English.")],
+    question: Annotated[
+        list[str], typer.Argument(metavar="QUESTION...", help="In English; - reads it from standard input.")
+    ],
     *,
     options: AskOptions,
+    every: Annotated[bool, typer.Option("--all", help="Also show the guesses near 0%.")] = False,
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
     reader: ReaderOption = None,
@@ -37,13 +43,19 @@ def ask(
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
-    """Answer a question with cited windows of text."""
+    """Answer a question with cited windows of text.
+
+    Filters such as author:name and date:[1990 TO 1995] narrow the documents, as in `search`.
+    """
+    text = decode(sys.stdin.buffer.read()) if question == ["-"] else joined(question)
     with open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection:
-        result = collection.ask(question, **vars(options))
+        result = collection.ask(text, **vars(options))
+    for line in result.notes:
+        note(line)
     if json:
         say_json(result)
     else:
-        _show(result)
+        _show(result, len(result.answers) if every else result.shown)
 
 
 @with_flags(AskOptions, without=["explain"])
@@ -102,7 +114,7 @@ def run_qa(
         )
 
 
-def _show(result: "Answers") -> None:
+def _show(result: "Answers", count: int) -> None:
     if about := result.explanation:
         say(f"Focus:    {result.focus}")
         say(f"Terms:    {' '.join(about.terms)}")
@@ -111,14 +123,8 @@ def _show(result: "Answers") -> None:
     if result.suggestion:
         say(f"Answering: {result.suggestion}\n")
     if not result.confident:
-        missing = f"no document mentions {' or '.join(result.missing)}" if result.missing else ""
-        if result.answers:
-            say(
-                f"No confident answer: {missing or 'the collection probably holds none'}. The closest passages:\n"
-            )
-        else:
-            say(f"No confident answer: {missing or 'no passage has any of the words asked about'}.")
-    for rank, answer in enumerate(result.answers, 1):
+        say(f"No confident answer. {result.doubt}", " The closest passages:\n" * bool(result.answers))
+    for rank, answer in enumerate(result.answers[:count], 1):
         is_fact = answer.form == "span" and result.confident
         heading = answer.answer if is_fact else trail(answer)
         say(f"{rank}. ", styled(heading, bold=True), styled(f"  {answer.confidence:.0%}", dim=True))
@@ -128,3 +134,5 @@ def _show(result: "Answers") -> None:
         if is_fact and (answer.title or answer.section):
             say("   ", styled(trail(answer), dim=True))
         say("   ", cited(answer))
+    if folded := len(result.answers) - count:
+        say(styled(f"{counted(folded, 'more passage')} near 0%; --all shows everything.", dim=True))

@@ -1,7 +1,7 @@
 """From scored proposals to the few distinct answers that are shown."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trecqa.qa.focus import Focus
 from trecqa.qa.question import Form
@@ -44,6 +44,9 @@ class Answers:
     problem: str | None = None  # in a batch: why this question could not be asked
     suggestion: str | None = None  # the question as it was answered, if its spelling was corrected
     missing: list[str] = field(default_factory=list)  # its words that no document has
+    doubt: str | None = None  # why no answer is confident, in a sentence
+    shown: int = 0  # how many of the answers are worth a reader's time; the rest are guesses near 0%
+    notes: list[str] = field(default_factory=list)  # how anything doubtful in its field filters was read
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,11 @@ class Proposal:
             if self.form == "sentence" and alone
             else ("passage", (0, len(outline.text)))
         )
+
+
+def unmarked(answer: Answer) -> Answer:
+    """As it is shown when it is only the closest passage."""
+    return replace(answer, excerpt=Excerpt(answer.excerpt.text, []))
 
 
 def choose(proposals: Iterable[Proposal], wanted: Focus, k: int, limit: int, explain: bool) -> list[Answer]:

@@ -14,15 +14,18 @@ from trecqa.models.names import Models
 from trecqa.options import AskOptions
 from trecqa.parallel import cores, in_order
 from trecqa.qa import iowa
-from trecqa.qa.answers import Analysis, Answers, Proposal, choose
+from trecqa.qa.answers import Analysis, Answers, Proposal, choose, unmarked
 from trecqa.qa.branches import with_branch
 from trecqa.qa.candidates import Candidates, draw
 from trecqa.qa.features import features
 from trecqa.qa.fitted import CONFIDENT, score, sigmoid
 from trecqa.qa.question import Question, analyse
 from trecqa.qa.spelling import corrected, missing_words
+from trecqa.search.filters import narrow
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
+
+_NEGLIGIBLE = 0.05  # the confidence under which a guess is folded away below a good answer
 
 
 class Asker:
@@ -38,15 +41,29 @@ class Asker:
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None
 
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:
-        question, suggestion, missing = self.understand(text)
-        proposals = self.propose(self.candidates(question, within))
+        narrowed = narrow(self.snapshot, text, self.allowed)
+        if narrowed.filters and not narrowed.text.strip():
+            raise InputError("the question has only filters; say what you want to know, or use `search`")
+        question, suggestion, missing = self.understand(narrowed.text)
+        proposals = self.propose(self.candidates(question, narrowed.allowed, within))
         answers = choose(proposals, question.focus, self.options.k, self.options.bytes, self.options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
-        explanation = None
-        if self.options.explain:
-            [tags] = self.snapshot.tag([question.text], self.models.pipeline)
-            explanation = Analysis(list(question.terms), tags.tagged, tags.entities)
-        return Answers(text, question.focus.name, confident, answers, explanation, None, suggestion, missing)
+        return Answers(
+            text,
+            question.focus.name,
+            confident,
+            answers if confident else list(map(unmarked, answers)),
+            explanation=self._analysis(question) if self.options.explain else None,
+            suggestion=narrowed.restored(suggestion),
+            missing=missing,
+            doubt=None if confident else _doubt(missing, bool(answers)),
+            shown=sum(not confident or answer.confidence >= _NEGLIGIBLE for answer in answers),
+            notes=narrowed.notes,
+        )
+
+    def _analysis(self, question: Question) -> Analysis:
+        [tags] = self.snapshot.tag([question.text], self.models.pipeline)
+        return Analysis(list(question.terms), tags.tagged, tags.entities)
 
     def understand(self, text: str) -> tuple[Question, str | None, list[str]]:
         """The question, after any correction of its spelling; that correction; and its words that no document has."""
@@ -80,8 +97,9 @@ class Asker:
                 advance(1)
                 yield answers
 
-    def candidates(self, question: Question, within: Sequence[str] | None = None) -> Candidates:
-        allowed = self.allowed
+    def candidates(
+        self, question: Question, allowed: np.ndarray | None = None, within: Sequence[str] | None = None
+    ) -> Candidates:
         if within is not None:
             listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
             allowed = listed if allowed is None else np.logical_and(listed, allowed)
@@ -105,3 +123,9 @@ class Asker:
             stages = {name: float(signs[name][i]) for name in STAGES}
             proposals[i] = replace(proposals[i], confidence=confidence, stages=stages)
         return proposals
+
+
+def _doubt(missing: list[str], found: bool) -> str:
+    if missing:
+        return f"No document mentions {' or '.join(missing)}."
+    return "The collection probably holds none." if found else "No passage has any of the words asked about."

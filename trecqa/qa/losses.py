@@ -14,6 +14,7 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.models.names import Models
 from trecqa.qa.asking import Asker, AskOptions
+from trecqa.search.filters import narrow
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import StoredDocument
 from trecqa.text.spacing import squeeze
@@ -79,10 +80,12 @@ class Retrieval:
 
     def loss(self, id: str, text: str, patterns: Sequence[Pattern]) -> Loss | None:
         try:
-            question = self._asker.understand(text)[0]
+            narrowed = narrow(self._asker.snapshot, text, self._asker.allowed)
+            question = self._asker.understand(narrowed.text)[0]
         except InputError:  # so the run retrieved nothing for it
             return None
-        found = self._asker.candidates(question, None if self._within is None else self._within.get(id, []))
+        within = None if self._within is None else self._within.get(id, [])
+        found = self._asker.candidates(question, narrowed.allowed, within)
         for rank, (sentence, raw) in enumerate(zip(found.sentences, found.texts, strict=True), 1):
             if holds_answer(raw, patterns):
                 return Loss(TOO_LOW, f"Candidate {rank} of {len(found.texts)}", sentence.document.docno, raw)

@@ -3,6 +3,8 @@
 import { address } from "./api.js";
 import { h, marked } from "./dom.js";
 
+const SLIDES = /\.(pp[st][xm]?|f?odp)$/i;
+
 export const titleOf = (cited) => cited.title || cited.docno;
 
 // As in "Tariffs › Children › Day pass". A title that is also the top heading stands once.
@@ -24,7 +26,7 @@ export function citation(cited, ...more) {
     h("span", { title: cited.source }, cited.source.split(/[/\\]/).findLast(Boolean)),
     cited.member,
     !cited.source.endsWith(cited.docno) && cited.docno,
-    cited.page ? `page ${cited.page}` : cited.line && `line ${cited.line}`,
+    cited.page ? `${SLIDES.test(cited.member || cited.source) ? "slide" : "page"} ${cited.page}` : cited.line && `line ${cited.line}`,
     cited.anchor && `#${cited.anchor}`,
     cited.date?.slice(0, 10),
     cited.changed && h("strong", {}, "changed on disk since it was indexed"),

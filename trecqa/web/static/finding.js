@@ -31,7 +31,7 @@ export function ask({ q }) {
   return [box("ask", q, "Ask a question", "Ask"), q ? get("ask", { q }).then(answers) : hints(lead)];
 }
 
-function answers({ confident, answers, suggestion, missing }) {
+function answers({ confident, answers, shown, doubt, suggestion, notes }) {
   const card = (answer, rank) => {
     const pinpointed = confident && answer.form === "span";
     return h("li", { class: confident && rank === 0 && "best" },
@@ -41,12 +41,16 @@ function answers({ confident, answers, suggestion, missing }) {
       pinpointed && (answer.title || answer.section.length > 0) && h("p", { class: "facts" }, trailOf(answer)),
       citation(answer, moreLike(answer)));
   };
-  const rest = answers.length ? "These are only the closest passages." : "No passage comes close.";
-  const why = missing.length ? `No document mentions ${missing.join(" or ")}. ` : "";
+  const cards = answers.map(card);
+  const folded = cards.splice(shown);
   return [
+    notes.map((note) => notice(note)),
     suggestion && notice(`Answering: ${suggestion}`),
-    !confident && notice(`No confident answer. ${why}${rest}`),
-    h("ol", { class: "cards" }, answers.map(card)),
+    !confident && notice(`No confident answer. ${doubt}`, shown > 0 && " These are only the closest passages."),
+    h("ol", { class: "cards" }, cards),
+    folded.length > 0 && h("details", {},
+      h("summary", {}, `${counted(folded.length, "more passage")} near 0%`),
+      h("ol", { class: "cards", start: shown + 1 }, folded)),
   ];
 }
 
@@ -56,7 +60,7 @@ export function search(given) {
     '"steel cable"~5': "words near each other",
     "dam AND NOT river": "AND, OR, NOT and brackets",
     "engin* colour~": "a prefix, a near spelling",
-    "title:dam date:[1990 TO 1995]": "titles and dates",
+    "title:dam author:smith date:[1990 TO 1995]": "titles, fields and dates",
   });
   return [box("search", given.q, "Search the documents", "Search"), given.q ? hits("search", given) : help];
 }
@@ -106,21 +110,22 @@ async function hits(view, given) {
   const list = h("ol", { class: "cards" });
   const onclick = () => extend().then(([next]) => next?.querySelector("a").focus(), () => go(view, given));
   const more = h("button", { onclick }, "More");
-  let suggestion;
+  let suggestion, notes;
   async function extend() {
     const k = Math.min(Math.max(PAGE, 2 * list.children.length), MAX_HITS);
     const found = await get(view, { ...given, k });
     const added = found.hits.slice(list.children.length).map(card);
     list.append(...added);
     more.hidden = found.hits.length < k || k === MAX_HITS;
-    suggestion = found.suggestion;
+    ({ suggestion, notes } = found);
     return added;
   }
   const card = (hit) => h("li", {},
     h("h2", {}, opener(hit, trailOf(hit)), view === "similar" && h("small", { title: "Likeness" }, percent(hit.score))),
     hit.excerpt ? quotation(hit.excerpt) : h("p", { class: "passage" }, marked(hit.raw, hit.highlights, hit.entities)),
-    citation(hit, moreLike(hit)));
+    citation(hit, hit.by_meaning && "by meaning alone", moreLike(hit)));
   const first = await extend();
   const respelt = suggestion && h("a", { href: address(view, { ...given, q: suggestion }) }, suggestion);
-  return [!first.length && notice("Nothing matches."), respelt && notice("Did you mean ", respelt, "?"), list, more];
+  const said = [...notes, !first.length && "Nothing matches.", respelt && ["Did you mean ", respelt, "?"]];
+  return [said.filter(Boolean).map((text) => notice(text)), list, more];
 }
