@@ -1,7 +1,7 @@
 """A page's characters, and what PDFium knows of each: its place, its size and its face."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from ctypes import PYFUNCTYPE, byref, c_double, c_int, cast, create_string_buffer
 from functools import lru_cache
 from math import hypot
@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pypdfium2 import PdfTextPage, raw
 
 Face = Literal["plain", "bold", "mono"]
+Span = tuple[int, int]
 Turn = tuple[float, float] | None  # the cosine and sine of a line that is not upright
 
 _MONO = re.compile(
@@ -40,8 +41,8 @@ class Characters:
             codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(count))
             self.text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
         self.turn: Turn = None
-        self._x, self._y, self._flags = c_double(), c_double(), c_int()
-        self._name, self._matrix, self._box = create_string_buffer(128), raw.FS_MATRIX(), raw.FS_RECTF()
+        self._name, self._flags = create_string_buffer(128), c_int()
+        self._x, self._y, self._matrix, self._box = c_double(), c_double(), raw.FS_MATRIX(), raw.FS_RECTF()
 
     def turn_to(self, at: int) -> float:
         """Measure along this character's line from now on. Gives its size."""
@@ -66,13 +67,32 @@ class Characters:
             return min(ends), max(ends)
         return box.left, box.right
 
+    def extents(self, spans: Iterable[Span]) -> list[tuple[float, float]]:
+        """The left and right edges of each."""
+        if self.turn:
+            return [(self.edges(start)[0], self.edges(end - 1)[1]) for start, end in spans]
+        page, first, last = self._page, raw.FS_RECTF(), self._box
+        to_first, to_last, extents = byref(first), byref(last), []
+        for start, end in spans:
+            _get_box(page, start, to_first)
+            _get_box(page, end - 1, to_last)
+            extents.append((first.left, last.right))
+        return extents
+
     def size(self, at: int) -> float:
         _get_matrix(self._page, at, byref(self._matrix))
         return _size(_get_size(self._page, at), self._matrix.c, self._matrix.d)
 
     def face(self, at: int) -> Face:
-        named = 0 < _get_font(self._page, at, self._name, 128, byref(self._flags)) <= 128
-        return _face(self._name.value, self._flags.value) if named else "plain"
+        return _face(self._font(at), self._flags.value)
+
+    def is_bare_code(self, at: int) -> bool:
+        """Whether it is only a place in a font that has no name, and does not say which letter that is."""
+        return not self._font(at) and raw.FPDFText_HasUnicodeMapError(self._page, at) == 1
+
+    def _font(self, at: int) -> bytes:
+        fits = 0 < _get_font(self._page, at, self._name, 128, byref(self._flags)) <= 128
+        return self._name.value if fits else b""
 
 
 @lru_cache(1024)
@@ -82,6 +102,6 @@ def _size(nominal: float, slant: float, height: float) -> float:
 
 @lru_cache(1024)
 def _face(font: bytes, flags: int) -> Face:
-    if b"Unicode" not in font and (flags & 1 or _MONO.search(font)):  # the first flag is FixedPitch
+    if font and b"Unicode" not in font and (flags & 1 or _MONO.search(font)):  # the first flag is FixedPitch
         return "mono"
     return "bold" if _BOLD.search(font) else "plain"

@@ -25,11 +25,10 @@ def in_reading_order(page: PageText) -> list[Line]:
 
 def _parted(page: PageText, line: Line, low: float, high: float) -> list[Line]:
     """A line of two columns has one tab, between these two places."""
-    tabs = [at for at, word in enumerate(line.words) if word.at_tab] if line.has_tab else []
-    if len(tabs) == 1 and tabs[0] and len(line.text) > 1.5 * _MIN_COLUMN_LINE and not line.turn:
-        before, after = line.words[tabs[0] - 1 : tabs[0] + 1]
-        if line.left + before.right < high and line.left + after.left > low:
-            return page.halves(line, tabs[0])
+    if len(line.tabs) == 1 and len(line.text) > 1.5 * _MIN_COLUMN_LINE and not line.turn:
+        (tab,) = line.tabs
+        if line.words[tab - 1][1] < high and line.words[tab][0] > low:
+            return page.cut(line, [tab])
     return [line]
 
 

@@ -36,7 +36,7 @@ def _running_heads(pages: list[list[Line]], body_size: float) -> Iterator[Line]:
         repeated = sum(any(seen[key] > 1 for key in _keys(line)) for line in lines)
         if repeated >= max(2, 0.7 * len(lines), len(pages) / 4):
             # A letterhead is kept once, and so is the header of a table that runs over many pages.
-            once = not lines[0].page or (is_bold(lines[0]) and lines[0].has_tab)
+            once = not lines[0].page or (is_bold(lines[0]) and bool(lines[0].tabs))
             yield from (
                 line for line in lines if not once or line.page > lines[0].page or seen[line.text, None] < 2
             )

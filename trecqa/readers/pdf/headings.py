@@ -123,7 +123,7 @@ def _heads(before: Line | None, line: Line, following: Line | None) -> bool:
         and abs(following.left - line.left) < line.size
         and line.text[0].isupper()
         and line.text[-1] not in ".:"
-        and not line.has_tab
+        and not line.tabs
         and not following.text[0].islower()
         and (before is None or before.baseline - line.baseline > 1.6 * line.size)
     )

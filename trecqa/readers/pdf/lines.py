@@ -1,23 +1,20 @@
 """A page's lines of text, with their places and their type."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from math import inf
-from statistics import median_low
-from typing import NamedTuple
-from unicodedata import normalize
 
 from pypdfium2 import PdfTextPage
 
-from trecqa.readers.pdf.characters import Characters, Face, Turn
+from trecqa.readers.pdf.characters import Characters, Face, Span, Turn
+from trecqa.readers.pdf.glyphs import as_shown, legible
 
 # PDFium joins two lines where the first ends in a hyphen, and puts one of these two marks in its place.
 HYPHENS = "\ufffe\x02"
 _LINE = re.compile(rf"[^\s{HYPHENS}](?:[^\r\n{HYPHENS}]*[^\s{HYPHENS}])?[{HYPHENS}]?")
 _WORD = re.compile(r"\S+")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_MINUS = re.compile(r"−(?=−?[A-Za-z])")  # groff sets the hyphens of an option so
 _LAST_DIGIT = re.compile(r"\d(?<=[^ ]\d)(?!\d)")
 _TAB = 0.85  # ems; the spaces of justified text are nearly always narrower
 _SPACE = 0.15  # ems; kerning is less
@@ -26,24 +23,13 @@ _SPACING_SAMPLE = 20  # lines
 _RAISED = 0.2  # ems above the baseline
 
 
-class Word(NamedTuple):
-    span: tuple[int, int]
-    left: float  # from the start of its line
-    right: float
-    gap: float  # before it, in ems
-
-    @property
-    def at_tab(self) -> bool:
-        return abs(self.gap) > _TAB  # a cell may run over the start of the next
-
-
 @dataclass(slots=True)
 class Line:
     """Places are in points from the page's lower left corner."""
 
     text: str
     page: int
-    span: tuple[int, int]  # among the page's characters
+    span: Span  # among the page's characters
     left: float
     right: float
     baseline: float
@@ -51,8 +37,8 @@ class Line:
     face: Face  # of its first word
     uniform: bool  # it has no word in the plain face
     turn: Turn = None
-    words: tuple[Word, ...] = ()  # those of its text, if it may be a term or a table's row
-    has_tab: bool = False
+    words: Sequence[tuple[float, float]] = ()  # the edges of each, if it may be a term or a table's row
+    tabs: Sequence[int] = ()  # the words that follow a wide gap
     cells: tuple[str, ...] = ()  # once it stands for a whole row of a table
 
 
@@ -61,7 +47,7 @@ class PageText:
 
     def __init__(self, page: PdfTextPage, number: int, respaced: bool = False) -> None:
         self._characters, self._number, self._respaced = Characters(page), number, respaced
-        self._text = self._characters.text
+        self._text = as_shown(self._characters)
 
     def lines(self) -> list[Line]:
         lines: list[Line] = []
@@ -74,7 +60,7 @@ class PageText:
                 lines.append(line)
         pending = _worth_measuring(lines)
         while pending:
-            if not (line := lines[at := pending.pop()]).words and self._measure(line).has_tab:
+            if not (line := lines[at := pending.pop()]).words and self.measured(line).tabs:
                 pending += range(max(at - 2, 0), min(at + 3, len(lines)))
         return lines
 
@@ -87,10 +73,19 @@ class PageText:
             faults += any(at not in starts and self._text[at - 1 : at + 1].isalpha() for at, _ in spaced)
         return faults > 1
 
-    def halves(self, line: Line, word: int) -> list[Line]:
-        """What stands before this word, and the rest."""
-        spans = (line.span[0], line.words[word - 1].span[1]), (line.words[word].span[0], line.span[1])
-        return [self._measure(self._line(*span)) for span in spans]
+    def cut(self, line: Line, words: list[int]) -> list[Line]:
+        """A measured line as several, the later of which begin at these words."""
+        self._characters.turn = line.turn
+        spans = self._shown_words(line)
+        parts = pairwise([0, *words, len(spans)])
+        return [self.measured(self._line(spans[first][0], spans[last - 1][1])) for first, last in parts]
+
+    def measured(self, line: Line) -> Line:
+        self._characters.turn = line.turn
+        line.words = words = self._characters.extents(self._shown_words(line))
+        tab = _TAB * line.size  # a gap may be negative, where a cell runs over the start of the next
+        line.tabs = [at for at in range(1, len(words)) if not -tab < words[at][0] - words[at - 1][1] < tab]
+        return line
 
     def _line(self, start: int, end: int) -> Line:
         characters, written = self._characters, self._text
@@ -103,34 +98,28 @@ class PageText:
         uniform = face != "plain" and not any(
             written[at].isalnum() and characters.face(at) == "plain" for at, _ in spans[1:]
         )
-        text = self._joined(spans, size) if self._respaced else _legible(self._with_carets(start, end, size))
+        text = self._joined(spans, size) if self._respaced else legible(self._with_carets(start, end, size))
         right = characters.edges(end - 1)[1]
         return Line(
             text, self._number, (start, end), left, right, baseline, size, face, uniform, characters.turn
         )
 
-    def _measure(self, line: Line) -> Line:
-        self._characters.turn = line.turn
-        edges, words, last = self._characters.edges, [], 0.0
+    def _shown_words(self, line: Line) -> list[Span]:
+        """One for each word of its text, which is written again if a superscript had joined two."""
         spans = self._word_spans(*line.span, line.size)
         if len(spans) != line.text.count(" ") + 1:
             spans = [span for span in spans if self._joined([span], line.size)]
             line.text = self._joined(spans, line.size)
-        for span in spans:
-            left, right = edges(span[0])[0] - line.left, edges(span[1] - 1)[1] - line.left
-            words.append(Word(span, left, right, (left - last) / line.size))
-            last = right
-        line.words, line.has_tab = tuple(words), any(word.at_tab for word in words)
-        return line
+        return spans
 
-    def _joined(self, spans: list[tuple[int, int]], size: float) -> str:
-        return _legible(" ".join("".join(self._with_carets(*span, size).split()) for span in spans))
+    def _joined(self, spans: list[Span], size: float) -> str:
+        return legible(" ".join("".join(self._with_carets(*span, size).split()) for span in spans))
 
-    def _word_spans(self, start: int, end: int, size: float) -> list[tuple[int, int]]:
+    def _word_spans(self, start: int, end: int, size: float) -> list[Span]:
         by_gaps = self._by_gaps(start, end, size) if self._respaced else None
-        return by_gaps or [word.span() for word in _WORD.finditer(self._text, start, end)]
+        return by_gaps or [*map(re.Match.span, _WORD.finditer(self._text, start, end))]
 
-    def _by_gaps(self, start: int, end: int, size: float) -> list[tuple[int, int]] | None:
+    def _by_gaps(self, start: int, end: int, size: float) -> list[Span] | None:
         """The words by the gaps between characters, unless they are far more: its letters are then spaced out."""
         words, first, last, edge = [], start, start, inf
         characters, text = self._characters, self._text
@@ -177,7 +166,7 @@ def is_bold(line: Line) -> bool:
 def _worth_measuring(lines: list[Line]) -> list[int]:
     """Those that could be terms, and enough to find each table: a few, and any too wide for their characters."""
     pitches = [(line.right - line.left) / line.size / len(line.text) for line in lines]
-    usual = 1.08 * min(median_low(pitches or [0]), _WIDE_PITCH)
+    usual = 1.08 * min(sorted(pitches or [0])[len(pitches) // 2], _WIDE_PITCH)
     return [
         at
         for at, (line, pitch) in enumerate(zip(lines, pitches, strict=True))
@@ -189,13 +178,6 @@ def _worth_measuring(lines: list[Line]) -> list[int]:
             or at == len(lines) // 2
         )
     ]
-
-
-def _legible(text: str) -> str:
-    if not text.isascii():
-        text = _LIGATURE.sub(lambda letters: normalize("NFKC", letters[0]), _MINUS.sub("-", text))
-        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-    return " ".join(text.split())
 
 
 def _runs_into(line: Line, following: Line) -> bool:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
 
 from trecqa.readers.pdf.headings import Heading
 from trecqa.readers.pdf.lines import HYPHENS, Line, is_code
@@ -47,7 +46,7 @@ class _Layout:
         steps = Counter(round((a.baseline - b.baseline) / b.size, 1) for a, b in pairwise(lines))
         self._leading = next((step for step, _ in steps.most_common() if 0.9 <= step <= 3), 1.2)  # ems
         self._hang = 0.0  # how far in the last definition was set
-        self._full = median(len(line.text) for line in lines) if lines else 0
+        self._full = sorted(len(line.text) for line in lines)[len(lines) // 2] if lines else 0
 
     def drafts(self, lines: list[Line]) -> Iterator[Draft]:
         nesting, at = Nesting(), 0
@@ -66,7 +65,7 @@ class _Layout:
                 nesting.open(line.left)
                 *term, rest = line.text.split(" ", words)
                 yield Draft("term", " ".join(term), level, line=line.page)
-                self._hang = line.words[words].left
+                self._hang = line.words[words][0] - line.words[0][0]
                 left = line.left + self._hang
                 lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False, words=())
                 continue
@@ -149,10 +148,10 @@ class _Layout:
         if line.uniform or line.face == "plain" or ITEM.match(line.text):
             return 0
         hangs = [self._hang, *(following.left - line.left for following in lines[at + 1 : at + 2])]
-        for words, word in enumerate(line.words[1:_MAX_TERM_WORDS], 1):
+        for words, ((_, end), (start, _)) in enumerate(pairwise(line.words[:_MAX_TERM_WORDS]), 1):
             # One of a long term's own words may begin there by chance, but no sentence follows it.
-            aligned = any(abs(word.left - hang) < 0.03 * line.size for hang in hangs)
-            if word.gap > _TERM_GAP or (
+            aligned = any(abs(start - line.words[0][0] - hang) < 0.03 * line.size for hang in hangs)
+            if start - end > _TERM_GAP * line.size or (
                 aligned and (line.text[-1] == "." or len(line.text) > _SHORT_LINE * self._full)
             ):
                 return words

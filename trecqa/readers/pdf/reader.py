@@ -5,22 +5,29 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from io import BytesIO
 
-from pypdfium2 import PdfDocument, PdfiumError, PdfPage
-from pypdfium2.raw import FPDF_ERR_PASSWORD
+from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from trecqa.errors import InputError
-from trecqa.readers.document import Document, one_line
-from trecqa.readers.pdf.columns import align, in_reading_order
+from trecqa.readers.document import Document, Unsupported
+from trecqa.readers.formats import read_member
+from trecqa.readers.pdf import metadata
+from trecqa.readers.pdf.columns import align
 from trecqa.readers.pdf.furniture import without_furniture
-from trecqa.readers.pdf.headings import Bookmark, Heading, find_headings
-from trecqa.readers.pdf.lines import HYPHENS, Line, PageText
+from trecqa.readers.pdf.headings import Bookmark, find_headings
+from trecqa.readers.pdf.lines import HYPHENS, Line
+from trecqa.readers.pdf.pages import Page, faults, read_pages
 from trecqa.readers.pdf.paragraphs import PAGE_BREAK, drafts
 from trecqa.readers.pdf.rows import with_captions
 from trecqa.readers.pdf.tables import with_rows
 from trecqa.readers.prose import Draft, assemble
-from trecqa.readers.source import Source
+from trecqa.readers.source import Source, TooLarge
 
+_REFUSALS = {
+    raw.FPDF_ERR_PASSWORD: "it needs a password",
+    raw.FPDF_ERR_SECURITY: "it is encrypted, and needs a certificate or a rights manager",
+}
 _HYPHEN = re.compile(f"[{HYPHENS}]")
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w++)[-\xad{HYPHENS}]\n(?=(\w+))")
 _BROKEN_AT_PAGE = re.compile(rf"(?<=\w[-\xad{HYPHENS}]){PAGE_BREAK}([a-z]\S*+)\s*+")
@@ -28,52 +35,68 @@ _BROKEN_AT_PAGE = re.compile(rf"(?<=\w[-\xad{HYPHENS}]){PAGE_BREAK}([a-z]\S*+)\s
 
 def read_pdf(source: Source) -> Iterator[Document]:
     try:
-        with closing(PdfDocument(source.data())) as pdf:
-            title = one_line(pdf.get_metadata_value("Title"))
-            respaced = any(_is_misspaced(pdf[number]) for number in range(len(pdf))[:2])
-            pages = [_lines(page, number, respaced) for number, page in enumerate(pdf)]
-            outline = list(_outline(pdf))
+        pdf = PdfDocument(source.data())
     except PdfiumError as error:
-        locked = error.err_code == FPDF_ERR_PASSWORD
-        raise InputError(
-            "it needs a password" if locked else "it is damaged or cut short, or is not a PDF"
-        ) from error
-    if not any(pages):
-        raise InputError("it has no text; scanned pages need OCR first")
-    body_size = _settle_type([line for lines in pages for line in lines])
-    pages = list(with_rows(without_furniture(pages, body_size)))
+        reason = _REFUSALS.get(error.err_code, "it is damaged or cut short, or is not a PDF")
+        raise InputError(reason) from error
+    with closing(pdf):
+        if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            source.unread("it is an XFA form, whose entries only Adobe's programs show; print it to PDF")
+        pdf.init_forms()
+        pages, attached = read_pages(pdf), list(_attached(pdf, source))
+        if not attached and not any(page.lines or page.notes for page in pages):
+            raise InputError(next(faults(pages), "it has no text; scanned pages need OCR first"))
+        for fault in faults(pages):
+            source.unread(fault)
+        yield _document(pages, list(_outline(pdf)), metadata.stated(pdf))
+    yield from attached
+
+
+def _document(read: list[Page], outline: list[Bookmark], info: dict[str, str]) -> Document:
+    body_size = _settle_type([line for page in read for line in page.lines])
+    pages = list(with_rows(without_furniture([page.lines for page in read], body_size)))
     align(pages)
     headings = find_headings(pages, outline, body_size)
     blocks = _mended(with_captions(list(drafts([line for lines in pages for line in lines], headings))))
+    if notes := [Draft("paragraph", note, line=at) for at, page in enumerate(read) for note in page.notes]:
+        blocks = sorted(blocks + notes, key=lambda draft: draft.line + draft.text.count(PAGE_BREAK))
     document = assemble(blocks)
-    yield replace(
+    return replace(
         document,
         text=document.text.replace(PAGE_BREAK, "\n"),
-        title=title or _title(headings),
+        title=metadata.title(info, next(filter(None, pages[:3]), []), headings, body_size),
         whole_file=True,
+        date=metadata.date(info),
         pages=_page_starts(document, blocks, len(pages)),
+        fields=metadata.fields(info, read[0].lines),
     )
 
 
-def _is_misspaced(page: PdfPage) -> bool:
-    with closing(page), closing(page.get_textpage()) as words:
-        return PageText(words, 0).is_misspaced()
-
-
-def _lines(page: PdfPage, number: int, respaced: bool) -> list[Line]:
-    with closing(page), closing(page.get_textpage()) as words:
-        return in_reading_order(PageText(words, number, respaced))
+def _attached(pdf: PdfDocument, source: Source) -> Iterator[Document]:
+    """A portfolio is only a cover and the files attached to it."""
+    for file in map(pdf.get_attachment, range(pdf.count_attachments())):
+        name = metadata.wide_string(raw.FPDFAttachment_GetName, file.raw)
+        try:
+            yield from list(read_member(source, "pdf", name, BytesIO(file.get_data())))
+        except Unsupported:
+            continue
+        except TooLarge:
+            raise
+        except (InputError, PdfiumError) as error:
+            source.unread(f"{name}: {error}")
 
 
 def _outline(pdf: PdfDocument) -> Iterator[Bookmark]:
     for mark in pdf.get_toc():
         page = destination.get_index() if (destination := mark.get_dest()) else None
         if page is not None and page < len(pdf):
-            yield Bookmark(mark.get_title(), mark.level + 1, page)
+            yield Bookmark(metadata.wide_string(raw.FPDFBookmark_GetTitle, mark.raw), mark.level + 1, page)
 
 
 def _settle_type(lines: list[Line]) -> float:
     """The size of the body's type. Its face is made the plain one, so that a typescript is not all code."""
+    if not lines:
+        return 0
     sizes: Counter[float] = Counter()
     faces: Counter[str] = Counter()
     for line in lines:
@@ -85,13 +108,6 @@ def _settle_type(lines: list[Line]) -> float:
             if line.face == face:
                 line.face, line.uniform = "plain", False
     return sizes.most_common(1)[0][0]
-
-
-def _title(headings: list[Heading]) -> str:
-    """A heading on the first page that is larger than any other."""
-    first, *others = sorted((each.lines for each in headings), key=lambda lines: -lines[0].size)[:2] or [[]]
-    alone = first and first[0].page == 0 and all(lines[0].size < first[0].size for lines in others)
-    return _HYPHEN.sub("-", " ".join(line.text for line in first)) if alone else ""
 
 
 def _mended(blocks: list[Draft]) -> list[Draft]:
@@ -123,5 +139,6 @@ def _page_starts(document: Document, blocks: list[Draft], count: int) -> tuple[i
     starts = [0]
     for block, draft in zip(document.blocks, blocks, strict=True):
         starts += [block.start] * (draft.line + 1 - len(starts))
-        starts += [block.start + match.end() for match in re.finditer(PAGE_BREAK, draft.text)]
+        breaks = [block.start + match.end() for match in re.finditer(PAGE_BREAK, draft.text)]
+        starts += breaks[len(starts) - draft.line - 1 :]  # a comment may have begun the first of them
     return (*starts, *[len(document.text)] * (count - len(starts)))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from operator import sub
@@ -68,12 +68,12 @@ def _with_rows(lines: list[Line], continued: bool) -> list[Line]:
 
 
 def _has_cells(lines: list[Line], at: int) -> bool:
-    return lines[at].has_tab or (at + 1 < len(lines) and _is_beside(lines[at], lines[at + 1]))
+    return bool(lines[at].tabs) or (at + 1 < len(lines) and _is_beside(lines[at], lines[at + 1]))
 
 
 def _is_numbered(line: Line) -> bool:
     """An item, a clause or a heading, with a tab after its label."""
-    return len(pieces := _pieces(line)) == 2 and bool(_LABEL.fullmatch(pieces[0].text))
+    return line.tabs == [1] and bool(_LABEL.fullmatch(line.text.partition(" ")[0]))
 
 
 def _is_beside(line: Line, following: Line) -> bool:
@@ -88,8 +88,7 @@ def _wraps(line: Line, following: Line) -> bool:
 def _is_narrow(lines: list[Line], at: int, row: int) -> bool:
     """Whether a line ends before the second cell of this row begins."""
     line = lines[row]
-    second = next((line.left + word.left for word in line.words if word.at_tab), None)
-    return lines[at].right < (lines[row + 1].left if second is None else second)
+    return lines[at].right < (line.words[line.tabs[0]][0] if line.tabs else lines[row + 1].left)
 
 
 def _end(lines: list[Line], start: int) -> int:
@@ -118,32 +117,32 @@ def _end(lines: list[Line], start: int) -> int:
 
 def _is_new_header(line: Line, above: Line) -> bool:
     """A row of totals is bold too."""
-    return line.has_tab and is_bold(line) and not is_bold(above) and not any(map(str.isdigit, line.text))
+    return bool(line.tabs) and is_bold(line) and not is_bold(above) and not any(map(str.isdigit, line.text))
 
 
 def _tabs(line: Line) -> set[int]:
-    return {round(line.left + word.left) for word in line.words if word.at_tab}
+    return {round(line.words[at][0]) for at in line.tabs}
 
 
-def _pieces(line: Line, columns: Iterable[float] = ()) -> list[_Piece]:
+def _pieces(line: Line, columns: Collection[float] = ()) -> list[_Piece]:
     """Cut at its tabs. A full cell leaves little more than a space, which counts in a header or before a column."""
-    pieces: list[_Piece] = []
-    gaps = sorted(word.gap for word in line.words[1:])
-    space = gaps[len(gaps) // 3] if len(gaps) > 1 else 0
-    slack = line.size / 2 if is_bold(line) else 1  # a header is often centred
-    for word, text in zip(line.words, line.text.split(" "), strict=False):
-        left, right = line.left + word.left, line.left + word.right
-        could_begin = line.has_tab or word.gap > 1.2 * space
-        begins = (
-            word.at_tab
-            or (is_bold(line) and word.gap > 0.45 + space / 2)
-            or (could_begin and any(abs(left - column) < slack for column in columns))
-        )
-        if pieces and (not begins or (pieces[-1].text in _CURRENCIES and text.lstrip("(")[:1].isdigit())):
-            pieces[-1] = _Piece(line, f"{pieces[-1].text} {text}", pieces[-1].left, right)
-        else:
-            pieces.append(_Piece(line, text, left, right))
-    return pieces or [_Piece(line, line.text, line.left, line.right)]
+    if not (words := line.words):
+        return [_Piece(line, line.text, line.left, line.right)]
+    texts, starts = line.text.split(" "), {0, len(words), *line.tabs}
+    if columns or is_bold(line):
+        gaps = [(left - right) / line.size for (_, right), (left, _) in pairwise(words)]
+        space = sorted(gaps)[len(gaps) // 3] if len(gaps) > 1 else 0
+        slack = line.size / 2 if is_bold(line) else 1  # a header is often centred
+        for at, gap in enumerate(gaps, 1):
+            left = words[at][0]
+            if (gap > 0.45 + space / 2 and is_bold(line)) or (
+                (line.tabs or gap > 1.2 * space) and any(abs(left - column) < slack for column in columns)
+            ):
+                starts.add(at)
+    starts -= {at for at in line.tabs if texts[at - 1] in _CURRENCIES and texts[at].lstrip("(")[:1].isdigit()}
+    return [
+        _Piece(line, " ".join(texts[a:b]), words[a][0], words[b - 1][1]) for a, b in pairwise(sorted(starts))
+    ]
 
 
 def _columns(lines: list[Line]) -> list[float]:
