@@ -9,9 +9,10 @@ import numpy as np
 from trecqa.index.levels import Index
 from trecqa.snapshot import Snapshot
 from trecqa.store import texts
+from trecqa.store.paths import file_fields
 from trecqa.text.tokens import decode
 
-_SAMPLE = 6  # spans of a document, from which its rarest stems are taken
+_SAMPLE = 4  # spans of a document, from which its rarest stems are taken
 _PROBES = 6  # stems, of which a copy has two thirds
 _COMMON = 1000  # documents; a stem that more have is no probe
 _COMPARED = 20  # of the documents that have them
@@ -24,13 +25,12 @@ _NEGATIONS = frozenset({"no", "not", "never"})
 def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]]:
     """Each document that is no copy of one before it, with its copies in files of other types, by docno."""
     index, taken, groups = snapshot.index, set(), {}
-    likely = _likely(index, np.array(documents, int))
-    named = sorted({*likely, *(other for others in likely.values() for other in others)})
-    types = (
-        dict(zip(named, texts.file_types(snapshot.db, index.ids[named].tolist()), strict=True))
-        if named
-        else {}
-    )
+    sought = documents
+    if index.texts.derived(texts.has_one_suffix, lambda: texts.has_one_suffix(snapshot.db)):
+        sought = [document for document, (_, member) in _places(snapshot, documents).items() if member]
+    likely = _likely(index, np.array(sought)) if sought else {}
+    places = _places(snapshot, list(set(likely).union(*likely.values())))
+    types = {document: file_fields(*place).get("type") for document, place in places.items()}
     for document in documents:
         if document not in taken:
             others = [o for o in likely.get(document, ()) if types[o] != types[document] and o not in taken]
@@ -38,6 +38,11 @@ def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]
             groups[document] = sorted(copies, key=index.docnos.__getitem__)
             taken.update([document, *copies])
     return groups
+
+
+def _places(snapshot: Snapshot, documents: list[int]) -> dict[int, tuple[str, str]]:
+    found = texts.places(snapshot.db, snapshot.index.ids[documents].tolist()) if documents else []
+    return dict(zip(documents, found, strict=True))
 
 
 def _likely(index: Index, documents: np.ndarray) -> dict[int, list[int]]:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from trecqa.index.levels import Index
 from trecqa.text.terms import WORD, fold, stem
-from trecqa.text.tokens import encode
+from trecqa.text.tokens import decode, encode
 
 _SYNTAX = re.compile(
-    r"""\b(?:tagged|entities|date):(?:"[^"]*"|\[[^][]*]|\S+)|\b\w+[*~:]|\*\w+|\b(?:AND|NOT)\b"""
+    r"""\b(?:tagged|entities|filter):(?:"[^"]*"|\[[^][]*]|\S+)|\b\w+[*~:]|\*\w+|\b(?:AND|NOT)\b"""
 )
 _MOST = 5  # words respelt in one query
+_MAX_LETTER = 4  # bytes
 
 
 def suggestion(index: Index, text: str) -> str | None:
@@ -43,17 +46,43 @@ def respelt(
 
 
 def _nearest(index: Index, word: str, most: int) -> str | None:
-    from whoosh.support.levenshtein import damerau_levenshtein
-
-    from trecqa.index.whoosh.codec import word_reader
-
-    # Whoosh's own ranking of suggestions ignores their distance, and counts deleted documents.
-    near = [
-        (damerau_levenshtein(word, other), other)
-        for other in word_reader(index).terms_within("words", word, 2)
-    ]
+    others = _like(index.words, word, most)
+    edits = edit_distances(word, others)
     for distance in range(1, most + 1):
-        counts = [(-len(index.spans_with([other])[0]), other) for edits, other in near if edits == distance]
+        counts = [(-_count(index, others[at]), others[at]) for at in np.flatnonzero(edits == distance)]
         if counts and min(counts)[0]:
             return min(counts)[1]
     return None
+
+
+def _count(index: Index, word: str) -> int:
+    return len(index.spans_with([word])[0]) + len(index.metadata_with([word])[0])
+
+
+def _like(known: np.ndarray, word: str, most: int) -> list[str]:
+    """The words of about this length that have few other letters. Whoosh's automaton is several times slower."""
+    own = word.encode()
+    known = known[np.abs(np.strings.str_len(known) - len(own)) <= _MAX_LETTER * most]
+    strange = np.where(np.arange(256) < 128, _MAX_LETTER, 1).astype(
+        np.uint8
+    )  # a whole letter, or a part of one
+    strange[[0, *own]] = 0
+    letters = known.view(np.uint8).reshape(len(known), known.itemsize)[:, : len(own) + _MAX_LETTER * most]
+    like = decode(known[strange[letters].sum(axis=1, dtype=np.uint8) <= _MAX_LETTER * most])
+    return [other for other in like if abs(len(other) - len(word)) <= most]
+
+
+def edit_distances(word: str, others: Sequence[str]) -> np.ndarray:
+    """From a word to each of the others, where a swap of two neighbours is one edit."""
+    written = np.array(others, str)
+    letters = written.view(np.uint32).reshape(len(others), written.itemsize // 4)
+    steps = np.arange(letters.shape[1] + 1)
+    before = row = np.tile(steps, (len(others), 1))
+    for at, letter in enumerate(word):
+        new = row + 1
+        new[:, 1:] = np.minimum(new[:, 1:], row[:, :-1] + (letters != ord(letter)))
+        if at:
+            swapped = (letters[:, :-1] == ord(letter)) & (letters[:, 1:] == ord(word[at - 1]))
+            np.minimum(new[:, 2:], before[:, :-2] + 1, out=new[:, 2:], where=swapped)
+        before, row = row, np.minimum.accumulate(new - steps, axis=1) + steps
+    return row[np.arange(len(others)), np.strings.str_len(written)]
