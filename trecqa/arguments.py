@@ -110,7 +110,8 @@ def _bind(name: str, signature: inspect.Signature, args: tuple, kwargs: dict) ->
 def check_fields(record: Any) -> None:
     """Convert a frozen dataclass's fields, from its `__post_init__`."""
     for field in fields(record):
-        object.__setattr__(record, field.name, convert(field.name, getattr(record, field.name), field.type))
+        if (value := getattr(record, field.name)) is not field.default:
+            object.__setattr__(record, field.name, convert(field.name, value, field.type))
 
 
 def convert(name: str, value: Any, kind: Any) -> Any:

@@ -34,7 +34,7 @@ def run(build, trecqa):
 
 def test_words_need_no_quotes_and_pages_say_how_many_there_are(run):
     assert run("search", "river", "eels", "--json") == run("search", "river eels", "--json")
-    assert [hit["docno"] for hit in run("search", "--json", "--", "->>")["hits"]] == ["docs/sum.md"]
+    assert [hit["docno"] for hit in run("search", "->>", "--json")["hits"]] == ["docs/sum.md"]
     shown = run("search", "otter", "-k", 1, "--offset", 1).stdout
     assert shown.startswith(" 2. ")
     assert shown.endswith("2 to 2 of 3 results. For more: --offset 2\n")

@@ -16,11 +16,11 @@ from trecqa.cli.options import (
     RankerOption,
     ReaderOption,
     TagOption,
+    joined,
     open_collection,
     with_flags,
 )
 from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, styled, trail
-from trecqa.cli.searching import _joined as joined
 from trecqa.files import decode
 from trecqa.options import AskOptions
 

@@ -18,6 +18,9 @@ from trecqa.options import COUNT, SETTINGS, SOURCES, Declared, Options, declared
 if TYPE_CHECKING:
     from trecqa.collection import Collection
 
+_SPACED_VALUE = re.compile(r'(\w+:)(?!.* (?:AND|OR|NOT) )([^\s"(\[{:/][^\s":]* [^":]+)')
+_TAGS = re.compile(r"tagged:.*[ /][A-Z]+(?<!NOT)")
+
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -25,6 +28,16 @@ class Command(TyperCommand):
         if any(parameter.name in ("query", "question") for parameter in self.params):
             args = [f" {arg}" if re.match(r"-[^-A-Za-z]|--[^A-Za-z]", arg) else arg for arg in args]
         return super().parse_args(ctx, args)
+
+
+def joined(words: list[str]) -> str:
+    """The shell takes the quotes off `author:"Mara Voss"`, so they are put back where they must have been."""
+    return " ".join(
+        f'{spaced[1]}"{spaced[2]}"'
+        if (spaced := _SPACED_VALUE.fullmatch(word)) and (words[1:] or _TAGS.fullmatch(word))
+        else word
+        for word in words
+    )
 
 
 def _flag(name: str, option: Option) -> Any:

@@ -1,7 +1,6 @@
 """`search`, `sentences`, `similar` and `run search`."""
 
 import os
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from trecqa.cli.options import (
     PipelineOption,
     RankerOption,
     TagOption,
+    joined,
     open_collection,
     with_flags,
 )
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from trecqa.search.results import Results
 
 _QUERY_HELP = "Plain words, or the query language. Put -- before one that looks like an option."
-_SPACED_VALUE = re.compile(r'(\w+:)(?!.* (?:AND|OR|NOT) )([^\s"(\[{:/][^\s":]* [^":]+)')
-_TAGS = re.compile(r"tagged:.*[ /][A-Z]+(?<!NOT)")
 ExportOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv, .ris or .jsonl file.")
 ]
@@ -57,7 +55,7 @@ def search(
     """
     _check(output, of_hits=True)
     with open_collection(index, ranker=ranker, device=device) as collection:
-        _give(collection, collection.search(_joined(query), **vars(options)), output, json, paths)
+        _give(collection, collection.search(joined(query), **vars(options)), output, json, paths)
 
 
 @with_flags(SentenceOptions, without=["fields"])
@@ -82,7 +80,7 @@ def sentences(
     _check(output, of_hits=not (options.concordance or options.count))
     options = replace(options, fields=fields or json)
     with open_collection(index, pipeline=pipeline, ranker=ranker, device=device) as collection:
-        _give(collection, collection.sentences(_joined(query or []), **vars(options)), output, json, paths)
+        _give(collection, collection.sentences(joined(query or []), **vars(options)), output, json, paths)
 
 
 def similar(
@@ -144,16 +142,6 @@ def run_search(
         say(f"{output}: {counted(len(texts), 'topic')}")
 
 
-def _joined(words: list[str]) -> str:
-    """The shell takes the quotes off `author:"Mara Voss"`, so they are put back where they must have been."""
-    return " ".join(
-        f'{spaced[1]}"{spaced[2]}"'
-        if (spaced := _SPACED_VALUE.fullmatch(word)) and (words[1:] or _TAGS.fullmatch(word))
-        else word
-        for word in words
-    )
-
-
 def _show(results: "Results[Any]", json: bool, paths: bool = False) -> None:
     for line in results.notes:
         note(line)
@@ -165,10 +153,7 @@ def _give(
 ) -> None:
     if not output:
         return _show(results, json, paths)
-    from trecqa.search.exports import export
-
-    with collection.snapshot() as snapshot:
-        written = export(snapshot, results, output)
+    written = collection.export(results, output)
     if json or paths:
         return _show(results, json, paths)
     for line in results.notes:

@@ -18,7 +18,6 @@ from trecqa.search.paging import Ranks, folded
 from trecqa.search.ranking import Searcher, SearchSettings
 from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
 from trecqa.search.retrieval import Retrieval
-from trecqa.search.similarity import similar as similar
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import words

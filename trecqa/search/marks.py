@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+from trecqa.search.spotting import Spotter
 from trecqa.text.sentences import Span
 from trecqa.text.tags import Tags
 from trecqa.text.terms import WORD, fold, stem, stem_spans, words
@@ -117,23 +118,24 @@ class Marked:
         return [(match[0][0], match[-1][1]) for mark, match in self.found if mark]
 
 
-@dataclass(frozen=True)
 class Marker:
-    stems: Container[str]  # the words that are marked wherever they stand
-    marks: Sequence[Mark] = ()
-    exact: Sequence[Letters] = ()
+    def __init__(
+        self, stems: Iterable[str], marks: Sequence[Mark] = (), exact: Sequence[Letters] = ()
+    ) -> None:
+        """The words with these `stems` are marked wherever they stand."""
+        self._singles, self.marks, self.exact = Spotter(stems), marks, exact
 
     def mark(self, raw: str, tags: Tags | None = None) -> Marked:
         text = Text(raw, tags)
         found: list[tuple[Mark | None, list[Span]]] = [
             (e, match) for e in self.exact for match in e.find(text)
         ]
-        if found and (self.stems or self.marks):  # beside `max_size`, no mere `size` is marked
-            parts = {term for _, [span] in found for term in stem(words(raw[slice(*span)]))}
+        # Beside `max_size`, no mere `size` is marked.
+        parts = {term for _, [span] in found for term in stem(words(raw[slice(*span)]))}
+        if parts and self.marks:
             text.stems = [("" if term in parts else term, start, end) for term, start, end in text.stems]
         found += [(mark, match) for mark in self.marks for match in mark.find(text)]
-        if self.stems:
-            found += [(None, [(start, end)]) for term, start, end in text.stems if term in self.stems]
+        found += [(None, [span]) for term, span in self._singles.find(raw) if term not in parts]
         return Marked(found)
 
 

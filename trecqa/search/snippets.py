@@ -1,6 +1,6 @@
 """The part of a document that shows best why it matched."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from trecqa.text.windows import densest
 SNIPPET_BYTES = 250
 
 
-def snippet(document: StoredDocument, sentence: int, terms: Container[str]) -> tuple[Span, str, list[Span]]:
+def snippet(document: StoredDocument, sentence: int, terms: Iterable[str]) -> tuple[Span, str, list[Span]]:
     """A window on a sentence, its text with single spaces, and where the terms stand in that."""
     return marked_snippet(document, sentence, Marker(terms))
 

@@ -1,0 +1,42 @@
+"""Where the words with some stems stand in a text. It reads only the pieces that could hold one."""
+
+import re
+from collections.abc import Iterable
+
+from trecqa.text.sentences import Span
+from trecqa.text.terms import WORD, fold, stem
+
+_CHANGED = re.compile(
+    r"[^\0-\x7f]+|\.[A-Za-z]"
+)  # folding changes more than the case, as in `Zürich` and `U.S`
+
+
+class Spotter:
+    def __init__(self, stems: Iterable[str]) -> None:
+        self.stems = set(stems)
+        # A stemmer may change the last two letters of what it keeps, as from `dying` to `die`.
+        self._beginnings = {
+            term[: min(max(len(term) - 2, 1), 3) if term.isalpha() else 1].lower().encode()
+            for term in self.stems
+            if term
+        }
+
+    def find(self, text: str) -> list[tuple[str, Span]]:
+        """Each word's stem and place, in no order."""
+        if not self.stems:
+            return []
+        lower = text.encode("ascii", "replace").lower()  # which keeps the offsets
+        places = [match.start() for match in _CHANGED.finditer(text)]
+        for beginning in self._beginnings:
+            at = -1
+            while (at := lower.find(beginning, at + 1)) >= 0:
+                if not lower[at - 1 : at].isalpha():
+                    places.append(at)
+        starts = {text.rfind(" ", 0, at) + 1 for at in places}
+        found = [word for start in starts for word in WORD.finditer(text, start, _end(text, start))]
+        stems = stem(fold([word[0] for word in found]))
+        return [(term, word.span()) for term, word in zip(stems, found, strict=True) if term in self.stems]
+
+
+def _end(text: str, start: int) -> int:
+    return end if (end := text.find(" ", start)) >= 0 else len(text)
