@@ -116,6 +116,7 @@ def test_one_report_in_each_notation(documents, outline, name, source):
         ),
         (r"``5\% of \$3'' --- A\&B, \texttt{--all}, \verb|a_b%|", "“5% of $3” — A&B, --all, a_b%"),
         (r"$\frac{a+b}{2} \leq \sqrt{x_i}$ at $30^\circ$", "(a+b)/2 ≤ √(x_i) at 30°"),
+        (r"CO$_2$ and H\textsubscript{2}O, $10_2$", "CO2 and H2O, 10_2"),
         (r"\SI{5}{\milli\gram} in 1990\footnote{Or so.}", "5 milligram in 1990 (Or so.)"),
         (r"\def\a{\a\a}\def\b#1{#1#1}\a\b{x} \url{a.org/%7E~b}", "x a.org/%7E~b"),
     ],

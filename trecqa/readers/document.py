@@ -92,7 +92,8 @@ def _moved_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    # No white space but the space is printable, and most texts need no splitting.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def paragraphs(parts: Iterable[str]) -> str:

@@ -30,6 +30,9 @@ _FURNITURE_NAME = re.compile(
 _NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [id])"
 _SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
 _WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
+_DECLARED_WAY = (
+    "a:is([accesskey=p], [accesskey=n], [accesskey=u], " + ", ".join(f"[rel={way}]" for way in _WAYS) + ")"
+)
 _WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
 _MAX_CLASSES = 100
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
@@ -95,8 +98,9 @@ def _navigation(root: LexborNode) -> list[LexborNode]:
     """The tables and lines of Prev, Up, Home and Next."""
     holders: dict[int, LexborNode] = {}
     weights: Counter[int] = Counter()
+    declaring = {link.mem_id for link in root.css(_DECLARED_WAY)}
     for link in root.css("a[href]"):
-        declared = link.attrs.get("rel") in _WAYS or link.attrs.get("accesskey") in ("p", "n", "u")
+        declared = link.mem_id in declaring
         if declared or link.text(strip=True).strip("<>«»←→[] ").lower() in _WAYS:
             holder = around(link, ("table",), 5) or around(link, ("p", "div", "ul"), 3)
             if holder:
@@ -157,7 +161,7 @@ def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
 
 def _is_shallow(node: LexborNode) -> bool:
     """Tags that were never closed nest thousands deep, and measuring each would take quadratic time."""
-    return sum(1 for _ in _ancestors(node, MAX_DEPTH)) < MAX_DEPTH
+    return len([*_ancestors(node, MAX_DEPTH)]) < MAX_DEPTH
 
 
 def _size(node: LexborNode) -> int:

@@ -24,24 +24,24 @@ class _Cell(NamedTuple):
 
 def holds_data(table: LexborNode) -> bool:
     """Whether its rows are records. Other tables lay out a page, a mail or a numbered listing."""
-    rows = [_cells(row) for row in _rows(table)]
+    rows = _rows(table)
     if not rows or table.attrs.get("role") in ("presentation", "none"):
         return False
-    if len(rows) > 1 and any(_names_columns(row) for row in rows[:2]):
+    if len(rows) > 1 and any(_names_columns(_cells(row)) for row in rows[:2]):
         return not table.css_first("h1, h2")
-    cells = [cell for row in rows for cell in row]
+    cells = [cell for row in rows for cell in _cells(row)]
     return (
         len(cells) > len(rows)
-        and not any(cell.css_first("table, h1, h2, h3, h4, pre") for cell in cells)
+        and len(table.css("table, h1, h2, h3, h4, pre")) == 1  # itself
         and (len(rows) > 3 or all(len(cell.text(strip=True)) <= _MAX_BARE_CELL for cell in cells))
     )
 
 
-def table_drafts(table: LexborNode, words: Words) -> Iterator[Draft]:
+def table_drafts(table: LexborNode, words: Words, level: int) -> Iterator[Draft]:
     for caption in _children(table, "caption"):
         text, line = words(caption)
         if text:
-            yield Draft("caption", text, line=line)
+            yield Draft("caption", text, level, line=line)
     grid = list(_grid(table, words))
     width = max((len(cells) for cells, _, _ in grid), default=0)
     names: list[str] = []
@@ -49,12 +49,12 @@ def table_drafts(table: LexborNode, words: Words) -> Iterator[Draft]:
         rows = list(group)
         if is_header and len(rows) < len(grid):
             names = _column_names([cells for cells, _, _ in rows])
-            yield Draft("header", "; ".join(dict.fromkeys(filter(None, names))), line=rows[0][2])
+            yield Draft("header", "; ".join(dict.fromkeys(filter(None, names))), level, line=rows[0][2])
             names = [name.rstrip(": ") if len(name) <= _MAX_NAME else "" for name in names]
             continue
         for cells, is_title, line in rows:
             yield Draft(
-                "caption" if is_title and _is_one(cells) else "row", _row_text(cells, names), line=line
+                "caption" if is_title and _is_one(cells) else "row", _row_text(cells, names), level, line=line
             )
 
 
@@ -82,7 +82,7 @@ def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, 
     """Each row that has text: a cell for each column, whether it names the columns, and its line."""
     above: dict[int, tuple[_Cell, int]] = {}  # by column, a cell that spans rows and the last of them
     place, at_top = 0, True
-    rows = _rows(table)
+    rows, has_spans = _rows(table), table.css_first("[colspan], [rowspan]") is not None
     for number, row in enumerate(rows):
         taken = {column: cell for column, (cell, last) in above.items() if last >= number}
         column, lines, nodes = 0, [], _cells(row)
@@ -90,10 +90,11 @@ def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, 
             text, line = words(node)
             lines += [line] if text else []
             place += 1
-            cell, down = _Cell(place, text, node.tag == "th"), _span(node, "rowspan")
+            cell = _Cell(place, text, node.tag == "th")
+            across, down = (_span(node, "colspan"), _span(node, "rowspan")) if has_spans else (1, 1)
             while column in taken:
                 column += 1
-            for _ in range(min(_span(node, "colspan"), max(1, _MAX_SPAN - column))):
+            for _ in range(min(across, max(1, _MAX_SPAN - column))):
                 taken[column] = cell
                 if down > 1 and column < _MAX_SPAN:
                     above[column] = (

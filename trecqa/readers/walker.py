@@ -28,6 +28,7 @@ _BLOCKS = frozenset(_HEADINGS).union(
     """address article aside blockquote body caption center dd details dir div dl dt fieldset figcaption figure
     footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
+_SPECIAL = ", ".join((*sorted(_BLOCKS), "br", "sup", "sub", "math", "[id]", "a[name]"))
 _ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
 _MAX_SUPERSCRIPT = 20  # characters, after which a new one begins
 _MARKER = re.compile(rf"([{BULLETS}o])|\d{{1,3}}[.)]")
@@ -43,9 +44,22 @@ class _Context(NamedTuple):
     admonition: bool = False
 
 
+_Entered = tuple[_Context, Draft | None]  # the context to go back to, and what the element opened
+
+
 def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
-    """Given a `last_line`, each comment in the tree is the number of the line on which what follows it stands."""
-    return assemble(_Walker(last_line is not None).drafts(root) if root else (), last_line)
+    """Given a `last_line`, the tree's line ends are a file's, and a comment gives the number of the line reached."""
+    return assemble(_Walker(root, last_line is not None).drafts(root) if root else (), last_line)
+
+
+def _holders(root: LexborNode) -> set[int]:
+    """The elements that hold more than styled words. The parser gives the text of any other in one call."""
+    found = set()
+    node: LexborNode | None
+    for node in root.css(_SPECIAL):
+        while (node := node.parent) and (id := node.mem_id) not in found:
+            found.add(id)
+    return found
 
 
 def _frames_admonition(node: LexborNode) -> bool:
@@ -60,8 +74,10 @@ def _equation(node: LexborNode, depth: int = 0) -> str:
 
 
 class _Walker:
-    def __init__(self, by_line: bool, line: int = 0, in_cell: bool = False) -> None:
-        self._by_line, self._line, self._in_cell = by_line, line, in_cell
+    def __init__(self, root: LexborNode, by_line: bool) -> None:
+        self._by_line, self._line, self._in_cell = by_line, 0, False
+        self._mixed = _holders(root)
+        self._has_margins = root.css_first("p[style*=margin-left]") is not None
         self._drafts: list[Draft] = []
         self._words: list[str] = []
         self._context = _Context()
@@ -73,46 +89,62 @@ class _Walker:
         self._superscript = 0, ""  # the last of this block: where it ends in the words, and its own text
 
     def drafts(self, root: LexborNode) -> list[Draft]:
-        # A stack, since tags that were never closed nest thousands deep. A tuple marks the end of a block.
-        pending: list[LexborNode | tuple[_Context, Draft | None]] = [(self._context, None), root]
-        words = self._words
-        while pending:
-            node = pending.pop()
-            if isinstance(node, tuple):
-                self._leave(*node)
-            elif (tag := node.tag) == "-text":
-                self._text(node.text_content or "")
-            elif tag == "-comment":
-                self._advance(node)
-            elif tag == "br":
-                self._break(node)
-            elif tag == "sup":
-                self._raise(node.text())
-            elif tag == "math":
-                self._text(_equation(node))
-            elif tag == "sub":
-                self._text(lowered(words[-1] if words else "", node.text()))
+        # A stack, since tags that were never closed nest thousands deep. Each open element has the children that
+        # are left, and if it is a block what `_enter` gave.
+        stack: list[tuple[Iterator[LexborNode], _Entered | None]] = [(iter([root]), (self._context, None))]
+        while stack:
+            for node in stack[-1][0]:
+                if (tag := node.tag) == "-text":
+                    self._text(node.text_content or "")
+                elif tag in _BLOCKS:
+                    if self._words:
+                        self._end_block()
+                    if anchor := node.id:
+                        self._note_anchor(node, anchor)
+                    if node.mem_id not in self._mixed:
+                        entered = self._enter(node, tag)
+                        self._text(self._all_text(node))
+                        self._leave(*entered)
+                    elif tag == "table" and self._is_data(node):
+                        self._table(node)
+                    else:
+                        stack.append((node.iter(include_text=True), self._enter(node, tag)))
+                        break
+                elif tag == "-comment":
+                    self._advance(node)
+                elif tag == "br":
+                    self._break(node)
+                elif tag == "sup":
+                    self._raise(node.text())
+                elif tag == "sub":
+                    self._text(lowered(self._words[-1] if self._words else "", node.text()))
+                elif tag == "math":
+                    self._text(_equation(node))
+                else:
+                    if anchor := node.id or (tag == "a" and node.attrs.get("name")) or None:
+                        self._note_anchor(node, anchor)
+                    if self._by_line or node.mem_id in self._mixed:
+                        stack.append((node.iter(include_text=True), None))
+                        break
+                    self._text(node.text())
             else:
-                if tag in _BLOCKS:
-                    self._end_block()
-                self._note_anchor(node)
-                if tag == "table" and self._is_data(node):
-                    self._table(node)
-                    continue
-                if tag in _BLOCKS:
-                    pending.append(self._enter(node, tag))
-                pending += reversed(list(node.iter(include_text=True)))
+                if left := stack.pop()[1]:
+                    self._leave(*left)
         return self._drafts
 
+    def _all_text(self, node: LexborNode) -> str:
+        if self._by_line and (first := node.first_child) and first.is_comment_node:
+            self._advance(first)
+        return node.text()
+
     def _text(self, text: str) -> None:
-        if self._context.code:
+        if self._by_line:
             self._line += text.count("\n")
-        else:
-            text = text.replace("\n", " ")
-        if text:
-            self._words.append(text)
-            if self._anchor and not text.isspace():
-                self._anchor = ""
+        if text.strip():
+            self._anchor = ""
+        elif not (text and (self._words or self._context.code)):
+            return
+        self._words.append(text if self._by_line or self._context.code else text.replace("\n", " "))
 
     def _raise(self, text: str) -> None:
         """Editors cut a superscript wherever its type changes, as between a sign and its digits."""
@@ -124,57 +156,60 @@ class _Walker:
         self._superscript = len(words), text
 
     def _advance(self, comment: LexborNode) -> None:
-        if self._by_line and (number := comment.comment_content or "").isdecimal():
-            self._words.append("\n" * (int(number) - self._line) or " ")
-            self._line = max(self._line, int(number))
+        if (
+            self._by_line
+            and (number := comment.comment_content or "").isdecimal()
+            and int(number) > self._line
+        ):
+            if self._words:
+                self._words.append("\n" * (int(number) - self._line))
+            self._line = int(number)
 
-    def _note_anchor(self, node: LexborNode) -> None:
-        anchor = node.id or (node.attrs.get("name") if node.tag == "a" else None)
-        if not anchor or "indexterm" in classes(node):  # DocBook numbers these anew in each release
-            return
-        self._anchor = anchor
-        if self._opened and not self._opened.anchor:
-            self._opened = self._opened._replace(anchor=anchor)
+    def _note_anchor(self, node: LexborNode, anchor: str) -> None:
+        if "indexterm" not in classes(node):  # DocBook numbers these anew in each release
+            self._anchor = anchor
+            if self._opened and not self._opened.anchor:
+                self._opened = self._opened._replace(anchor=anchor)
 
-    def _enter(self, node: LexborNode, tag: str) -> tuple[_Context, Draft | None]:
-        """Returns the context to go back to, and what this element opened."""
-        outer = context = self._context
-        opened = None
-        if context.flat:
+    def _enter(self, node: LexborNode, tag: str) -> _Entered:
+        outer = self._context
+        if outer.flat or (tag == "p" and not self._has_margins):
             return outer, None
-        if tag in _HEADINGS:
-            if not is_unclosed(node) and len(node.text(strip=True)) <= MAX_HEADING:
-                context = context._replace(flat=True)
-                opened = None if context.admonition else Draft("heading", "", _HEADINGS[tag])
-        elif tag == "dt":
-            context = context._replace(flat=not (is_unclosed(node) or node.css_first("dl, ul, ol, p + p")))
-            opened = Draft("term", "", context.level)
+        level, markers, code, flat, admonition = outer
+        opened, anchor = None, node.id or ""
+        if tag == "p":
+            level, opened = self._by_margin(node)
         elif tag == "li":
-            marker, level = (next(context.markers), context.level) if context.markers else stated_marker(node)
-            opened = Draft("item", "" if self._in_cell else marker, max(level, context.level))
-            context = context._replace(level=opened.level + 1, markers=None)
+            marker, stated = (next(markers), level) if markers else stated_marker(node)
+            opened = Draft("item", "" if self._in_cell else marker, max(level, stated))
+            level, markers = opened.level + 1, None
+        elif tag in _HEADINGS:
+            if flat := not is_unclosed(node) and len(node.text(strip=True)) <= MAX_HEADING:
+                opened = None if admonition else Draft("heading", "", _HEADINGS[tag], anchor)
+        elif tag == "dt":
+            flat = node.mem_id not in self._mixed or not (
+                is_unclosed(node) or node.css_first("dl, ul, ol, p + p")
+            )
+            opened = Draft("term", "", level, anchor)
         elif tag in ("ul", "ol"):
             # A list straight within a list belongs to the item before it.
-            level = context.level + (context.markers is not None)
-            context = context._replace(level=level, markers=list_markers(node))
+            level, markers = level + (markers is not None), list_markers(node)
         elif tag == "dd":
-            context = context._replace(level=context.level + 1)
+            level += 1
         elif tag == "pre":
-            context = context._replace(code=True, flat=True)
-        elif tag == "p":
-            context, opened = self._by_margin(node)
-        elif _frames_admonition(node):
-            context = context._replace(admonition=True)
+            code = flat = True
+        elif not (admonition := _frames_admonition(node)):
+            return outer, None
         if opened:
-            self._opened = opened._replace(anchor=node.id or "")
-            self._above = self._anchor
-        self._context = context
+            self._opened, self._above = opened, self._anchor
+        self._context = _Context(level, markers, code, flat, admonition)
         return outer, opened
 
     def _leave(self, outer: _Context, opened: Draft | None) -> None:
         if outer.flat:
             return self._end_block()
-        self._flush()
+        if self._words:
+            self._flush()
         self._context = outer
         if opened and self._opened and self._opened.kind == opened.kind:  # it had no text
             self._opened = None
@@ -185,11 +220,11 @@ class _Walker:
         elif self._words and not self._words[-1].endswith("\n"):
             self._words.append("\n" if self._context.code and not self._by_line else " ")
 
-    def _by_margin(self, paragraph: LexborNode) -> tuple[_Context, Draft | None]:
+    def _by_margin(self, paragraph: LexborNode) -> tuple[int, Draft | None]:
         """groff writes a manual's option as a paragraph, and its definition as paragraphs further in."""
-        context, margin = self._context, left_margin(paragraph)
+        level, margin = self._context.level, left_margin(paragraph)
         if self._term_margin is not None and margin > self._term_margin:
-            return context._replace(level=context.level + 1), None
+            return level + 1, None
         self._term_margin = None
         if (
             margin
@@ -197,8 +232,8 @@ class _Walker:
             and is_term(one_line(paragraph.text()))
         ):
             self._term_margin = margin
-            return context, Draft("term", "", context.level)
-        return context, None
+            return level, Draft("term", "", level, paragraph.id or "")
+        return level, None
 
     def _break(self, br: LexborNode) -> None:
         self._breaks += 1
@@ -214,9 +249,7 @@ class _Walker:
 
     def _flush(self) -> None:
         self._breaks, self._superscript = 0, (0, "")
-        if not self._words:
-            return
-        whole = "".join(self._words)
+        whole = "".join(self._words).replace("\xad", "")  # a soft hyphen shows only where a line breaks
         self._words.clear()
         if not (rest := whole.lstrip()):
             return
@@ -226,7 +259,8 @@ class _Walker:
             text = "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")
             self._drafts.append(Draft("code", text, self._context.level, line=line))
             return
-        text = "\n".join(map(one_line, rest.rstrip().split("\n")))
+        rest = rest.rstrip()
+        text = "\n".join(map(one_line, rest.split("\n"))) if "\n" in rest else one_line(rest)
         if not opened or (opened.kind == "heading" and opened.level > 1 and is_admonition(text)):
             self._drafts.append(Draft("paragraph", text, self._context.level, line=line))
         elif opened.kind == "item":
@@ -234,9 +268,7 @@ class _Walker:
         elif opened.kind == "term" and (marker := _MARKER.fullmatch(text)):  # a manual page's list
             self._opened = Draft("item", "- " if marker[1] else f"{text} ", opened.level)
         else:
-            if text.startswith("** ") and text.endswith(
-                " **"
-            ):  # meant as bold, though Markdown wants no spaces
+            if text[:3] + text[-3:] == "**  **":  # meant as bold, though Markdown wants no spaces
                 text = text[2:-2].strip() or text
             self._drafts.append(Draft(opened.kind, text, opened.level, opened.anchor or self._above, line))
             self._anchor = ""
@@ -248,7 +280,10 @@ class _Walker:
         return not frames_admonition and holds_data(table)
 
     def _table(self, table: LexborNode) -> None:
-        drafts = [each._replace(level=self._context.level) for each in table_drafts(table, self._cell)]
+        outer = self._context, self._drafts, self._term_margin
+        self._in_cell = True
+        drafts = list(table_drafts(table, self._cell, outer[0].level))
+        self._in_cell, (self._context, self._drafts, self._term_margin) = False, outer
         last = self._drafts[-1] if self._drafts else None
         if drafts and last and last.kind == "paragraph" and is_table_title(last.text, table):
             self._drafts[-1] = last._replace(kind="caption", level=self._context.level)
@@ -256,8 +291,12 @@ class _Walker:
         self._opened, self._anchor = None, ""
 
     def _cell(self, cell: LexborNode) -> tuple[str, int]:
-        drafts = _Walker(self._by_line, self._line, in_cell=True).drafts(cell)
+        if cell.mem_id not in self._mixed:
+            text = self._all_text(cell)
+            self._line += text.count("\n")
+            return one_line(text.replace("\xad", "")), self._line - text.lstrip().count("\n")
+        self._context, self._drafts, self._opened, self._term_margin = _Context(), [], None, None
+        drafts = self.drafts(cell)
         texts = [one_line(draft.text) for draft in drafts]
         parted = [text if text[-1] in ".,;:!?" else f"{text}," for text in texts[:-1]]
-        self._line = drafts[-1].line if drafts else self._line
         return " ".join(parted + texts[-1:]), drafts[0].line if drafts else self._line

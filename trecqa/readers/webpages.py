@@ -42,7 +42,7 @@ _CHARSET = re.compile(
     rb"""|<(?:meta\s[^<>]*?\bcharset|\?xml\s[^<>]*?encoding)\s*+=[\s"']*+([\w:.-]++)""",
     re.DOTALL | re.IGNORECASE,
 )
-_SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:]*+)((?:\s[^<>]*+)?)(?:(?<=/)|/)>")
+_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|su[bp]|h[1-6]|pre)\b([^<>]*+)(?<=/)>")
 
 
 def read_html(source: Source) -> Iterator[Document]:

@@ -7,7 +7,15 @@ from itertools import takewhile
 
 from trecqa.readers.document import Document
 from trecqa.readers.source import Source
-from trecqa.readers.texts.outlines import BREAK, code_html, heading_html, inline, item_html, outlined
+from trecqa.readers.texts.outlines import (
+    BREAK,
+    code_html,
+    heading_html,
+    inline,
+    item_html,
+    next_line,
+    outlined,
+)
 
 _MAX_VALUE = 200  # characters of an attribute, which may be used any number of times
 _HEADING = re.compile(r"(={1,6}|#{1,6}) ++(.*)")
@@ -87,7 +95,7 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             number = end
         else:
             counts = counts if previous else {}
-            yield words(line)
+            yield next_line(words(line), number)
         previous = line
 
 
@@ -98,7 +106,7 @@ def _table(lines: list[tuple[int, str]], options: str) -> str:
     for number, line in lines:
         first, *rest = _CELL.split(line)
         if cells and first:
-            cells[-1][2].append(inline(first, number, _INLINE))
+            cells[-1][2].append(next_line(inline(first, number, _INLINE), number))
         for across, down, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             cells.append((int(across or 1) or 1, int(down or 1), [inline(text, number, _INLINE)]))
         width = width or sum(cell[0] for cell in cells)

@@ -112,7 +112,7 @@ class _Latex:
                     escape(re.sub("---?|``?|''?|~", lambda mark: _LIGATURES[mark[0]], text), quote=False)
                 )
             elif token["lines"]:
-                html.append("<p>" * (len(token[0]) > 1) + self._mark(self._at))
+                html.append("<p>" + self._mark(self._at) if token[0][1:] else f"\n{self._mark(self._at)}")
             elif token["command"] == "begin" and self._text.startswith("{document}", self._at):
                 html, self._at = [*self._titles, self._mark(self._at)], self._at + len("{document}")
             elif token["command"] == "end" and self._text.startswith("{document}", self._at):
@@ -123,8 +123,7 @@ class _Latex:
                 is_code = not token["verbatim"].startswith(("comment", "tikz", "file"))
                 html.append(f"<pre>{self._mark(token.start())}{escape(token['code'])}</pre>" * is_code)
             elif token[0] in "^_":
-                raised = joined("msup" if token[0] == "^" else "msub", ["", _plain(self._argument())])
-                html.append(escape(raised.replace("^∘", "°")))
+                html.append(_script(token[0], _plain(self._argument())))
             elif token[0] == "&":
                 html.append("<td>" if self._open[-1] == "table" else " ")
             else:
@@ -165,19 +164,23 @@ class _Latex:
             sign = _SIGNS.get(name) or escape(_symbol(name)) * (name not in _SIGNS)
             self._at += sign.isalpha() and len(name) < 3 and self._text.startswith(" ", self._at)
             return sign
+        mark = self._mark(self._at)
         option = self._option(hidden=_HIDDEN.get(name, 0))
         if name in ("\\", "tabularnewline"):
-            return "<tbody><tr><td>" if self._open[-1] == "table" else " "
+            return f"<tbody><tr><td>{mark}" if self._open[-1] == "table" else " "
         if name in ("item", "bibitem"):
-            return f"<dt>{option}<dd>" if self._open[-1] == "dl" else f"<li>{option * (name == 'item')} "
+            return (
+                f"<dt>{mark}{option}<dd>"
+                if self._open[-1] == "dl"
+                else f"<li>{mark}{option * (name == 'item')} "
+            )
         if name in _AROUND:
-            mark = self._mark(self._at)
-            html = _AROUND[name].format(words := self._argument())
+            html = _AROUND[name].format(mark + (words := self._argument()))
             if name in _FIELDS:
                 self.fields.append(
                     (name, re.sub(r"\([^()]*+\)", "", _plain(words)) if name == "author" else _plain(words))
                 )
-                self._titles.append(mark + html)
+                self._titles.append(html)
             return html
         return "" if name.isalpha() or name in "()/" else " "
 
@@ -185,7 +188,7 @@ class _Latex:
         self._option(hidden=_HIDDEN.get(name, 0))
         self._open.append(tag := _ELEMENTS.get(name, "div"))
         if tag == "table":
-            return f"<table>{'<thead>' * bool(_RULED_ROW.match(self._text, self._at))}<tr><td>"
+            return f"<table>{'<thead>' * bool(_RULED_ROW.match(self._text, self._at))}<tr><td>{self._mark(self._at)}"
         if name == "frame" and self._text.startswith("{", self._at):
             return f"<div><h2>{self._argument()}</h2>"
         return f"<{tag}>"
@@ -201,7 +204,7 @@ class _Latex:
         count = self._option()[:1] or str(len(parameters[0]) // 2)
         has_default = self._text.startswith("[", self._at)
         self._option()
-        body = re.sub(r"<!--\d+-->", " ", self._argument())
+        body = re.sub(r"\n|<!--\d+-->", " ", self._argument())
         self.fields[before[0] :], self._titles[before[1] :], self._open = [], [], before[2]
         if count.isdecimal() and len(body) <= _MAX_MACRO and not (has_default or name in _AROUND):
             # An argument that the body does not show here is kept, since a command that is unknown may.
@@ -255,8 +258,14 @@ def _closing(text: str) -> dict[int, int]:
     return places
 
 
+def _script(mark: str, text: str) -> str:
+    if mark == "_" and text.isdecimal():
+        return f"<sub>{text}</sub>"  # which joins its word, as in CO2
+    return escape(joined("msup" if mark == "^" else "msub", ["", text]).replace("^∘", "°"))
+
+
 def _plain(html: str) -> str:
-    return unescape(re.sub("<[^>]*>", "", re.sub("<!--\\d+-->", " ", html))).strip()
+    return unescape(re.sub("<[^>]*>", "", html.replace("\n", " "))).strip()
 
 
 @lru_cache(4096)

@@ -40,10 +40,12 @@ _TAGS = {
     "Strong": "b",
     "Link": "a",
 }
+_WITH_LINES = frozenset(("p", "li", "td", "dt", "dd", "pre", "h1", "h2", "h3", "h4", "h5", "h6"))
 _MAX_DEPTH = 50  # elements; HTML takes time in the square of its depth
 _RAW = re.compile(r"<!--.*?(?:-->|\Z)|</?([a-z][\w:-]*+)[^<>]*+>|\n", re.DOTALL | re.IGNORECASE)
 _ENCODED_LINE_END = re.compile(r"&#0*+10(?!\d);?|&#x0*+a(?![\da-f]);?|&NewLine;", re.IGNORECASE)
-_CLOSING = re.compile(r"</([a-z][\w:-]*+)")
+_CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
+_NOT_PLAIN = re.compile(r"[&<{\n\[]")
 _NEVER_CLOSED = frozenset(("br", "hr", "img", "wbr", "col", "p", "li", "dt", "dd", "tr", "td", "th"))
 _ATTRIBUTES = re.compile(r"\{(?::|(?= ?[#.][^\W\d]|-\}))([^{}]*+)\}\s*+$")
 _ID = re.compile(r"#([^\s}]+)")
@@ -60,57 +62,63 @@ def read_markdown(source: Source) -> Iterator[Document]:
 
 
 def markdown_prose(text: str) -> Document:
-    html = "".join(_html(_BARE_COLON.sub(rf"\1{_HIDDEN_COLON}", without_containers(text))))
+    html = _html(_BARE_COLON.sub(rf"\1{_HIDDEN_COLON}", without_containers(text)))
     return fragment_prose(html.replace(_HIDDEN_COLON, ":"), last_line=text.count("\n"))
 
 
-def _html(text: str) -> Iterator[str]:
-    data, closed = text.encode(), set(_CLOSING.findall(text.lower())) if "</" in text else set()
-    at = line = 0
-    marked = -1  # the line of the last mark
-    tags: list[str] = []
+def _html(text: str) -> str:
+    data, closed = text.encode(), {tag.lower() for tag in _CLOSING.findall(text)}
+    at = line = shown = 0  # the last is the line that the HTML has reached
+    html: list[str] = []
+    tags = [""]
     raw: list[str] = []  # the lines of a block of HTML
     event: Any
     value: Any
     for event, span in _PARSER.events_with_range(text, merge_text=True):
-        name, value = (event, None) if isinstance(event, str) else event.popitem()
+        name, value = event.popitem() if type(event) is dict else (event, None)
         if name == "End":
             if raw:
-                yield _raw("".join(raw), line, closed)
-                raw.clear()
+                html.append(f"<!--{line}-->{_raw(''.join(raw), line, closed)}")
+                shown, raw = line + len(raw), []
             tag = tags.pop()
-            yield f"</{tag}>" if len(tags) < _MAX_DEPTH else " "
+            html.append(f"</{tag}>" if len(tags) <= _MAX_DEPTH else " ")
             continue
         if name == "Html":
             raw.append(value)
             continue
-        if span["start"] > at:
-            line, at = line + data.count(b"\n", at, span["start"]), span["start"]
+        if (start := span["start"]) > at:
+            line, at = line + data.count(b"\n", at, start), start
         if name == "Start":
-            tag, attributes = _element(*((value, None) if isinstance(value, str) else value.popitem()))
+            tag, attributes = (
+                (_TAGS.get(value, "x-markdown"), "") if type(value) is str else _element(*value.popitem())
+            )
+            if len(tags) <= _MAX_DEPTH:
+                html.append(f"<{tag}{attributes}>")
+                if tag in _WITH_LINES:
+                    html.append(f"<!--{(shown := line)}-->")
             tags.append(tag)
-            yield f"<{tag}{attributes}>" if len(tags) <= _MAX_DEPTH else ""
-            marked = -1 if tag in ("td", "pre") else marked
             continue
-        if line != marked:
-            yield f"<!--{(marked := line)}-->"
-        match name:
-            case "Text" if tags and tags[-1] == "pre":
-                yield escape(value, quote=False)
-                marked += value.count("\n")
-            case "Text":
-                yield _words(value)
-            case "Code" if b"\n" in (written := data[at : span["end"]]):
-                parts = (escape(part.strip("`> ")) for part in written.decode().split("\n"))
-                yield _raw("\n".join(parts), line, closed)
-            case "Code":
-                yield f"<code>{escape(value, quote=False)}</code>"
-            case "InlineHtml":
-                yield _raw(value, line, closed)
-            case "HardBreak":
-                yield "<br>"
-            case "SoftBreak":
-                yield "</dt><dt>" if tags[-1] == "dt" else " "
+        if line > shown:
+            html.append("\n" * (line - shown))
+            shown = line
+        if name == "Text" and tags[-1] != "pre":
+            html.append(_words(value) if _NOT_PLAIN.search(value) else value)
+        elif name == "Text":
+            html.append(escape(value, quote=False))
+            shown += value.count("\n")
+        elif name == "Code" and b"\n" in (written := data[at : span["end"]]):
+            html.append("\n".join(escape(part.strip("`> ")) for part in written.decode().split("\n")))
+            shown += written.count(b"\n")
+        elif name == "Code":
+            html.append(f"<code>{escape(value, quote=False)}</code>")
+        elif name == "InlineHtml":
+            html.append(_raw(value, line, closed))
+            shown += value.count("\n")
+        elif name == "HardBreak":
+            html.append("<br>")
+        elif name == "SoftBreak" and tags[-1] == "dt":
+            html.append("</dt><dt>")
+    return "".join(html)
 
 
 def _element(name: str, detail: Any) -> tuple[str, str]:
@@ -142,9 +150,9 @@ def _raw(html: str, line: int, closed: set[str]) -> str:
         piece, tag = match[0], (match[1] or "").lower()
         if tag and tag not in closed and tag not in _NEVER_CLOSED:
             piece = "" if "=" in piece or piece.endswith("/>") else escape(piece)
-        if "\n" not in match[0]:
-            return piece if tag else ""
-        line += match[0].count("\n")
-        return f"{piece if tag else ''}<!--{line}-->"
+        ends = match[0].count("\n")
+        line += ends
+        mark = f"<!--{line}-->" if ends or tag in ("td", "th") else ""
+        return (piece.replace("\n", " ") if tag else "") + "\n" * ends + mark
 
-    return f"<!--{line}-->" * html.endswith("\n") + _RAW.sub(marked, _ENCODED_LINE_END.sub(" ", html))
+    return _RAW.sub(marked, _ENCODED_LINE_END.sub(" ", html))

@@ -7,7 +7,15 @@ from html import escape
 from trecqa.readers.document import Document
 from trecqa.readers.prose import Nesting
 from trecqa.readers.source import Source
-from trecqa.readers.texts.outlines import BREAK, code_html, heading_html, inline, item_html, outlined
+from trecqa.readers.texts.outlines import (
+    BREAK,
+    code_html,
+    heading_html,
+    inline,
+    item_html,
+    next_line,
+    outlined,
+)
 
 _HEADING = re.compile(r"(\*+) ++(?:\[#\w\] )?(.*)")
 _SETTING = re.compile(r"#\+(\w+):(.*)")
@@ -66,4 +74,4 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             yield term or item_html(item[1] or "-", depth, html)
         else:
             nesting.level(indent)
-            yield inline(text, number, _INLINE)
+            yield next_line(inline(text, number, _INLINE), number)

@@ -25,6 +25,11 @@ def inline(text: str, number: int, rules: dict[str, str]) -> str:
     return f"<!--{number}-->{html}"
 
 
+def next_line(html: str, number: int) -> str:
+    """A line that may continue a block."""
+    return f"<!--{number - 1}-->\n{html}" if number else html
+
+
 def heading_html(level: int, html: str) -> str:
     return f"{BREAK}<h{min(level, 6)}>{html}</h{min(level, 6)}>"
 
