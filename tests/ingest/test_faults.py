@@ -235,7 +235,7 @@ def test_readers_see_whole_commits_beside_a_writer(build, tmp_path):
     ("fault", "reason"), [("os.abort()", "crashed"), ("time.sleep(600)", "no result in")]
 )
 def test_a_file_that_hangs_or_crashes_its_parser_fails_alone(build, tmp_path, monkeypatch, fault, reason):
-    (tmp_path / "mammoth.py").write_text(f"import os, time\n{fault}")  # stands in for the DOCX library
+    (tmp_path / "office_oxide.py").write_text(f"import os, time\n{fault}")  # stands in for the converter
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("TRECQA_PARSE_SECONDS", "8" if reason == "no result in" else "100")
     collection = build({"first.txt": "heron"})

@@ -93,7 +93,7 @@ def _shown_dates(page: LexborHTMLParser) -> Iterator[tuple[bool, str]]:
         names = " ".join(given.get(name) or "" for name in ("class", "id", "itemprop"))
         declared = "pubdate" in given or "published" in names.lower()
         # A date in a table, a sidebar or a list of links is that of something else.
-        holder = around(node, ("aside", "nav", "li", "td"), 6)
+        holder = node if node.tag == "td" else around(node, ("aside", "nav", "li", "td"), 6)
         if holder and "itemprop" not in given and (holder.tag != "li" or holder.css_first("a")):
             continue
         if (node.tag == "time" or _DATE_NAME.search(names)) and len(
