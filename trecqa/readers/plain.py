@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from operator import sub
 
 from trecqa.readers.document import Document, one_line
@@ -57,10 +58,10 @@ class _Layout:
                 heading, end = self._headings[at]
                 yield heading
                 nesting, margin = Nesting(), None
-            elif closing := self._closing_fence(at):
+            elif not text[0].isalnum() and (closing := self._closing_fence(at)):
                 yield from self._code(at + 1, closing, nesting.depth)
                 end = closing + 1
-            elif text != "+" and not RULE.fullmatch(text):
+            elif text[0].isalnum() or not (text == "+" or RULE.fullmatch(text)):
                 # AsciiDoc's plus joins a paragraph to the definition or item before it.
                 level = nesting.depth if self._texts[at - 1] == "+" else nesting.level(indent)
                 if (directive := _DEFINED.match(text)) or self._is_term(at):
@@ -146,6 +147,8 @@ class _Layout:
         if len(self._titles) < _MIN_CONTENTS or self._texts[at - 1]:
             return None
         end = self._texts.index("", at)
+        if end - at < _MIN_CONTENTS or self._texts[end - 1][-1] in ".:":
+            return None  # most paragraphs, told quickly
         repeated = sum(one_line(text) in self._titles for text in self._texts[at:end])
         return end if repeated >= max(_MIN_CONTENTS, 0.7 * (end - at)) else None
 
@@ -168,9 +171,9 @@ class _Layout:
 
 def _is_prose(lines: list[str], fewest: int = 5) -> bool:
     text = " ".join(lines[:5])[:500]
-    words = len(text.split())
-    return (
-        words >= fewest
-        and len(_PLAIN_WORD.findall(text)) >= 0.75 * words
-        and (text[0].isupper() or ". " in text or text.endswith("."))
-    )
+    if not (text[:1].isupper() or ". " in text or text.endswith(".")) or len(words := text.split()) < fewest:
+        return False
+    # The pattern is slow, and most words need none.
+    others = [*filterfalse(str.isalpha, words)]
+    spare = len(words) / 4
+    return len(others) <= spare or len(others) - len(_PLAIN_WORD.findall(" ".join(others))) <= spare

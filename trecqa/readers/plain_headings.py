@@ -62,6 +62,8 @@ def _underlined(lines: list[str], starts: list[int]) -> Iterator[Found]:
     """As in reStructuredText, the levels go to the styles of underline in the order in which they appear."""
     levels: dict[tuple[str, bool], int] = {}
     for start in starts:
+        if lines[start + 1][:1].isalnum() and lines[start][0].isalnum():
+            continue  # most paragraphs, told quickly
         overlined = bool(RULE.fullmatch(lines[start]))
         at = start + overlined
         if not lines[at] or not RULE.fullmatch(rule := lines[at + 1]) or not _could_head(lines[at]):

@@ -15,6 +15,7 @@ _T1 = dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲ
 _ODD = re.compile(f"[{''.join([*_MARKS, *_TEX])}\x80-\xbb](?<!\r(?=\n))")
 _CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƞ": "tf", "ƫ": "tti", "Ō": "ft"}  # as Word prints that font's ligatures
 _LIGATURE = re.compile("[\ufb00-\ufb06]|[ƟƩƞƫŌ](?:(?<=[a-z].)|(?<=Ɵ)(?=[a-z]))")
+_ILLEGIBLE = re.compile(f"[\ufb00-\ufb06{''.join(_CALIBRI)}−{_GONE}\ud800-\udfff]")
 _MINUS = re.compile(r"−(?=−?[A-Za-z])")  # groff sets the hyphens of an option so
 
 
@@ -39,7 +40,7 @@ def as_shown(characters: Characters) -> str:
 
 
 def legible(text: str) -> str:
-    if not text.isascii():
+    if not text.isascii() and _ILLEGIBLE.search(text):
         text = _LIGATURE.sub(lambda letters: _CALIBRI.get(letters[0]) or normalize("NFKC", letters[0]), text)
         text = _MINUS.sub("-", text.replace(_GONE, ""))
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")

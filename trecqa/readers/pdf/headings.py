@@ -14,6 +14,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _LABEL = re.compile(r"(?:chapter|appendix|part|section)?(?:[a-z]?\d*|[ivx]+)")  # once its dots are gone
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*\.? [A-Z]")
 _MAX_LINES = 3
+_MAX_LABEL = 20  # characters before a title, as in `Appendix A.1`
 _MAX_LENGTH = 200  # characters
 
 
@@ -43,9 +44,10 @@ def find_headings(pages: list[list[Line]], outline: list[Bookmark], body_size: f
 
 
 def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading]:
-    for page, marks in groupby(sorted(outline, key=lambda mark: mark.page), lambda mark: mark.page):
-        lines = pages[page]
-        keys = ["" if line.cells else _key(line.text) for line in lines]
+    for page, group in groupby(sorted(outline, key=lambda mark: mark.page), lambda mark: mark.page):
+        lines, marks = pages[page], list(group)
+        longest = _MAX_LABEL + max(len(mark.title) for mark in marks)
+        keys = ["" if line.cells or len(line.text) > longest else _key(line.text) for line in lines]
         for mark in marks:
             title = _key(mark.title)
             spans = [
