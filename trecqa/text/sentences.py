@@ -48,9 +48,11 @@ def _split(text: str, start: int, end: int) -> list[Span]:
     return bounds
 
 
-def spans_of(title: str, text: str, bounds: Iterable[Span]) -> list[str]:
+def spans_of(title: str, text: str, bounds: Iterable[Span]) -> Iterator[str]:
     """What the index holds of a document."""
-    return [title, *[text[start:end] for start, end in bounds]]
+    yield title
+    for start, end in bounds:
+        yield text[start:end]
 
 
 def pieces(text: str, start: int, end: int, limit: int, marks: Sequence[str] = _BREAKS) -> Iterator[Span]:
