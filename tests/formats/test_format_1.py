@@ -25,3 +25,20 @@ def test_every_file_is_marked_to_be_read_again(format_1):
     with Collection(format_1.path) as collection:
         assert not collection.index(defer_tags=True).failed
         assert collection.status().documents == 21
+
+
+def test_it_has_its_files_fields_at_once_and_the_readers_after_indexing(format_1):
+    def docnos(query):
+        return sorted(hit.docno for hit in collection.search(query, meaning=False).hits)
+
+    mails = ["mail/fuego.eml", "mail/taal.eml"]
+    with Collection(format_1.path) as collection:
+        assert docnos("type:eml") == docnos("from:*") == mails
+        assert "sender" not in collection.status().fields
+        judged = collection.topics.judgements()
+        format_1.restore_sources()
+        collection.index(defer_tags=True)
+        assert "sender" in collection.status().fields
+        assert docnos("from:*") == mails
+        assert "mail/taal.eml" in docnos(collection.show("mail/taal.eml").fields["sender"])
+        assert (collection.topics.judgements(), collection.check()) == (judged, [])

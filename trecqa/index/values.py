@@ -127,7 +127,7 @@ def spelt(words: np.ndarray, pattern: str) -> np.ndarray:
 
 
 def checksum(value: str) -> int:
-    return zlib.crc32(value.casefold().strip().encode())
+    return zlib.crc32(value.casefold().strip().encode(errors="replace"))
 
 
 def _numbered(texts: Iterable[str]) -> tuple[dict[str, int], np.ndarray]:

@@ -16,9 +16,13 @@ Period = tuple[int, int]  # its first and last day as YYYYMMDD, where a month or
 QUOTES = "\"“”„'‘’"
 _EVER = (1, 99999999)
 _EXACT_DIGITS = 15  # a longer number, such as an id, may equal its neighbours as a float
-_RANGE = re.compile(r"(?i)([\[{]?)\s*+(.*?)(?:(?<![^\s\[{])TO(?![^\s\]}])|\.\.+)(.*?)([\]}]?)", re.DOTALL)
+_RANGE = re.compile(
+    r"(?i)([\[{]?)\s*+(.*?)(?:(?<![^\s\[{])TO(?![^\s\]}])|\.\.+|(?<=\d) [-–] )(.*?)([\]}]?)", re.DOTALL
+)
 _COMPARISON = re.compile(r"([<>]=?|[≤≥])(.*[^>]|)", re.DOTALL)  # not `<ann@example.org>`
-_DATE = re.compile(r"(\d{4})(?:[-/.]?(1[0-2]|0?[1-9])(?:[-/.]?([0-3]?\d))?)?(?:[-/.]?\*)?", re.ASCII)
+_DATE = re.compile(
+    r"(\d{4})(?:[-/.]?(1[0-2]|0?[1-9])(?:(?:[-/.]|(?<=\d\d))(3[01]|[0-2]?\d))?)?(?:[-/.]?\*)?", re.ASCII
+)
 _YEARS = re.compile(r"(\d{2,3})\*|(\d{3})(?:0s|\?)|(\d{4})[-–](\d{4})", re.ASCII)
 # Letters stand in for the wildcards while a pattern is cut into words.
 _HIDDEN, _SHOWN = str.maketrans("*?", "ǁǂ"), str.maketrans("ǁǂ", "*?")
@@ -66,7 +70,7 @@ def condition(name: str, value: str) -> Condition:
         runs,
         checksum(text) if exact else None,
         (number, number) if is_number else None,
-        None if exact else _period(text),
+        None if exact else _period(text.strip("[]")),
     )
 
 
@@ -101,9 +105,11 @@ def _range(name: str, value: str) -> Condition | None:
     if not (found.numbers or found.days or re.search(r"^[\[{<>≤≥]|\s", value)):  # as in `../notes`
         return None
     if not (found.numbers or found.days) or not (low or high or value[0] in "[{"):
-        raise InputError(f"`{name}:{value}` needs numbers or dates; {advice}")
+        raise InputError(f"`{name}:{value[:100]}` needs numbers or dates; {advice}")
     if numbers[0] > numbers[1] or (first and last and first[0] > last[1] and not found.numbers):
-        raise InputError(f"`{name}:{value}` ends before it begins; write {name}:[{high} TO {low}]")
+        raise InputError(
+            f"`{name}:{value[:100]}` ends before it begins; write {name}:[{high[:50]} TO {low[:50]}]"
+        )
     return found
 
 

@@ -35,6 +35,7 @@ _OF_FILE = {name: name for name in (*FILE_FIELDS, "path")} | {
 }
 _ENDS = {"after": ">", "before": "<", "since": ">=", "until": "<=", "from": ">=", "to": "<="}
 _OF_READERS = ("author", "journal", "doi", "keywords", "tags", "mesh", "sender", "recipient")
+_DOI_LINK = re.compile(r"^(?:https?://)?(?:dx\.)?doi\.org/(?=.)", re.IGNORECASE)
 _LOOKS = 200  # documents that are read to see whether a filter is a piece of their text
 
 
@@ -87,13 +88,14 @@ class Fields:
 
     def matching(self, name: str, value: str) -> np.ndarray:
         """By document."""
-        wanted, meant = condition(name, value), _meant(name)
+        meant = _meant(name)
+        wanted = condition(name, _DOI_LINK.sub("", value) if "doi" in meant else value)
         own = [spelling for each in meant for spelling in self._own.get(each, ())]
         found = self._by_values(own, wanted)
         if "date" in meant:
-            if not (wanted.days or found.any() or (own and name != "date")):
+            if meant[0] == "date" and not wanted.days:
                 raise InputError(
-                    f"{value!r} is no date; write as in date:1991, date:1991-04 or date:[1991-04-09 TO 1992]"
+                    f"{value[:100]!r} is no date; write as in date:1991, date:1991-04 or date:[1991-04-09 TO 1992]"
                 )
             found |= wanted.on(self._index.column(lambda segment: segment.days))
         elif "title" in meant:

@@ -59,8 +59,8 @@ def narrow(
     ]
     notes = list(dict.fromkeys(fields.notes + unmet))
     whole, tied, rest = _sorted(_grouped(items), query)
-    if query and whole and all(set(item.written) <= set(".,;?!()") for item in rest):
-        whole, tied, rest = [], [_all_of(whole)], []
+    if whole and not tied and all(set(item.written) <= set(".,;?!()") for item in rest):
+        whole, tied, rest = ([], [_all_of(whole)], []) if query else (whole, [], [])
     if query:
         rest = [replace(item, written=_disarmed(item.written)) for item in rest]
     if not (whole or tied):

@@ -29,6 +29,7 @@ _VALUE = re.compile(
     rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
     | [\[{{]\ *+(?:{_BARE}\ ++)?(?i:TO)\b(?:\ ++\d{_BARE})?       # a range that is never closed
     | =?\ ?{_QUOTED}
+    | \d[-/.\d]*+\ [-–]\ \d[-/.\d]*+(?!\w)
     | (?:[<>=≤≥]=?\ ?)?{_BARE}(?:\ ++(?:TO\b(?:\ ++{_BARE})?|to\ ++\d[-/.\d]*+(?!\w)))?""",
     re.VERBOSE,
 )
