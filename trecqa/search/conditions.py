@@ -70,7 +70,7 @@ def condition(name: str, value: str) -> Condition:
         runs,
         checksum(text) if exact else None,
         (number, number) if is_number else None,
-        None if exact else _period(text.strip("[]")),
+        None if exact else _period(text[1:-1] if text[0] + text[-1] == "[]" else text),
     )
 
 
