@@ -112,6 +112,7 @@ def _read_files(committer: Committer) -> None:
                 for batch in batches:
                     committer.add(batch)
                     advance(sum(sizes[part.source] for part in batch.parts if part.finished or part.failure))
+                    del batch  # so that a commit can free its text before it inverts its tokens
         committer.commit()
 
 

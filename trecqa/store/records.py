@@ -1,11 +1,14 @@
 """Documents as they go into the store, and the docnos that they take."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sqlite_utils import Database
+if TYPE_CHECKING:  # each parser process imports this module, and has no use for the library
+    from sqlite_utils import Database
 
 
 class Record(NamedTuple):
@@ -21,7 +24,7 @@ class Record(NamedTuple):
     sentence_count: int
     extras: str
     bounds: str
-    text: str
+    text: bytes | str  # UTF-8: as a string, one wide character would make it two or four times the size
     place: int
     line: int | None
     member: str
@@ -41,7 +44,7 @@ class Clash:
 
 
 _OWN = Record._fields.index("place")  # how many of a record's fields are the document's own
-_INSERT = f"INSERT INTO documents (docno, {', '.join(Record._fields[:_OWN])}) VALUES (?{', ?' * _OWN})"
+_INSERT = f"INSERT INTO documents (docno, {', '.join(Record._fields[:_OWN])}) VALUES ({'?, ' * _OWN}CAST(? AS TEXT))"
 _NAMESAKES = """
     SELECT id, docno, digest, run, (SELECT count(*) FROM holdings WHERE document = id) FROM (
         SELECT * FROM (SELECT document AS found FROM holdings WHERE source = ?1 AND name = ?3 AND run < ?2 LIMIT 1)
@@ -97,7 +100,8 @@ def twin(db: Database, document: int, record: Record) -> tuple[dict[str, str], i
     query = """SELECT date, title, text, json_extract(extras, '$.fields'),
         (SELECT max(run) FROM holdings WHERE document = id) FROM documents WHERE id = ?"""
     date, title, text, fields, run = db.conn.execute(query, [document]).fetchone()
-    same = (date, title.split(), text.split()) == (record.date, record.title.split(), record.text.split())
+    words = record.text.decode() if isinstance(record.text, bytes) else record.text
+    same = (date, title.split(), text.split()) == (record.date, record.title.split(), words.split())
     return (json.loads(fields or "{}"), run) if same else None
 
 
