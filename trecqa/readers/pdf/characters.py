@@ -24,6 +24,7 @@ def _unchecked(function: Any) -> Callable[..., Any]:
     return cast(function, PYFUNCTYPE(function.restype))
 
 
+_count_runs = _unchecked(raw.FPDFText_CountRects)
 _get_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _get_font = _unchecked(raw.FPDFText_GetFontInfo)
 _get_matrix = _unchecked(raw.FPDFText_GetMatrix)
@@ -85,6 +86,10 @@ class Characters:
 
     def face(self, at: int) -> Face:
         return _face(self._font(at), self._flags.value)
+
+    def is_one_run(self, start: int, end: int) -> bool:
+        """Whether they were drawn in one go, and so in one font and size."""
+        return _count_runs(self._page, start, end - start) == 1
 
     def is_bare_code(self, at: int) -> bool:
         """Whether it is only a place in a font that has no name, and does not say which letter that is."""

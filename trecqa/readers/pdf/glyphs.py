@@ -44,7 +44,7 @@ def legible(text: str) -> str:
         text = _LIGATURE.sub(lambda letters: _CALIBRI.get(letters[0]) or normalize("NFKC", letters[0]), text)
         text = _MINUS.sub("-", text.replace(_GONE, ""))
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-    return " ".join(text.split())
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _is_in_word(text: str, at: int) -> bool:

@@ -1,7 +1,7 @@
 """A page's lines of text, with their places and their type."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from math import inf
@@ -20,6 +20,7 @@ _TAB = 0.85  # ems; the spaces of justified text are nearly always narrower
 _SPACE = 0.15  # ems; kerning is less
 _WIDE_PITCH = 0.5  # ems a character; few faces but monospaced ones are wider
 _SPACING_SAMPLE = 20  # lines
+_OPENING = 6  # words
 _RAISED = 0.2  # ems above the baseline
 
 
@@ -37,8 +38,9 @@ class Line:
     face: Face  # of its first word
     uniform: bool  # it has no word in the plain face
     turn: Turn = None
-    words: Sequence[tuple[float, float]] = ()  # the edges of each, if it may be a term or a table's row
+    words: Sequence[tuple[float, float]] = ()  # the edges of each, if it may be a table's row
     tabs: Sequence[int] = ()  # the words that follow a wide gap
+    opening: Sequence[tuple[float, float]] = ()  # the edges of its first words, if it may begin with a term
     cells: tuple[str, ...] = ()  # once it stands for a whole row of a table
 
 
@@ -62,6 +64,10 @@ class PageText:
         while pending:
             if not (line := lines[at := pending.pop()]).words and self.measured(line).tabs:
                 pending += range(max(at - 2, 0), min(at + 3, len(lines)))
+        for line in lines:
+            if line.face != "plain" and not line.uniform:  # it may begin with a term
+                self._characters.turn = line.turn
+                line.opening = line.words[:_OPENING] or self._characters.extents(self._first_words(line))
         return lines
 
     def is_misspaced(self) -> bool:
@@ -91,18 +97,29 @@ class PageText:
         characters, written = self._characters, self._text
         size, face = characters.turn_to(start), characters.face(start)
         left, baseline = characters.origin(start)
-        if not written[start].isalpha():  # a bullet or a footnote's number has a type of its own
+        mixed = not characters.is_one_run(start, end)
+        if mixed and not written[start].isalpha():  # a bullet or a footnote's number has a type of its own
             middle = start + len(written[start : (start + end + 1) // 2].rstrip()) - 1
             size, baseline = max((size, baseline), (characters.size(middle), characters.origin(middle)[1]))
-        spans = self._word_spans(start, end, size) if self._respaced or face != "plain" else []
-        uniform = face != "plain" and not any(
-            written[at].isalnum() and characters.face(at) == "plain" for at, _ in spans[1:]
-        )
-        text = self._joined(spans, size) if self._respaced else legible(self._with_carets(start, end, size))
+        uniform = face != "plain" and not (mixed and self._has_plain_word(start, end))
+        if self._respaced:
+            text = self._joined(self._word_spans(start, end, size), size)
+        else:
+            text = legible(self._with_carets(start, end, size) if mixed else written[start:end])
         right = characters.edges(end - 1)[1]
         return Line(
             text, self._number, (start, end), left, right, baseline, size, face, uniform, characters.turn
         )
+
+    def _has_plain_word(self, start: int, end: int) -> bool:
+        starts = map(re.Match.start, _WORD.finditer(self._text, start, end))
+        return any(self._text[at].isalnum() and self._characters.face(at) == "plain" for at in starts)
+
+    def _first_words(self, line: Line) -> Iterable[Span]:
+        if self._respaced:
+            return self._shown_words(line)[:_OPENING]
+        count = min(_OPENING, line.text.count(" ") + 1)
+        return map(re.Match.span, islice(_WORD.finditer(self._text, *line.span), count))
 
     def _shown_words(self, line: Line) -> list[Span]:
         """One for each word of its text, which is written again if a superscript had joined two."""
@@ -164,7 +181,7 @@ def is_bold(line: Line) -> bool:
 
 
 def _worth_measuring(lines: list[Line]) -> list[int]:
-    """Those that could be terms, and enough to find each table: a few, and any too wide for their characters."""
+    """Enough to find each table: those in bold, those too wide for their characters, and a few more."""
     pitches = [(line.right - line.left) / line.size / len(line.text) for line in lines]
     usual = 1.08 * min(sorted(pitches or [0])[len(pitches) // 2], _WIDE_PITCH)
     return [
@@ -172,7 +189,7 @@ def _worth_measuring(lines: list[Line]) -> list[int]:
         for at, (line, pitch) in enumerate(zip(lines, pitches, strict=True))
         if not is_code(line)
         and (
-            line.face != "plain"
+            line.uniform
             or (pitch - usual) * len(line.text) > 1
             or line.left < lines[at - 1].left - 5 * line.size  # back from the end of a row
             or at == len(lines) // 2

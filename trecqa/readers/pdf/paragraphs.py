@@ -17,7 +17,6 @@ _RUNS_ON = re.compile(rf"(?:[,{HYPHENS}]|\b(?:[a-z]{{1,3}}|that|with|from|were))
 _SHORT_LINE = 0.6  # of a full line; in ragged text a line within a paragraph seldom falls below it
 _PARAGRAPH_GAP = 1.15  # of the usual distance between lines; Texinfo's is 1.22
 _MAX_TERM = 80  # characters
-_MAX_TERM_WORDS = 6
 _TERM_GAP = 1.2  # ems; the spaces of justified code are narrower
 _MAX_TERMS = 4  # in a row; more monospaced lines than that are code
 _MAX_SYNOPSIS = 8  # lines of code between a term and its definition
@@ -65,9 +64,9 @@ class _Layout:
                 nesting.open(line.left)
                 *term, rest = line.text.split(" ", words)
                 yield Draft("term", " ".join(term), level, line=line.page)
-                self._hang = line.words[words][0] - line.words[0][0]
+                self._hang = line.opening[words][0] - line.opening[0][0]
                 left = line.left + self._hang
-                lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False, words=())
+                lines[at] = replace(line, text=rest, left=left, face="plain", uniform=False)
                 continue
             elif is_code(line):
                 while end < len(lines) and _continues_code(lines[end - 1], lines[end]):
@@ -148,9 +147,9 @@ class _Layout:
         if line.uniform or line.face == "plain" or ITEM.match(line.text):
             return 0
         hangs = [self._hang, *(following.left - line.left for following in lines[at + 1 : at + 2])]
-        for words, ((_, end), (start, _)) in enumerate(pairwise(line.words[:_MAX_TERM_WORDS]), 1):
+        for words, ((_, end), (start, _)) in enumerate(pairwise(line.opening), 1):
             # One of a long term's own words may begin there by chance, but no sentence follows it.
-            aligned = any(abs(start - line.words[0][0] - hang) < 0.03 * line.size for hang in hangs)
+            aligned = any(abs(start - line.opening[0][0] - hang) < 0.03 * line.size for hang in hangs)
             if start - end > _TERM_GAP * line.size or (
                 aligned and (line.text[-1] == "." or len(line.text) > _SHORT_LINE * self._full)
             ):
