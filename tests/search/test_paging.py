@@ -57,6 +57,13 @@ def test_another_version_keeps_its_rank(build, other):
     assert groups(collection.search("limescale")) == [["a.md"], ["b.html"]]
 
 
+def test_one_figure_parts_two_long_versions(build):
+    filler = " ".join(f"Clause {n} binds party {n * 7}." for n in range(600))
+    files = {"a.md": f"{filler} The fee is 90 euros.", "b.txt": f"{filler} The fee is 95 euros."}
+    collection = build(files | {"c.rst": files["b.txt"]})
+    assert groups(collection.search("fee")) == [["a.md"], ["b.txt", "c.rst"]]
+
+
 def test_references_are_copies_only_under_one_title(build):
     rows = [{"id": id, "title": title, "text": "No abstract is available."} for id, title in ("1A", "2B")]
     ris = "TY  - JOUR\nID  - 3\nTI  - B\nAB  - No abstract is available.\nER  - \n"

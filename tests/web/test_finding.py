@@ -14,6 +14,12 @@ QUESTION = "How high is Hoover Dam?"
             ["river", "--source", "*.txt", "--source", "hoover*"],
         ),
         ("sentences", {"q": "bridge", "entities": "PERSON"}, ["bridge", "--entity", "PERSON"]),
+        ("search", {"q": "St. Hel", "literal": True, "offset": 0}, ["St.", "Hel", "--literal"]),
+        (
+            "sentences",
+            {"q": "entities:GPE", "offset": 2, "count": True, "concordance": True},
+            ["entities:GPE", "--offset", 2, "--count", "--concordance"],
+        ),
         ("status", {}, []),
     ],
 )

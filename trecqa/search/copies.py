@@ -4,6 +4,8 @@ A format adds or drops a header, a page number or a hyphen. It never puts one wo
 text, or two letters from one template, stay apart.
 """
 
+import re
+
 import numpy as np
 
 from trecqa.index.levels import Index
@@ -17,8 +19,9 @@ _PROBES = 6  # stems, of which a copy has two thirds
 _COMMON = 1000  # documents; a stem that more have is no probe
 _COMPARED = 20  # of the documents that have them
 _ADDED = 0.1  # the share of its words that one format may add
-_MISREAD = 2000  # words in which one may differ, as a formula does
+_MISREAD = 2000  # words in which one stretch may be garbled, as a formula is
 _SHORT = 50  # words; a shorter text may be a placeholder, which only its title tells from the next
+_TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
 _NEGATIONS = frozenset({"no", "not", "never"})
 
 
@@ -97,13 +100,19 @@ def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
         if lacking.sum() > _ADDED * len(ids):
             return False
         own.append(_stretches(ids, lacking, words))
-    changes = [(own[0].get(place, ""), own[1].get(place, "")) for place in own[0].keys() | own[1].keys()]
-    reworded = sum(x != y and bool((x and y) or x + y in _NEGATIONS) for x, y in changes)
-    return reworded <= len(a) // _MISREAD
+    misread = 0
+    for place in own[0].keys() | own[1].keys():
+        x, y = (stretches.get(place, []) for stretches in own)
+        differing = set(x) ^ set(y)
+        swapped = len(x) == len(y) and len(differing) == 2 and _TWO_OF_A_KIND.fullmatch(" ".join(differing))
+        if swapped or (len(differing) == 1 and differing <= _NEGATIONS):
+            return False
+        misread += bool(x and y) and "".join(x) != "".join(y)
+    return misread <= len(a) // _MISREAD
 
 
-def _stretches(ids: np.ndarray, chosen: np.ndarray, words: np.ndarray) -> dict[tuple[int, int], str]:
-    """The letters of each run of chosen words, by the words before and after it."""
+def _stretches(ids: np.ndarray, chosen: np.ndarray, words: np.ndarray) -> dict[tuple[int, int], list[str]]:
+    """Each run of chosen words, by the words before and after it."""
     edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
     around = np.pad(ids, 1, constant_values=-1)
-    return {(around[start], around[end + 1]): "".join(decode(words[ids[start:end]])) for start, end in edges}
+    return {(around[start], around[end + 1]): decode(words[ids[start:end]]) for start, end in edges}
