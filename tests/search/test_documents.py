@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -156,15 +157,16 @@ def test_refused(build, query):
         build(ZOO).search(query)
 
 
-PIECES = "AND OR NOT TO ( ) [ ] { } \" * ~ ~2 ? : / - ^ title: date: tagged: entities: raw: dam the 1969 NOUN é \\ ' \0"
+PIECES = """AND OR NOT TO ( ) [ ] { } " * ~ ~2 ? : / - ^ title: date: tagged: entities: raw: dam the 1969 NOUN é \\ ' \0
+    ->> _ exact: filter: 0 \ud800"""
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from([*PIECES.split(), *" " * 8]), max_size=9).map("".join) | st.text())
 def test_no_query_raises_anything_else(examples, query):
-    for search in (examples.search, examples.sentences):
+    for search, literal in product((examples.search, examples.sentences), (False, True)):
         try:
-            scores = [hit.score for hit in search(query, k=3).hits]
+            scores = [hit.score for hit in search(query, k=3, literal=literal, meaning=False).hits]
         except InputError:
             continue
         assert scores == sorted(scores, reverse=True)

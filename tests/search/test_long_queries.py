@@ -13,8 +13,9 @@ from trecqa.search import query
         ("otter OR " + " ".join(f"w{number}" for number in range(5_000)), 1),
         ('"otter fish"~999999999', 1),
         ("otter AND" + " " * 200_000 + "eel", 0),
+        ("otter OR " + "_" * 40_000 + "a", 1),
     ],
-    ids=["a word", "words", "a distance", "spaces"],
+    ids=["a word", "words", "a distance", "spaces", "an identifier"],
 )
 def test_a_long_query_is_read(build, monkeypatch, text, matches):
     monkeypatch.setattr(query, "MAX_LENGTH", len(text))

@@ -41,6 +41,9 @@ def test_a_filter_with_the_letter(collection):
     assert found(collection.search("is author:Jones", literal=True)) == "5"
     assert found(collection.sentences("x_do author:Smith", literal=True, entities=["ORG"])) == "0"
     assert collection.search("MAX_DOSE author:Jones", literal=True).suggestion == "max_dose author:Jones"
+    for query in "max_dose author: Jones", "max_dose autor:Jones", "author:Smith":
+        assert not collection.search(query, literal=True).hits
+    assert "author" in collection.search("max_dose autor:Jones", literal=True).notes[0]
 
 
 def test_a_filter_with_counts(collection):

@@ -35,7 +35,7 @@ def joined(words: list[str]) -> str:
     return " ".join(
         f'{spaced[1]}"{spaced[2]}"'
         if (spaced := _SPACED_VALUE.fullmatch(word)) and (words[1:] or _TAGS.fullmatch(word))
-        else word
+        else word.removeprefix(" ")  # which `Command` put there
         for word in words
     )
 

@@ -11,7 +11,7 @@ from trecqa.text.terms import WORD
 _SIGN = r"[-+*/<>=~!@#%^&|?]"  # of which operators are made
 _IDENTIFIER = re.compile(r"_|::|[-=]>|\w\(\)|[^\W\d]{2}\.[^\W\d]{2}|\w@\w|^(?:--?|[$@#%\\/.]|\*\*)[^\W\d]")
 _OPERATOR = re.compile(rf"(?![-?!]+$)(?:{_SIGN}|:){{2,}}")  # not a dash, or `?!`
-_PREFIX = re.compile(r"[\w.:-]+[_.:-]\w*\*|\*\w*_\w+")  # `max_wal*`, which no one word begins with
+_WILD = re.compile(r"(?=.*[_.:-])\w[\w.:-]*+\*|(?=.*_)\*\w++")  # `max_wal*`, which no one word fits
 _MAX_SIGNS = 16
 
 
@@ -83,7 +83,7 @@ def exact_in(piece: str, quoted: bool, alone: bool) -> Exact | None:
     text = piece.strip() if quoted else _trimmed(piece, ".,;:!?'‘’")
     if not WORD.sub("", text).strip():
         return None
-    if not quoted and _PREFIX.fullmatch(text):
+    if not quoted and _WILD.fullmatch(text):
         return Exact(text, wild=True, any_case=True)
     if quoted or (not re.search(r"\w[*~]", text) and (alone or _IDENTIFIER.search(text))):
         return Exact(text, any_case=not text.startswith("-"))  # -v is not -V

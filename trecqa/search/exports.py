@@ -102,7 +102,7 @@ def _reference(hit: Hit | SentenceHit, abstract: str) -> str:
             tags += [(_RIS_LISTS[name], each) for each in value.split("; ")]
         elif name not in _FILE_FIELDS:
             tags.append((_RIS_VALUES[name], value) if name in _RIS_VALUES else ("N1", f"{name}: {value}"))
-    tags.append(("N1", f"Found in: {hit.source} {hit.member}"))
+    tags += [("N1", f"Found in: {each.source} {each.member}") for each in (hit, *hit.copies)]
     return (
         "".join(f"{tag}  - {squeeze(value)}\r\n" for tag, value in tags if value.strip()) + "ER  - \r\n\r\n"
     )

@@ -71,8 +71,8 @@ def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | N
 
     narrowed = Narrowed(text.strip(), within)
     found = scan(snapshot, level, Exact(narrowed.text, literal=True), within)
-    if not len(found.spans) and (filtered := narrow(snapshot, text, within)).text.strip():
-        narrowed, rest = filtered, filtered.text.strip()
+    if not len(found.spans) and (filtered := _surely_narrowed(snapshot, narrowed)).text:
+        narrowed, rest = filtered, filtered.text
         unquoted = rest[1:-1].strip() if rest[0] in '"“' and rest[-1] in '"”' else ""
         for reading in filter(None, [rest, unquoted]):
             if not len(found.spans) and reading != found.exact.text:
@@ -82,3 +82,13 @@ def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | N
         written = scan(snapshot, level, replace(found.exact, any_case=True), narrowed.allowed).written
         respelt = text.replace(found.exact.text, " ".join(written.split()), 1) if written else None
     return Query(narrowed, "", parse_tree("exact:0"), [found], respelt)
+
+
+def _surely_narrowed(snapshot: Snapshot, whole: Narrowed) -> Narrowed:
+    """Pasted code is full of what looks like a filter, so none is guessed at, and none is an error."""
+    try:
+        narrowed = narrow(snapshot, whole.text, whole.allowed)
+    except InputError as error:
+        return replace(whole, notes=[str(error)])
+    guessed = narrowed.notes and (not narrowed.filters or np.any(narrowed.allowed))
+    return whole if guessed else narrowed
