@@ -98,6 +98,7 @@ def test_the_report_as_libreoffice_saves_it(saved, outline, suffix):
         ),
         (r"{\field{\*\fldinst HYPERLINK x}{\fldrslt Link}}{\pict\bin3 }}}} end", "Link end"),
         (r"{\mmath{\*\moMath{\msSup{\me{\mr 10}}{\msup{\mr 6}}}}{\mmathPict x}}", "10^6"),
+        ("Łódź 😀", "Łódź 😀"),
         ("One\\\nTwo", "One\n\nTwo"),
     ],
 )

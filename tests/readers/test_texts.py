@@ -142,6 +142,13 @@ def test_damage_keeps_the_count_of_lines(documents, name, source, data):
     assert document.text.startswith("Otter") and document.text.count("\n") == text.count("\n") + 2
 
 
+def test_asciidoc_words(documents):
+    source = "= Dams\nAna Ruiz <ana@a.org>\n\n*_See_* _link:/a[this]_, [red]#`+a_b+`#, 2*3*4, <<x,that>>."
+    (document,) = documents("a.adoc", source)
+    assert (document.title, document.fields) == ("Dams", {"author": "Ana Ruiz"})
+    assert document.text.endswith("See this, a_b, 2*3*4, that.")
+
+
 def test_a_notebook(outline):
     table = "<table><thead><tr><th>dam<th>tons<tbody><tr><td>High<td>5</table>"
     outputs = [

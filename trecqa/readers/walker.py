@@ -55,10 +55,10 @@ def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
 def _holders(root: LexborNode) -> set[int]:
     """The elements that hold more than styled words. The parser gives the text of any other in one call."""
     found = set()
-    node: LexborNode | None
     for node in root.css(_SPECIAL):
-        while (node := node.parent) and (id := node.mem_id) not in found:
+        while (parent := node.parent) and (id := parent.mem_id) not in found:
             found.add(id)
+            node = parent
     return found
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -65,11 +66,20 @@ class _Flow:
 
 def read_rtf(source: Source) -> Iterator[Document]:
     rtf = _Rtf()
-    html = rtf.apart(_groups(source.data()), {"uc": 1})
+    html = rtf.apart(_groups(_escaped(source.data())), {"uc": 1})
     html += "".join(
         part for kind in ("shptxt", "dptxbxtext", "footnote", "annotation") for part in rtf.parts[kind]
     )
     yield written(html, rtf.properties, rtf.parts["header"], rtf.parts["footer"])
+
+
+def _escaped(data: bytes) -> bytes:
+    """RTF is ASCII, but scripts fill its templates with UTF-8."""
+    with suppress(UnicodeDecodeError):
+        return re.sub(
+            r"[^\0-\x7f]", lambda letter: rf"{{\uc0\u{ord(letter[0])}}}", data.decode("utf_8_sig")
+        ).encode()
+    return data
 
 
 def _groups(data: bytes) -> Group:
@@ -157,7 +167,7 @@ class _Rtf:
             for name in _RESETS[word]:
                 state.pop(name, None)
         elif word == "u":
-            self._text(chr(number % 0x10000), state, flow)
+            self._text(chr(number if 0 < number <= sys.maxunicode else number % 0x10000), state, flow)
             self._skip = state["uc"]
         elif word in _SIGNS:
             self._text(_SIGNS[word], state, flow)

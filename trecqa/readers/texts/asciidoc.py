@@ -26,12 +26,13 @@ _ITEM = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,9}\.) ++(.*)")
 _TERM = re.compile(r"(.{1,200}?)(?<!:)(?::{2,4}|;;)(?: |$)(.*)")
 _CELL = re.compile(r"(?:(?<!\S)(?:(\d\d?)?(?:\.(\d\d?))?\+)?[<>^]?[adehlms]?)?(?<!\\)\|")
 _INLINE = {
-    r"\[\[[^\[\]]*+\]\]|\[[.#][\w .#-]*+\]|image:[^\s\[]{1,300}+\[[^\[\]]*+\]| \+$": "",
+    r"\[\[[^\[\]]*+\]\]|\[(?:[.#][\w .#-]*+\]|[a-z-]++\](?=[#*]))|image:[^\s\[]{1,300}+\[[^\[\]]*+\]| \+$": "",
     r"footnote:[\w-]*+\[([^\[\]]*+)\]": r" (\1)",
-    r"\b(?:https?|link|xref|mailto|kbd|btn|pass):[^\s\[]{0,300}+\[([^\[\]]++)\]": r"\1",
+    r"(?<![a-z])(?:https?|link|xref|mailto|kbd|btn|pass|stem|latexmath):[^\s\[]{0,300}+\[([^\[\]]++)\]": r"\1",
     r"\b(?:link[a-z]*|xref):([^\s\[]{1,300}+)\[\d?\]": r"\1",
     r"&lt;&lt;(?:[^,&]*+, *)?([^&]*+)&gt;&gt;": r"\1",
-    r"(?<![\w*`])(\*\*?|__?|`\+?|#)(?=\S)(.{1,300}?)(?<=\S)(?:\+`|\1)(?![\w*`])": r"\2",
+    r"(?<![^\W_])(\*\*?|#)(?=\S)(.{1,300}?)(?<=\S)\1(?![^\W_]|\*)": r"\2",
+    r"(?<![\w`])(__?|`)\+?(?=\S)(.{1,300}?)(?<=\S)(?:\+`|\1)(?![\w`])": r"\2",
     r"\^([^\s^]{1,50}+)\^": r"<sup>\1</sup>",
     r"~([^\s~/]{1,50}+)~": r"<sub>\1</sub>",
 }
@@ -94,6 +95,8 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             yield code_html(lines[number:end], number)
             number = end
         else:
+            if previous.startswith("= "):  # the line under the title
+                settings.setdefault("author", re.sub("<[^<>]*>", "", line))
             counts = counts if previous else {}
             yield next_line(words(line), number)
         previous = line
