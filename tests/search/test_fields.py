@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from trecqa import Collection
 from trecqa.index import commits
 
 RIS = """TY  - JOUR
@@ -23,6 +24,7 @@ FILES = {
     "home/Boiler warranty.md": "# Cover\n\nIt runs for ten years.",
     "rows.csv": "id,text,team\n1,The printer jams.,hardware\n2,The invoice is late.,billing\n",
 }
+PEOPLE = [("", "ann"), ("", "bob"), ("-", "*")]
 
 
 def docnos(collection, query, **options):
@@ -83,10 +85,11 @@ def test_a_record_that_moves_takes_its_new_files_name(build, tmp_path):
     assert (docnos(collection, "name:rows"), docnos(collection, "name:tickets")) == ([], ["1", "2"])
 
 
-def test_rows_that_differ_only_in_a_column_are_all_kept(build):
-    collection = build({"rows.csv": "text,customer\nIt jams.,Ann\nIt jams.,Bob\nIt jams.,Bob\n"})
-    [ann], [bob] = docnos(collection, "customer:ann"), docnos(collection, "customer:bob")
-    assert docnos(collection, "jams") == sorted({ann, bob}) and ann != bob
+@pytest.mark.parametrize("column", ["customer", "author"])
+def test_rows_that_differ_only_in_a_column_are_all_kept(build, column):
+    collection = build({"rows.csv": f"text,{column}\nIt jams.,Ann\nIt jams.,Bob\nIt jams.,Bob\nIt jams.,\n"})
+    [ann], [bob], [nobody] = (docnos(collection, f"{sign}{column}:{value}") for sign, value in PEOPLE)
+    assert docnos(collection, "jams") == sorted({ann, bob, nobody}) and len({ann, bob, nobody}) == 3
     assert collection.check() == []
 
 
@@ -103,3 +106,16 @@ def test_two_exports_of_a_reference_are_one_document_which_gains_fields(build):
     collection = build({"b.ris": RIS})
     assert docnos(collection, "author:okonkwo name:a") == ["10.1000/xyz123"]
     assert (collection.status().documents, collection.check()) == (1, [])
+
+
+@pytest.mark.parametrize("fuller", ["a.ris", "b.ris"])
+def test_the_fuller_export_gives_the_fields_whichever_is_read_first(build, tmp_path, fuller):
+    bare = RIS.replace("AU  - Okonkwo, Adaeze\n", "")
+    (tmp_path / "docs").mkdir()
+    for name in ("a.ris", "b.ris"):
+        (tmp_path / "docs" / name).write_text(RIS if name == fuller else bare)
+    with Collection(tmp_path / "index") as collection:
+        done = collection.index(tmp_path / "docs", defer_tags=True)
+        assert (done.added, done.updated, done.removed, done.unchanged) == (1, 0, 0, 0)
+        assert docnos(collection, "folic author:okonkwo name:a name:b") == ["10.1000/xyz123"]
+        assert collection.check() == []

@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import compress
 from typing import IO
 
 import numpy as np
@@ -80,8 +81,10 @@ class Committer:
             entries: list[Entry] = []
             kept = [self._hold(db, reconciler, batch, entries) for batch in batches]
             batches.clear()
-            if entries:
-                tokens = join(kept)
+            stays = np.array([entry.id not in reconciler.superseded for entry in entries], bool)
+            if stays.any():
+                tokens = join(kept).keep(np.repeat(stays, [entry.sentence_count + 1 for entry in entries]))
+                entries = list(compress(entries, stays))
                 words = np.diff(tokens.starts[offsets([entry.sentence_count + 1 for entry in entries])])
                 words = np.maximum(words, 1)  # a document of bare marks must still count as waiting
                 tagged.enqueue(db, dict(zip((entry.id for entry in entries), words.tolist(), strict=True)))

@@ -14,7 +14,7 @@ from trecqa.store.paths import is_url
 from trecqa.store.records import Record
 from trecqa.store.sources import Stamp
 
-# Two exports of one reference or message spell these in their own ways. Any other field tells two rows apart.
+# Two exports of one reference or message spell these in their own ways. Any other field tells two records apart.
 _DESCRIPTIVE = {"author", "journal", "doi", "keywords", "mesh", "sender", "recipient", "source", "link"}
 
 
@@ -26,6 +26,8 @@ class Reconciler:
     inserted: int = 0
     updated: int = 0
     clashed: set[int] = field(default_factory=set)  # the new records whose ids were taken
+    superseded: set[int] = field(default_factory=set)  # new documents that a fuller record has replaced
+    _first: int = 0  # of the new documents
     _sources: dict[str, int] = field(default_factory=dict)
     _reread: dict[str, int] = field(default_factory=dict)  # by unchanged file: its latest earlier document
 
@@ -37,7 +39,7 @@ class Reconciler:
             if digest == record.digest:
                 relation = "same"
             else:
-                relation = "newer" if only_ours else self._relation(db, document, record)
+                relation = "newer" if only_ours else self._relation(db, document, record, run == self.run)
             if relation == "same":
                 if run != self.run:
                     records.hold(db, source, self.run, document, record)
@@ -47,11 +49,14 @@ class Reconciler:
         if replaced:
             docno = replaced[1]
             new = records.replace(db, replaced[0], docno, record)
-            self.updated += 1
         else:
             docno = next(name for name in _docnos(path, record) if not documents.id_of(db, name))
             new = records.insert(db, docno, record)
-        self.inserted += 1
+        if replaced and self._first and replaced[0] >= self._first:
+            self.superseded.add(replaced[0])
+        else:
+            self.inserted, self.updated = self.inserted + 1, self.updated + bool(replaced)
+        self._first = self._first or new
         records.hold(db, source, self.run, new, record)
         if path in self._reread:
             earlier, _, earlier_digest = replaced or (self._reread[path], "", None)
@@ -74,19 +79,21 @@ class Reconciler:
             )
         sources.stamp(db, source, *stamp[:2], None if bad_members else stamp[2])
 
-    def _relation(self, db: Database, document: int, record: Record) -> str:
+    def _relation(self, db: Database, document: int, record: Record, same_source: bool) -> str:
         """What a record is to a namesake that other records stand for too: `same`, `newer` or `other`."""
         if not (twin := records.twin(db, document, record)):
             return "other"
         stored, last_run = twin
-        if stored == record.fields:
+        names = record.fields.keys() | (stored.keys() if same_source else set())
+        differing = {name for name in names if stored.get(name) != record.fields.get(name)}
+        if not differing:
             return "same"
-        differing = {
-            name for name, value in record.fields.items() if stored.get(name) != value
-        } - _DESCRIPTIVE
-        if last_run != self.run and len(record.fields) >= len(stored) and differing.isdisjoint(stored):
-            return "newer"
-        return "other" if differing else "same"
+        if not record.digest.startswith(record.name):  # without an id, only its fields tell it from another
+            differing -= _DESCRIPTIVE
+        more = len(record.fields) - len(stored)
+        if last_run == self.run:
+            return "other" if differing else "newer" if more > 0 else "same"
+        return "newer" if more >= 0 and differing.isdisjoint(stored) else "other" if differing else "same"
 
     def _source(self, db: Database, path: str, stamp: Stamp) -> int:
         if path not in self._sources:
