@@ -46,4 +46,4 @@ def sentence_schema() -> Schema:
 
 def query_schema() -> Schema:
     """An ID field leaves its text as it was written, for the matcher to read."""
-    return Schema(text=_field(stems), title=_field(stems), date=ID, filter=ID, tagged=ID, entities=ID)
+    return Schema(text=_field(stems), title=_field(stems), filter=ID, tagged=ID, entities=ID)
