@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections import deque
-from collections.abc import Generator, Mapping, Set
+from collections.abc import Generator, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +18,32 @@ MAX_SECONDS = 120  # without a sign of life from a parser; TRECQA_PARSE_SECONDS 
 MAX_MEMORY = 4 << 30  # bytes a process, where the system can enforce it
 _GROUP_BYTES = 2_000_000
 _SMALL_JOB = 1_000_000  # bytes of plain text that take less time to read than a process takes to start
+_HUGE = 50_000_000  # bytes of one text, which would be held four times over while it crossed a pipe
 
 
 def read_all(
     sizes: Mapping[str, int], columns: Columns, named: Set[str] = frozenset()
 ) -> Generator[ParsedBatch, None, None]:
-    """The batches of these files, in their order. Those that the user `named` may be text of any type."""
+    """The batches of these files. Those that the user `named` may be text of any type."""
     from trecqa.readers.formats import is_plain
 
-    total = sum(sizes.values())
-    if total < _SMALL_JOB and all(is_plain(Path(path)) for path in sizes):
-        yield from read_files(list(sizes), columns, named)
-        return
-    groups = _groups(sizes, total)
+    plain = [path for path in sizes if is_plain(Path(path))]
+    if len(plain) == len(sizes) and sum(sizes.values()) < _SMALL_JOB:
+        here = plain
+    else:
+        # A worker gains nothing on one core, or for one huge text. Markdown's HTML may hang, so it needs one.
+        here = [path for path in plain if not path.lower().endswith(".md")]
+        if len(here) < len(sizes) or cores() > 1:
+            here = [path for path in here if sizes[path] > _HUGE and not path.lower().endswith(".jsonl")]
+    taken = set(here)
+    if apart := {path: size for path, size in sizes.items() if path not in taken}:
+        yield from _read_apart(apart, columns, named)
+    if here:
+        yield from read_files(here, columns, named)
+
+
+def _read_apart(sizes: Mapping[str, int], columns: Columns, named: Set[str]) -> Iterator[ParsedBatch]:
+    groups = _groups(sizes, sum(sizes.values()))
     workers = deque(_Worker(columns, named) for _ in range(min(cores(), len(groups))))
     try:
         for worker in workers:

@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,7 +18,7 @@ from trecqa.readers.source import Unread
 from trecqa.store.paths import telling_path
 from trecqa.store.records import Record
 from trecqa.text.blocks import Block, linked
-from trecqa.text.sentences import Span, sentence_bounds, spans_of
+from trecqa.text.sentences import sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
 _BATCH_CHARACTERS = 6_000_000  # larger batches analyse each distinct word fewer times, but take more memory
@@ -72,26 +74,25 @@ def read_files(
 
 def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[ParsedBatch]:
     parts: list[Part] = []
-    texts: list[str] = []
+    spans: list[Iterable[str]] = []  # by record; they are cut only as they are tokenised
     size = 0
     for source, documents in sources:
         parts.append(Part(source))
-        earlier_texts = len(texts)
+        earlier = len(spans)
         try:
-            for place, document in enumerate(documents):
+            for record, its_spans in map(partial(_record, source), count(), documents):
                 if size > _BATCH_CHARACTERS:
-                    yield ParsedBatch(parts, tokenize(texts))
-                    parts, texts, size, earlier_texts = [Part(source)], [], 0, 0
-                bounds = sentence_bounds(document.text, document.blocks)
-                parts[-1].records.append(_record(source, place, document, bounds))
-                texts += spans_of(document.title, document.text, bounds)
-                size += len(document.text) + 200
+                    yield ParsedBatch(parts, tokenize(chain.from_iterable(spans)))
+                    parts, spans, size, earlier = [Part(source)], [], 0, 0
+                parts[-1].records.append(record)
+                spans.append(its_spans)
+                size += len(record.text) + 200
             parts[-1].finished = True
         except (InputError, OSError, MemoryError) as error:
             reason = getattr(error, "strerror", None) or str(error) or "reading it takes too much memory"
             parts[-1] = Part(source, failure=reason, unsupported=isinstance(error, Unsupported))
-            del texts[earlier_texts:]
-    yield ParsedBatch(parts, tokenize(texts))
+            del spans[earlier:]
+    yield ParsedBatch(parts, tokenize(chain.from_iterable(spans)))
 
 
 def escape(name: str) -> str:
@@ -99,10 +100,11 @@ def escape(name: str) -> str:
     return re.sub(r"\s", lambda space: quote(space[0]), name)
 
 
-def _record(source: str, place: int, document: Document, bounds: list[Span]) -> Record:
-    blocks = linked(document.blocks)
+def _record(source: str, place: int, document: Document) -> tuple[Record, Iterable[str]]:
+    blocks, bounds = linked(document.blocks), sentence_bounds(document.text, document.blocks)
+    text = document.text.encode()
     extras = _extras(document, blocks)
-    digest = _digest(document, extras)
+    digest = _digest(document, text, extras)
     if len(document.id) > _MAX_ID:
         raise InputError(f"record {place + 1} has an id of over {_MAX_ID} characters")
     whole_file = document.whole_file and not document.id
@@ -111,7 +113,7 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         name = "/".join(filter(None, [*source.split(os.sep)[-2:], document.member]))
     else:
         name = document.id or digest[:16]
-    return Record(
+    record = Record(
         escape(name),
         digest,
         document.date,
@@ -119,7 +121,7 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         len(bounds),
         extras,
         _compact_json(bounds),
-        document.text,
+        text,
         place,
         document.line,
         document.member,
@@ -128,6 +130,7 @@ def _record(source: str, place: int, document: Document, bounds: list[Span]) -> 
         layout_of(blocks, bounds),
         document.fields,
     )
+    return record, spans_of(document.title, document.text, bounds)
 
 
 def _extras(document: Document, blocks: list[Block]) -> str:
@@ -135,11 +138,11 @@ def _extras(document: Document, blocks: list[Block]) -> str:
     return json.dumps({key: value for key, value in known.items() if value})
 
 
-def _digest(document: Document, extras: str) -> str:
+def _digest(document: Document, text: bytes, extras: str) -> str:
     """Its first half is of the words alone, so that a better reader or an edited label leaves that as it was."""
-    bare = hashlib.sha256(
-        "\0".join([document.title, document.date or "", "{}", document.text]).encode()
-    ).hexdigest()
+    words = hashlib.sha256("\0".join([document.title, document.date or "", "{}", ""]).encode())
+    words.update(text)
+    bare = words.hexdigest()
     return (
         bare[:32]
         if extras == "{}"

@@ -116,7 +116,7 @@ def read_member(
 
 def is_plain(path: Path) -> bool:
     """Whether the name shows that it is text, and needs no parser of binary files, which could crash."""
-    return suffixes(path.name) in ((".txt", ""), (".md", ""), (".jsonl", ""))
+    return path.suffix.lower() in (".txt", ".text", ".rst", ".log", ".md", ".jsonl")
 
 
 def is_document(path: Path) -> bool:

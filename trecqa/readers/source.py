@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
-from io import BufferedReader, RawIOBase
+from io import BufferedReader, BytesIO, RawIOBase
 from pathlib import Path
 from typing import IO, Any
 
@@ -77,12 +77,11 @@ class Source:
         return self.file.peek(_HEAD)[:_HEAD]
 
     def data(self) -> bytes:
-        blocks, size = [], 0
+        whole = BytesIO()  # which gives its bytes without a copy
         while block := self.file.read(1 << 20):
-            size += len(block)
-            check_size(size, "it")
-            blocks.append(block)
-        return b"".join(blocks)
+            check_size(whole.tell() + len(block), "it")
+            whole.write(block)
+        return whole.getvalue()
 
     def text(self) -> str:
         return decode(self.data(), self.charset)
