@@ -82,6 +82,11 @@ def test_a_first_line_that_names_a_subject_is_a_heading(outline, line):
     assert outline("a.txt", f"{line}\n\n{PROSE}")[0] == f"heading 1: {line.removeprefix('# ')}"
 
 
+def test_what_only_a_terminal_reads_is_left_out(documents):
+    (document,) = documents("a.txt", "\x1b[1;31mError\x1b[0m: see N\bNA\bAM\bME\bE")
+    assert document.text == "Error: see NAME"
+
+
 def test_a_huge_file_is_one_section(documents, monkeypatch):
     monkeypatch.setattr("trecqa.readers.plain._MAX_LAID_OUT", 20)
     (document,) = documents("a.txt", text := f"Dams\n\n- {PROSE}")

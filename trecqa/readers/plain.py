@@ -17,6 +17,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[(\"'“`]?[^\W\d_]++(?:[-'’][^\W\d_]++)?[)\
 _DEFINED = re.compile(  # in reStructuredText
     r"\.\. (?:\w++:)?(?:function|\w*method|class|attribute|data|exception|\w*option|envvar|confval|describe):: ++(?=\S)"
 )
+_FOR_TERMINAL = re.compile("\x1b\\[[0-9;?]*+[A-Za-z]|.\b")  # a log's colours, and the bold of a manual page
 _MAX_LAID_OUT = 20_000_000  # characters; more is a log or a dump, whose blocks would take gigabytes
 _MAX_FENCED = 200  # lines
 _MAX_TERM = 40  # characters, unless it is an option or ends in AsciiDoc's `::`
@@ -26,6 +27,8 @@ _MAX_TERMS = 4  # in a row
 
 def read_plain(source: Source) -> Iterator[Document]:
     text = source.text()
+    if "\x1b" in text or "\b" in text:
+        text = _FOR_TERMINAL.sub("", text)
     yield replace(_laid_out(text) if len(text) <= _MAX_LAID_OUT else Document(text), whole_file=True, line=1)
 
 
