@@ -28,6 +28,7 @@ _REFUSALS = {
     raw.FPDF_ERR_PASSWORD: "it needs a password",
     raw.FPDF_ERR_SECURITY: "it is encrypted, and needs a certificate or a rights manager",
 }
+_ONE_LINE = ("heading", "header", "row")
 _HYPHEN = re.compile(f"[{HYPHENS}]")
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w++)[-\xad{HYPHENS}]\n(?=(\w+))")
 _BROKEN_AT_PAGE = re.compile(rf"(?<=\w[-\xad{HYPHENS}]){PAGE_BREAK}([a-z]\S*+)\s*+")
@@ -126,11 +127,8 @@ def _mended(blocks: list[Draft]) -> list[Draft]:
             # A word broken across pages goes on the first.
             text = _BROKEN_WORD.sub(mend, _BROKEN_AT_PAGE.sub(rf"\n\1{PAGE_BREAK}", text))
             text = text.replace("\xad", "").strip()
-        return block._replace(
-            text=_HYPHEN.sub(
-                "-", text.replace("\n", " ") if block.kind in ("heading", "header", "row") else text
-            )
-        )
+        text = _HYPHEN.sub("-", text.replace("\n", " ") if block.kind in _ONE_LINE else text)
+        return block if text is block.text else block._replace(text=text)
 
     return list(map(mended, blocks))
 
