@@ -22,7 +22,7 @@ _RUN = re.compile(r"[^\W\d_]+|\d+")  # wherever it stands, it lies within one wo
 _ENDS_WORD = frozenset(' \t\n!"$%&()-/:;<=>?@[\\]^_`{|}~')
 _NARROWING = 4  # runs
 _SHORTENED = MAX_WORD_BYTES - 3  # bytes: a word this long may have lost its end
-_OFTEN = BM25(k1=4, b=0.3)  # set on the settings and functions of four software manuals, like the next
+_OFTEN = BM25(k1=4, b=0.3)  # slow to saturate, since a page that explains a name repeats it
 _DEFINING = {Role.TERM: 1.0, Role.HEADING: 1.0, Role.TITLE: 1.0, Role.ROW: 0.5}
 _LABEL = 20  # characters that may stand before what a heading or a row is about
 
