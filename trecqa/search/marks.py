@@ -4,23 +4,18 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from operator import itemgetter
+from typing import NamedTuple, Protocol
 
 from trecqa.search.spotting import Spotter
 from trecqa.text.sentences import Span
 from trecqa.text.tags import Tags
-from trecqa.text.terms import WORD, fold, stem, stem_spans, words
+from trecqa.text.terms import WORD, fold, spellings, stem, words
 
 
-@dataclass
-class Text:
+class Text(NamedTuple):
     raw: str
     tags: Tags | None = None
-
-    @cached_property
-    def stems(self) -> list[tuple[str, int, int]]:
-        return list(stem_spans(self.raw))
 
 
 class Mark(Protocol):
@@ -34,16 +29,21 @@ class Mark(Protocol):
         """Each match, as the stretches that it is made of."""
 
 
-@dataclass(frozen=True)
 class Phrase:
-    stems: Sequence[str]
-    slop: int = 1
     open = False
 
+    def __init__(self, stems: Sequence[str], slop: int = 1) -> None:
+        self.stems, self.slop = [term.lower() for term in stems], slop
+        self._spotter = Spotter(term for spelt in spellings(stems) for term in spelt)
+
     def find(self, text: Text) -> Iterator[list[Span]]:
-        written = [term.lower() for term, _, _ in text.stems]
-        fitting = [[at for at, term in enumerate(written) if term == own.lower()] for own in self.stems]
-        return ([text.stems[at][1:] for at in places] for places in chains(fitting, self.slop))
+        spotted: dict[int, tuple[str, Span]] = {}  # by the number of the word, counted from the first of them
+        number, end = 0, len(text.raw)
+        for term, span in sorted(self._spotter.find(text.raw), key=itemgetter(1)):
+            number, end = number + len(WORD.findall(text.raw, end, span[0])) + 1, span[1]
+            spotted[number] = term.lower(), span
+        fitting = [[at for at, (term, _) in spotted.items() if term == own] for own in self.stems]
+        return ([spotted[at][1] for at in places] for places in chains(fitting, self.slop))
 
 
 @dataclass(frozen=True)
@@ -130,13 +130,18 @@ class Marker:
         found: list[tuple[Mark | None, list[Span]]] = [
             (e, match) for e in self.exact for match in e.find(text)
         ]
-        # Beside `max_size`, no mere `size` is marked.
-        parts = {term for _, [span] in found for term in stem(words(raw[slice(*span)]))}
-        if parts and self.marks:
-            text.stems = [("" if term in parts else term, start, end) for term, start, end in text.stems]
-        found += [(mark, match) for mark in self.marks for match in mark.find(text)]
-        found += [(None, [span]) for term, span in self._singles.find(raw) if term not in parts]
-        return Marked(found)
+        others: list[tuple[Mark | None, list[Span]]] = [
+            (m, match) for m in self.marks for match in m.find(text)
+        ]
+        others += [(None, [span]) for _, span in self._singles.find(raw)]
+        if parts := {term for _, match in found for term in _stems(raw, match)}:
+            # Beside `max_size`, no mere `size` is marked.
+            others = [(m, match) for m, match in others if (m and m.open) or not _stems(raw, match) <= parts]
+        return Marked(found + others)
+
+
+def _stems(raw: str, match: list[Span]) -> set[str]:
+    return {term for start, end in match for term in stem(words(raw[start:end]))}
 
 
 def chains(fitting: Sequence[Sequence[int]], slop: int) -> list[list[int]]:

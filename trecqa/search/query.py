@@ -57,6 +57,8 @@ def _with_leaves(text: str) -> tuple[str, list[Exact]]:
     found: dict[Exact, int] = {}
 
     def leaf(piece: re.Match[str]) -> str:
+        if piece[0].isalnum():
+            return piece[0]
         field, phrase, distance, bare = piece.groups()
         if field and field.endswith("tagged:") and bare and (pattern := bare.rstrip(")")) and bare[0] != "(":
             return f'{field}"{pattern}"{bare[len(pattern) :]}'

@@ -66,8 +66,10 @@ def clause_sentences(
     owners = index.document_of(spans)
     kept = np.isin(owners, documents) & (spans > index.first_spans[owners])
     spans, held, owners = spans[kept], held[kept], owners[kept]
-    found = occurrences(index, list(weights), documents=documents)
-    by_words = np.array(list(weights.values())) @ found.holding(len(weights), spans, spans)
+    by_words = np.zeros(len(spans))
+    if (owners[1:] == owners[:-1]).any():
+        found = occurrences(index, list(weights), documents=documents)
+        by_words = np.array(list(weights.values())) @ found.holding(len(weights), spans, spans)
     order = np.lexsort((-spans, by_words, index.roles[spans] < Role.HEADING, held))
     numbers = spans - index.first_spans[owners] - 1
     return dict(zip(owners[order].tolist(), numbers[order].tolist(), strict=True))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from trecqa.text.sentences import Span
-from trecqa.text.terms import WORD, fold, stem
+from trecqa.text.terms import stem_spans
 
 _CHANGED = re.compile(
     r"[^\0-\x7f]+|\.[A-Za-z]"
@@ -32,11 +33,15 @@ class Spotter:
             while (at := lower.find(beginning, at + 1)) >= 0:
                 if not lower[at - 1 : at].isalpha():
                     places.append(at)
-        starts = {text.rfind(" ", 0, at) + 1 for at in places}
-        found = [word for start in starts for word in WORD.finditer(text, start, _end(text, start))]
-        stems = stem(fold([word[0] for word in found]))
-        return [(term, word.span()) for term, word in zip(stems, found, strict=True) if term in self.stems]
+        spaced = f"{text} "
+        return [
+            (term, (first + start, first + end))
+            for first in {text.rfind(" ", 0, at) + 1 for at in places}
+            for term, start, end in _words(text[first : spaced.index(" ", first)])
+            if term in self.stems
+        ]
 
 
-def _end(text: str, start: int) -> int:
-    return end if (end := text.find(" ", start)) >= 0 else len(text)
+@lru_cache(4096)  # the hits of one query have much the same pieces
+def _words(piece: str) -> list[tuple[str, int, int]]:
+    return list(stem_spans(piece))
