@@ -80,6 +80,9 @@ FORMATS = (
         "pyromark",
         lambda path: pyromark.html(path.read_text()),
     ),
+    Format("LaTeX", "a.tex", _each("\\section{Part NUMBER}\nWORDS \\emph{More}\n\n")),
+    Format("AsciiDoc", "a.adoc", _each("== Part NUMBER\n\nWORDS _More_\n\n")),
+    Format("RTF", "a.rtf", _each("\\pard WORDS {\\b More}\\par\n", "{\\rtf1 ", "}")),
     Format("TREC SGML", "a.sgml", _TREC),
     Format(
         "TREC SGML, gzip",

@@ -99,12 +99,13 @@ def test_unsupported(documents, name, content):
     ("name", "content", "message"),
     [
         ("a.txt", bytes(range(256)), "not text"),
+        ("a.tex", bytes(range(256)), "not text"),
         ("a.txt.gz", gzip.compress(b"words " * 99)[:-9], "damaged"),
         ("a.docx", b"words", "damaged"),
         ("a.zip", zipped({"a.txt": "x"})[:-30], "damaged"),
         ("a.zip", zipped({"b.zip": zipped({"a.txt": "x"})}), "b.zip: an archive inside an archive"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_failures(documents, name, content, message):
     with pytest.raises(InputError, match=message) as caught:

@@ -175,3 +175,8 @@ def test_quarto_and_r_markdown(outline, name):
         "# Dams {-}\n\n::: {.callout-tip}\nHot.\n:::\n\n::: {#a .b}\n\n```{r, echo=FALSE}\n# sum\n```\n:::"
     )
     assert outline(name, source) == ["heading 1: Dams", "paragraph: Tip:\nHot.", "code: # sum"]
+
+
+def test_text_between_two_rules_is_no_front_matter(documents):
+    (document,) = documents("a.md", "---\nNote: it is hot.\n\nSo drink water.\n\n---\nEnd.")
+    assert (document.text.split(), document.fields) == (["Note:", "it", "is", "hot.", "So", "drink", "water.", "End."], {})

@@ -148,28 +148,36 @@ def _reader(source: Source, named: bool) -> str:
         return _BY_SUFFIX[".mhtml"]
     if source.suffix == ".msg" and head.startswith(OLE):  # programs' messages have that suffix too
         return "outlook.read_msg"
-    if source.suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[source.suffix]
+    is_plain_text = source.suffix in _PLAIN
+    if reader := _BY_SUFFIX.get(source.suffix):
+        if not (reader.startswith("texts.") and _is_binary(head)):
+            return reader
+    elif source.suffix in _CODE or source.suffix == ".log":
+        if not _is_binary(head):
+            return "texts.code.read_code"
+    elif reader := _recognised(head, _IN_TEXT_FILES if is_plain_text and source.suffix else _BY_BEGINNING):
+        return reader
+    elif (is_plain_text or is_loose or named) and not _is_binary(head):
+        return "plain.read_plain"
+    if is_loose:
+        raise InputError("it is damaged, or from a word processor older than Word 6")
+    if source.suffix and is_document(Path(f"file{source.suffix}")) and source.suffix != ".msg":
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    raise Unsupported("it is of no type that can be read")
+
+
+def _recognised(head: bytes, signatures: dict[str, bytes]) -> str | None:
     # Every signature is ASCII, which reads the same in each encoding once UTF-16's zeros are gone.
     start = (
         head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     )
-    plain = source.suffix in _PLAIN
-    is_code = source.suffix in _CODE or source.suffix == ".log"
-    signatures = {} if is_code else _IN_TEXT_FILES if plain and source.suffix else _BY_BEGINNING
-    for reader, beginning in signatures.items():
-        if re.match(beginning, start, re.DOTALL):
-            return reader
-    # A stray control character does not make text binary, but one in a hundred does.
-    binary = (
+    return next(
+        (reader for reader, beginning in signatures.items() if re.match(beginning, start, re.DOTALL)), None
+    )
+
+
+def _is_binary(head: bytes) -> bool:
+    """A stray control character does not make text binary, but one in a hundred does."""
+    return (
         not head.startswith((b"\xff\xfe", b"\xfe\xff")) and len(_BINARY.findall(head)) > 4 + len(head) / 100
     )
-    if is_code and not binary:
-        return "texts.code.read_code"
-    if (plain or is_loose or named) and not binary:
-        return "plain.read_plain"
-    if plain and source.suffix:
-        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    if is_loose:
-        raise InputError("it is damaged, or from a word processor older than Word 6")
-    raise Unsupported("it is of no type that can be read")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*+\n|\n)*+[\w\"][\w \"-]*+[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*$",
+    r"(---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*+\n)*+[\w-]++(?: [\w-]++){0,2} *+[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
 _LINE = re.compile(r"^([\w-]+)[ \t]*[:=](.*)", re.MULTILINE)
+_PROSE = re.compile(r"^[^\s#-][^:=\n]*+$", re.MULTILINE)
 _MAX_NESTING = 20
 
 
@@ -18,6 +19,8 @@ def split_front_matter(text: str) -> tuple[list[tuple[str, str]], str]:
     try:
         pairs = list((_yaml if matter[1] == "---" else _toml)(matter[2]))
     except ValueError:  # people write `title: Dams: a history`
+        if _PROSE.search(matter[2]):  # between two rules
+            return [], text
         pairs = [(name, value.strip().strip("\"'")) for name, value in _LINE.findall(matter[2])]
     return pairs, "\n" * matter[0].count("\n") + text[matter.end() :]
 
