@@ -179,4 +179,4 @@ def test_quarto_and_r_markdown(outline, name):
 
 def test_text_between_two_rules_is_no_front_matter(documents):
     (document,) = documents("a.md", "---\nNote: it is hot.\n\nSo drink water.\n\n---\nEnd.")
-    assert (document.text.split(), document.fields) == (["Note:", "it", "is", "hot.", "So", "drink", "water.", "End."], {})
+    assert (" ".join(document.text.split()), document.fields) == ("Note: it is hot. So drink water. End.", {})

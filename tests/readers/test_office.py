@@ -239,5 +239,19 @@ def test_what_cannot_be_read_is_explained(documents, monkeypatch, name, content,
         documents(name, content)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.rtf", r"{\rtf1 See{\object{\*\objclass Equation.3}}}"),
+        ("a.docx", docx('<p><r><t>See</t><object><OLEObject ProgID="Equation.DSMT4"/></object></r></p>')),
+    ],
+    ids=range(2),
+)
+def test_old_equations_are_named(saved, name, content):
+    skipped = []
+    assert [each.text for each in read(saved(name, content), skip=skipped.append)] == ["See"]
+    assert ["MathType" in str(error) for error in skipped] == [True]
+
+
 def test_a_web_page_that_is_named_for_word(documents):
     assert documents("a.doc", "<html><p>An <b>otter</b>.")[0].text == "An otter."

@@ -85,7 +85,7 @@ def test_one_report_in_each_notation(documents, outline, name, source):
     (document,) = documents(name, source)
     assert (document.title, document.date) == ("Dams", "2024-03-05")
     assert document.fields == {"author": "Ana Ruiz; Tom Hale"}
-    blocks = [block.replace("dam :", "dam:") for block in outline(name, source)]
+    blocks = outline(name, source)
     assert blocks[blocks.index("heading 2: Costs") + 1 :] == [
         "paragraph: See the High dam: 10^6 tons.",
         "item: 1. Fill",

@@ -13,7 +13,7 @@ from trecqa.readers.metadata import described
 from trecqa.readers.office.converted import read_converted, without_equations
 from trecqa.readers.office.opendocument import read_opendocument
 from trecqa.readers.office.package import Package, tree
-from trecqa.readers.office.styled import NEEDS_OCR
+from trecqa.readers.office.styled import NEEDS_OCR, OLD_EQUATIONS
 from trecqa.readers.office.word import read_word
 from trecqa.readers.prose import concatenated
 from trecqa.readers.source import OLE, Source
@@ -29,6 +29,8 @@ def read_office(source: Source) -> Iterator[Document]:
     if data.startswith(OLE):
         is_word = "WordDocument".encode("utf_16_le") in data and not source.suffix.startswith(".p")
         yield read_converted(data, "doc" if is_word else "ppt")
+        if "Equation Native".encode("utf_16_le") in data:
+            source.unread(OLD_EQUATIONS)
     elif source.suffix.startswith(".fo"):
         root = tree(data)
         yield read_opendocument(lambda name: tree(b"<none/>") if "/" in name else root)

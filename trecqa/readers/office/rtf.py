@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.styled import Cell, paragraph, run, table, written
+from trecqa.readers.office.styled import OLD_EQUATIONS, Cell, paragraph, run, table, written
 from trecqa.readers.source import Source
 
 _TOKEN = re.compile(
@@ -66,11 +66,13 @@ class _Flow:
 
 def read_rtf(source: Source) -> Iterator[Document]:
     rtf = _Rtf()
-    html = rtf.apart(_groups(_escaped(source.data())), {"uc": 1})
+    html = rtf.apart(_groups(data := _escaped(source.data())), {"uc": 1})
     html += "".join(
         part for kind in ("shptxt", "dptxbxtext", "footnote", "annotation") for part in rtf.parts[kind]
     )
     yield written(html, rtf.properties, rtf.parts["header"], rtf.parts["footer"])
+    if rb"\objclass Equation" in data:
+        source.unread(OLD_EQUATIONS)
 
 
 def _escaped(data: bytes) -> bytes:

@@ -36,6 +36,7 @@ _TITLE = re.compile(r"<h1 class=title>.*?</h1>")
 _PAGE_NUMBER = re.compile(r"<p>(?:</?b>|[\W\d]|page|of)*?</p>", re.IGNORECASE)
 _MAX_REPEATED = 300  # characters of a cell that spans rows
 
+OLD_EQUATIONS = "its equations are Equation Editor's or MathType's, which cannot be read"
 NEEDS_OCR = "it has pictures but no text; it needs OCR"
 
 Properties = Iterable[tuple[str, str]]

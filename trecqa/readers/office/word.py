@@ -11,7 +11,7 @@ from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
 from trecqa.readers.formats import read_member
 from trecqa.readers.office.package import Package
-from trecqa.readers.office.styled import Cell, Level, Numbering, paragraph, run, table, written
+from trecqa.readers.office.styled import OLD_EQUATIONS, Cell, Level, Numbering, paragraph, run, table, written
 
 _PROPERTIES = {"title": "title", "creator": "author", "keywords": "keywords", "created": "date"}
 _NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -40,9 +40,7 @@ def read_word(package: Package) -> Iterator[Document]:
             package.source, "document", name.rpartition("/")[2], BytesIO(package.read(name))
         )
     if word.old_equations:
-        package.source.unread(
-            "its equations are in Equation Editor's or MathType's form, which cannot be read"
-        )
+        package.source.unread(OLD_EQUATIONS)
 
 
 class _Word:

@@ -118,6 +118,8 @@ class _Latex:
             elif token["command"] == "end" and self._text.startswith("{document}", self._at):
                 break
             elif token["command"]:
+                if "cite" in token["command"] and html:  # it is left out, and the space before it
+                    html[-1] = html[-1].rstrip(" ")
                 html.append(self._command(token["command"]))
             elif token["verbatim"]:
                 is_code = not token["verbatim"].startswith(("comment", "tikz", "file"))
