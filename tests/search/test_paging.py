@@ -29,6 +29,7 @@ def test_pages_follow_one_another(build):
             assert [(h.docno, h.copies) for p in pages for h in p.hits] == [
                 (h.docno, h.copies) for h in whole.hits
             ]
+            assert [p.next_offset for p in pages] == [5, 10, 15, 20, None, None]
             assert {p.total for p in pages} == {35}
     assert collection.search("otter", offset=10**30).hits == []
 

@@ -46,11 +46,9 @@ def _extent(results: "Results[Any]") -> str:
     last = results.offset + len(results.hits)
     if not results.hits:
         return f"No more: the words match {total(results)}."
-    shown = last + sum(len(hit.copies) for hit in results.hits)
-    if any(getattr(hit, "by_meaning", False) for hit in results.hits) or shown > (results.total or 0):
-        return f"{results.offset + 1} to {last}; the words match {total(results)}."
-    more = f" For more: --offset {last}" * (shown < (results.total or 0))
-    return f"{results.offset + 1} to {last} of {total(results)}.{more}"
+    beyond = last > (results.total or 0) or any(getattr(hit, "by_meaning", False) for hit in results.hits)
+    more = f" For more: --offset {results.next_offset}" if results.next_offset else ""
+    return f"{results.offset + 1} to {last}{'; the words match' if beyond else ' of'} {total(results)}.{more}"
 
 
 def _show_hit(rank: int, hit: Any) -> None:

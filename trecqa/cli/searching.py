@@ -38,7 +38,7 @@ PathsOption = Annotated[bool, typer.Option("--paths", help="Print only the hits'
 
 @with_flags(SearchOptions)
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY...", help=_QUERY_HELP)],
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help=_QUERY_HELP)],
     *,
     options: SearchOptions,
     output: ExportOption = None,
@@ -60,7 +60,7 @@ def search(
 
 @with_flags(SentenceOptions, without=["fields"])
 def sentences(
-    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY...", help=_QUERY_HELP)] = None,
+    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help=_QUERY_HELP)] = None,
     *,
     options: SentenceOptions,
     output: ExportOption = None,
@@ -158,9 +158,9 @@ def _give(
         return _show(results, json, paths)
     for line in results.notes:
         note(line)
-    rest = (results.total or 0) - results.offset - sum(1 + len(hit.copies) for hit in results.hits)
-    more = f"; {hits.total(results)} match, and -k {results.total} writes them all"
-    say(f"{output}: {counted(written, 'record')}", more * (rest > 0 and results.counts is None))
+    cut = results.next_offset and results.counts is None and results.next_offset < (results.total or 0)
+    more = f"; {hits.total(results)} match, and -k {results.total} writes them all" if cut else ""
+    say(f"{output}: {counted(written, 'record')}{more}")
     if results.suggestion:
         say(f"Did you mean: {results.suggestion}")
 

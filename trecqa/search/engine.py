@@ -105,8 +105,8 @@ class Engine:
         return Retrieval(self.searcher, query, self.models, self.options.rerank)
 
     def _page(self, retrieval: Retrieval) -> Ranks:
-        """Where copies take up ranks, it goes deeper until the page is full."""
-        depth = wanted = min(self.options.offset + self.options.k, self.level.size + 1)
+        """Where copies take up ranks, it goes deeper until the page is full, and it knows if another follows."""
+        depth = wanted = min(self.options.offset + self.options.k + 1, self.level.size + 1)
         while True:
             ranking = retrieval.rank(depth)
             ranks = folded(self.snapshot, self.level, ranking)
@@ -123,6 +123,7 @@ class Engine:
             total=int(np.count_nonzero(page.ranking.matched)),
             total_is_exact=not len(retrieval.in_doubt(page.ranking)),
             offset=self.options.offset,
+            next_offset=page.next_offset,
             meaning=page.ranking.meaning,
             notes=retrieval.query.narrowed.notes,
         )

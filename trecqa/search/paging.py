@@ -15,10 +15,13 @@ from trecqa.snapshot import Snapshot
 class Ranks:
     ranking: Ranking
     copies: list[list[int]]  # by hit: the other documents that it stands for
+    next_offset: int | None = None  # of a page that is not the last
 
     def page(self, start: int, count: int) -> "Ranks":
         part = slice(start, start + count)
-        return Ranks(_only(self.ranking, part), self.copies[part])
+        return Ranks(
+            _only(self.ranking, part), self.copies[part], part.stop if self.copies[part.stop :] else None
+        )
 
 
 def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> Ranks:

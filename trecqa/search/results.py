@@ -70,6 +70,7 @@ class Results(Generic[AnyHit]):
     total: int | None = None  # how many match by their words; `similar` has none
     total_is_exact: bool = True  # else it counts untagged sentences that may not match
     offset: int = 0
+    next_offset: int | None = None  # that of the next page, if there is one
     meaning: bool = False  # whether vectors took part
     notes: list[str] = field(default_factory=list)  # how anything doubtful in the query was read
     concordance: list[Line] | None = None  # of sentences, if asked: the matches in these hits
