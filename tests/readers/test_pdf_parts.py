@@ -56,9 +56,16 @@ def test_entries_follow_their_labels(documents, sentences):
         field(72, 200, "/FT/Tx/F 2/V(hidden)"),
     ]
     (document,) = documents("a.pdf", amended(pdf(PROSE + labels), annotations=fields))
-    assert " ".join(sentences(document)[1:]) == (
-        "Name: Ana Ruiz Town: Zür Reason: A leak Owner ☒ Tenant Gate: South Password Remarks: Call first"
-    )
+    assert sentences(document)[1:] == [
+        "Name: Ana Ruiz",
+        "Town: Zür",
+        "Reason: A leak",
+        "Owner",
+        "☒ Tenant",
+        "Gate: South",
+        "Password",
+        "Remarks: Call first",
+    ]
 
 
 def test_comments_end_their_page(documents):

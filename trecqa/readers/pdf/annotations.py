@@ -77,6 +77,7 @@ def filled_in(text: PageText, lines: list[Line], added: list[Annotation]) -> tup
             label.text = f"{_BLANK.sub('', label.text).rstrip(': ')}: {entry.text}".lstrip(": ")
             filled.add(id(label))
         label.face, label.uniform, label.words, label.tabs = "plain", False, [], []
+        label.cells = (label.text,)  # a row of its own, so that the entry does not run into the next label
     return labels, [note for note in notes if note != _TICK]
 
 
