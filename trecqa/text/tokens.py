@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ TERM = np.dtype(f"S{MAX_WORD_BYTES}")
 BREAK = "\0"  # stands between texts; no reader lets it into one
 
 _AT_ONCE = 6_500_000  # characters; the work takes about 12 bytes for each
+_STEP = 500  # texts that are measured in one call
 _SPACED = bytes.maketrans(b"\t\n\v\f\r", b" " * 5)
 _MARKS = (
     b'\t\n\v\f\r!"$%&()*-/:;<=>?@[\\]^`{|}~'  # never part of a word, they only multiply the distinct pieces
@@ -84,13 +86,13 @@ def tokenize(texts: Iterable[str], analyse: Analyser | None = None) -> Tokens:
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch: list[str] = []
-    size = 0
-    for text in texts:
+    size, rest = 0, iter(texts)
+    while some := list(islice(rest, _STEP)):
         if size > _AT_ONCE:
             yield batch
             batch, size = [], 0
-        batch.append(text)
-        size += len(text)
+        batch += some
+        size += sum(map(len, some))
     yield batch
 
 
