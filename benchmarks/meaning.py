@@ -22,7 +22,7 @@ from trecqa.models import embedder
 from trecqa.store import embeddings
 from trecqa.trec.topics import read_questions
 
-WEIGHTS, FEEDBACKS = (1, 1.5, 2, 3), (0, 0.3, 0.5)
+WEIGHTS = (0.5, 1, 2, 3)
 TIMES = 10
 OFF_TOPIC = (
     "banana, mortgage, football, guitar, pizza recipe, divorce lawyer, shoes, xylophone, unicorn, wedding dress, "
@@ -39,27 +39,16 @@ def embedded(folder: Path) -> Collection:
 def measure_held_out(data: Path) -> Table:
     """Each collection's MAP with the settings that do best on the other two."""
     rows = []
-    for expand in (False, True):
-        grid = list(product(WEIGHTS, FEEDBACKS if expand else [0]))
-        found = np.array(
-            [
-                [
-                    average_precision(
-                        data / name,
-                        embedded(data / name),
-                        expand=expand,
-                        settings={"meaning_weight": weight, "meaning_feedback": feedback},
-                    )
-                    for name in SETS
-                ]
-                for weight, feedback in grid
-            ]
-        )
+    for setting, expand in [("meaning_weight", False), ("meaning_expanded", True)]:
+        found = np.empty((len(WEIGHTS), len(SETS)))
+        for (row, weight), (column, name) in product(enumerate(WEIGHTS), enumerate(SETS)):
+            options = {"expand": expand, "settings": {setting: weight}}
+            found[row, column] = average_precision(data / name, embedded(data / name), **options)
         chosen = (found.sum(axis=1, keepdims=True) - found).argmax(axis=0)
         held_out = found[chosen, np.arange(len(SETS))]
-        cells = (f"{value:.3f} {grid[at][: 1 + expand]}" for value, at in zip(held_out, chosen, strict=True))
-        rows.append(("--expand" if expand else "The default", *cells, f"{held_out.mean():.3f}"))
-    return [("MAP (weight, feedback)", *SETS, "Mean"), *rows]
+        cells = (f"{value:.3f} ({WEIGHTS[at]})" for value, at in zip(held_out, chosen, strict=True))
+        rows.append(("With `--expand`" if expand else "The default", *cells, f"{held_out.mean():.3f}"))
+    return [("MAP (the weight chosen)", *SETS, "Mean"), *rows]
 
 
 def measure_nonsense(data: Path) -> Table:

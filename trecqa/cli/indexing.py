@@ -14,6 +14,7 @@ from trecqa.cli.options import (
     open_collection,
 )
 from trecqa.cli.output import counted, note, say, say_json
+from trecqa.ingest.logins import split_login
 from trecqa.parallel import cluster
 from trecqa.readers.document import Columns
 from trecqa.store.paths import is_url
@@ -148,7 +149,7 @@ def remove(
     json: JsonOption = False,
 ) -> None:
     """Drop the documents under these paths from the collection, until you index them by name. The files stay."""
-    if feeds := list(filter(is_url, paths)):
+    if feeds := [split_login(path)[0] for path in paths if is_url(path)]:
         confirm(f"remove {', '.join(feeds)}, whose old items cannot be fetched again", yes)
     with open_collection(index) as collection:
         removed = collection.remove(*paths)

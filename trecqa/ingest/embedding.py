@@ -1,17 +1,20 @@
 """Embedding the passages that lack a vector. Each batch is committed on its own, so the job can stop and resume."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from sqlite_utils import Database
 
 from trecqa import progress
 from trecqa.errors import CollectionError
 from trecqa.index import commits
 from trecqa.index.embedded import Embeddable
+from trecqa.index.levels import Index
 from trecqa.models import embedder
 from trecqa.parallel import CLUSTER_AHEAD, in_order, processes
 from trecqa.store import documents, embeddings
@@ -19,17 +22,25 @@ from trecqa.store.database import Store
 from trecqa.store.embeddings import Entry
 
 _BATCH_CHARACTERS = 30_000  # under a second's work
+_BATCH_DOCUMENTS = 1000  # bounds a batch whose vectors are all there already
 _READ_AT_ONCE = 50  # documents
 
 
 @dataclass(frozen=True)
 class Queue:
-    embeddable: Embeddable
+    index: Index
     numbers: np.ndarray  # of the documents that wait
 
     @property
     def words(self) -> int:
-        return int(self.embeddable.index.documents.lengths[self.numbers].sum())
+        return int(self.index.documents.lengths[self.numbers].sum())
+
+
+class _Waiting(NamedTuple):
+    id: int  # of a document
+    entry: Entry
+    words: int
+    missing: list[str]  # its texts that have no vector
 
 
 @dataclass
@@ -42,26 +53,32 @@ class _Batch:
 
 def queue(store: Store) -> Queue:
     with commits.latest(store) as (db, index):
-        embeddable = Embeddable.of(index, db)
+        return _queue(store, db, index)
+
+
+def _queue(store: Store, db: Database, index: Index) -> Queue:
     waiting = index.documents.live
-    with (
-        suppress(CollectionError),
-        embeddings.reading(store.folder) as stored,
-    ):  # a damaged file holds nothing
-        waiting = waiting & ~embeddable.coverage(stored).done
-    return Queue(embeddable, np.flatnonzero(waiting))
+    if embeddings.exist(store.folder):
+        embeddable = Embeddable.of(index, db)
+        with (
+            suppress(CollectionError),
+            embeddings.reading(store.folder) as stored,
+        ):  # a damaged file holds nothing
+            waiting = waiting & ~embeddable.coverage(stored).done
+    return Queue(index, np.flatnonzero(waiting))
 
 
 def embedded_documents(store: Store) -> int:
     waiting = queue(store)
-    return waiting.embeddable.index.documents.count - len(waiting.numbers)
+    return waiting.index.documents.count - len(waiting.numbers)
 
 
 def embed(store: Store, device: str, executor: Executor | None = None) -> int:
     """Gives the number of passages that the model read. Without an executor, it runs on this machine's cores."""
     if store.writable:
         embeddings.drop_if_damaged(store.folder)
-    waiting, done = queue(store), 0
+    with commits.latest(store) as (db, index):
+        waiting, embeddable, done = _queue(store, db, index), Embeddable.of(index, db), 0
     if not len(waiting.numbers):
         return 0
     if not store.writable:
@@ -72,17 +89,18 @@ def embed(store: Store, device: str, executor: Executor | None = None) -> int:
         nullcontext(executor) if executor else processes(1) as workers,  # the model has a thread on each core
         progress.task("Embedding", waiting.words, "words") as advance,
     ):
+        batches = _batches(_entries(store, embeddable, waiting.numbers))
         work, ahead = partial(embedder.vectors, device=device), CLUSTER_AHEAD if executor else 1
-        for batch, vectors in in_order(workers, work, _batches(store, waiting), ahead, lambda b: [*b.texts]):
+        for batch, vectors in in_order(workers, work, batches, ahead, lambda b: [*b.texts]):
             _save(store, batch, vectors)
             done += len(vectors)
             advance(round(batch.words))
     return done
 
 
-def _batches(store: Store, waiting: Queue) -> Iterator[_Batch]:
+def _batches(entries: Iterable[_Waiting]) -> Iterator[_Batch]:
     batch = _Batch()
-    for id, entry, words, missing in _entries(store, waiting):
+    for id, entry, words, missing in entries:
         for text in missing:
             if batch.characters > _BATCH_CHARACTERS:
                 yield batch
@@ -92,26 +110,26 @@ def _batches(store: Store, waiting: Queue) -> Iterator[_Batch]:
             batch.words += words / len(missing)
         batch.finished[id] = entry
         batch.words += 0 if missing else words
-        if len(batch.finished) >= 1000:  # whose vectors were all there
+        if len(batch.finished) >= _BATCH_DOCUMENTS:
             yield batch
             batch = _Batch()
     yield batch
 
 
-def _entries(store: Store, waiting: Queue) -> Iterator[tuple[int, Entry, int, list[str]]]:
-    """For each document that waits and is still there: its id, its entry, its words, and its texts without a vector."""
-    index = waiting.embeddable.index
-    for start in range(0, len(waiting.numbers), _READ_AT_ONCE):
-        numbers = waiting.numbers[start : start + _READ_AT_ONCE]
+def _entries(store: Store, embeddable: Embeddable, waiting: np.ndarray) -> Iterator[_Waiting]:
+    """Of those of these documents that are still there."""
+    index = embeddable.index
+    for start in range(0, len(waiting), _READ_AT_ONCE):
+        numbers = waiting[start : start + _READ_AT_ONCE]
         number_of = dict(zip(index.ids[numbers].tolist(), numbers.tolist(), strict=True))
         with store.reading() as db:
             found = documents.by_ids(db, number_of)
-        entries = {id: waiting.embeddable.entry(number_of[id], document) for id, document in found.items()}
+        entries = {id: embeddable.entry(number_of[id], document) for id, document in found.items()}
         with embeddings.reading(store.folder) as stored:
             known = stored.rows(text for entry in entries.values() for text in entry.texts)
         for id, entry in entries.items():
             missing = [text for text in dict.fromkeys(entry.texts) if text not in known]
-            yield id, entry, int(index.documents.lengths[number_of[id]]), missing
+            yield _Waiting(id, entry, int(index.documents.lengths[number_of[id]]), missing)
 
 
 def _save(store: Store, batch: _Batch, vectors: np.ndarray) -> None:

@@ -58,8 +58,4 @@ load = cache(Embedder)
 
 def vectors(texts: Sequence[str], device: str) -> np.ndarray:
     """Texts by dimensions, a byte each. This is all that a cluster's worker does."""
-    return rounded(load(device).embed(texts))
-
-
-def rounded(exact: np.ndarray) -> np.ndarray:
-    return np.rint(exact * SCALE).clip(-127, 127).astype(np.int8)
+    return np.rint(load(device).embed(texts) * SCALE).clip(-127, 127).astype(np.int8)

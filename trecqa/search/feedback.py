@@ -23,19 +23,14 @@ class Feedback:
     feedback_focus: float = 7.0  # a match counts as its share of the best score, to this power
 
 
-def trusted(level: Level, scores: np.ndarray, settings: Feedback) -> tuple[np.ndarray, np.ndarray]:
-    """The best matches, and how far each is trusted: by how near it comes to the best."""
-    best = level.top(scores, settings.feedback_documents)
-    return best, (scores[best] / scores[best[:1]]) ** settings.feedback_focus
-
-
 def expand(level: Level, query: Weights, scores: np.ndarray, settings: Feedback) -> Weights:
-    """Rocchio's method over BM25 weights."""
-    best, trust = trusted(level, scores, settings)
+    """Rocchio's method over BM25 weights, trusting each match by how near it comes to the best."""
+    best = level.top(scores, settings.feedback_documents)
     tokens = level.stems(best)
     if not len(best) or not len(tokens.ids):
         return query
     owners, ids, tf = tokens.counts()
+    trust = (scores[best] / scores[best[0]]) ** settings.feedback_focus
     df = level.df(tokens.words)
     worth = np.bincount(ids, trust[owners] * BM25().unit_weights(level, Holders(best[owners], tf, df)))
     worth *= bm25_idf(df, level.count) ** _RARITY * (df > 1)

@@ -12,7 +12,7 @@ class Fusion:
     """Set on CACM, Vaswani and SciFact, of which any two choose about the same."""
 
     meaning_weight: float = 2.0  # of the best score by words, for a cosine of 1
-    meaning_feedback: float = 0.3  # the share of the expanded query's vector that comes from feedback
+    meaning_expanded: float = 1.0  # the same after feedback, whose terms carry some of the meaning
 
 
 def meaning_scores(words: np.ndarray, nearness: Nearness, related: np.ndarray, weight: float) -> np.ndarray:

@@ -1,7 +1,7 @@
 """How near a text lies to each passage and document, by the vectors of the embedding model."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,9 @@ from trecqa.snapshot import Snapshot
 from trecqa.store import embeddings
 from trecqa.text.terms import keywords, words
 
-_ENOUGH = 0.5  # the share of the documents that must be embedded; with fewer, words alone rank better
+_ENOUGH = (
+    0.5  # the share of the documents that must be embedded; with that many, fusion still beats words alone
+)
 _LAST_LATIN = "\u024f"
 
 # The cosine that chance gives, as measured with random letters and with words that a collection is not about.
@@ -29,9 +31,8 @@ class Nearness:
     """Of one query. A cosine is NaN where there is no vector."""
 
     embeddable: Embeddable
-    vector: np.ndarray
     cosines: np.ndarray  # beside `embeddable.units`
-    strangeness: float = 0.0  # the share of the query's tokens that are not whole words
+    strangeness: float  # the share of the query's tokens that are not whole words
 
     @property
     def passages(self) -> np.ndarray:
@@ -55,14 +56,11 @@ class Nearness:
         related[self.embeddable.owners[self._above_chance]] = True
         return related
 
-    def nearest(self, documents: np.ndarray) -> np.ndarray:
-        """For each of these embedded documents, the place of its nearest passage in `embeddable.units`."""
-        starts, cosines = self.embeddable.starts, self.cosines + 2 * self._above_chance
-        return np.array([starts[d] + cosines[starts[d] : starts[d + 1]].argmax() for d in documents], int)
-
-    def first_sentences(self, documents: np.ndarray) -> dict[int, int]:
-        """For each of these embedded documents, the number of the sentence that begins its nearest passage."""
-        firsts = self.embeddable.sentences(self.nearest(documents))[:, 0].clip(0)
+    def nearest(self, documents: np.ndarray) -> dict[int, int]:
+        """For each of these related documents, the number of the sentence that begins its nearest passage."""
+        starts, cosines = self.embeddable.starts, np.where(self._above_chance, self.cosines, 0)
+        places = [starts[d] + cosines[starts[d] : starts[d + 1]].argmax() for d in documents]
+        firsts = self.embeddable.sentences(np.array(places, int))[:, 0].clip(0)
         return dict(zip(documents.tolist(), firsts.tolist(), strict=True))
 
     @cached_property
@@ -82,35 +80,23 @@ class Meaning:
     def of(cls, snapshot: Snapshot, device: str) -> "Meaning | None":
         """None unless the collection is embedded. It loads no model."""
         enough = _ENOUGH * snapshot.index.documents.count
-        with suppress(CollectionError), embeddings.reading(snapshot.folder) as stored:
-            if enough and not stored.empty:
-                meaning = cls(snapshot, device)
+        if enough and embeddings.exist(snapshot.folder):
+            meaning = cls(snapshot, device)
+            with suppress(CollectionError), embeddings.reading(snapshot.folder) as stored:
                 return meaning if meaning.embeddable.coverage(stored).done.sum() >= enough else None
         return None
 
     def near(self, text: str) -> Nearness | None:
         """None if the model cannot read the text's script, or if it or the vectors cannot be had."""
-        about = " ".join(keywords(text) or words(text))
-        if 2 * sum(letter <= _LAST_LATIN for letter in about.replace(" ", "")) <= len(about.replace(" ", "")):
+        about = keywords(text) or words(text)
+        if 2 * sum(letter <= _LAST_LATIN for letter in "".join(about)) <= len("".join(about)):
             return None
         with suppress(CollectionError, ModelError):
             [vector] = embedder.vectors([text.encode(errors="replace").decode()], self.device)
-            strangeness = embedder.load(self.device).strangeness(about)
+            strangeness = embedder.load(self.device).strangeness(" ".join(about))
             with embeddings.reading(self.folder) as stored:
-                return Nearness(self.embeddable, vector, self._cosines(stored, vector), strangeness)
+                return Nearness(self.embeddable, self._cosines(stored, vector), strangeness)
         return None
-
-    def moved(self, query: Nearness, documents: np.ndarray, trust: np.ndarray, share: float) -> Nearness:
-        """Rocchio's method: the query, moved towards the nearest passages of some documents."""
-        embedded = ~np.isnan(query.documents[documents])
-        with suppress(CollectionError), embeddings.reading(self.folder) as stored:
-            rows = self.embeddable.coverage(stored).rows[query.nearest(documents[embedded])]
-            if len(rows) and rows.min() >= 0 and trust[embedded].any():
-                centre = np.average(stored.take(rows), axis=0, weights=trust[embedded])
-                vector = (1 - share) * query.vector + share * centre
-                vector = embedder.rounded(vector / np.linalg.norm(vector))
-                return replace(query, vector=vector, cosines=self._cosines(stored, vector))
-        return query
 
     def _cosines(self, stored: embeddings.Embeddings, vector: np.ndarray) -> np.ndarray:
         """Floats hold these sums of whole numbers exactly, so a cosine does not depend on where its vector lies."""

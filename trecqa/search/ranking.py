@@ -13,7 +13,7 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import Scorer, Weights, query_terms
 from trecqa.index.weighting import FLOOR, weighting
 from trecqa.models.names import Models
-from trecqa.search.feedback import Feedback, expand, trusted
+from trecqa.search.feedback import Feedback, expand
 from trecqa.search.fusion import Fusion, meaning_scores
 from trecqa.search.meaning import Meaning, Nearness
 from trecqa.snapshot import Snapshot
@@ -83,9 +83,8 @@ class Searcher:
 
     def by_words(self, text: str, k: int, lift: np.ndarray | None = None) -> Ranking:
         """`lift` is by unit, in multiples of the best score."""
-        meaning, nearness = self._meaning(), self._near(text)
-        if meaning and nearness:
-            weights, scores, extras, matched = self._fused_scores(text, meaning, nearness)
+        if nearness := self._near(text):
+            weights, scores, extras, matched = self._fused_scores(text, nearness)
         else:
             weights, scores, extras = self._word_scores(text)
             matched = scores > 0
@@ -94,7 +93,7 @@ class Searcher:
             scores, matched = scores + extras["exact:"], matched | (extras["exact:"] > 0)
         units = self.level.top(scores, k)
         shares = {name: extra[units] for name, extra in extras.items()}
-        nearest = nearness.first_sentences(units[~matched[units]]) if nearness else {}
+        nearest = nearness.nearest(units[~matched[units]]) if nearness else {}
         return Ranking(units, scores[units], weights, shares, matched, bool(nearness), nearest)
 
     def by_tree(
@@ -140,20 +139,18 @@ class Searcher:
         return Ranking(np.empty(0, int), np.empty(0), {}, matched=np.zeros(self.level.size, bool))
 
     def _fused_scores(
-        self, text: str, meaning: Meaning, nearness: Nearness
+        self, text: str, nearness: Nearness
     ) -> tuple[Weights, np.ndarray, dict[str, np.ndarray], np.ndarray]:
         """As `_word_scores`, with meaning; and which documents match by their words."""
-        settings = self.settings
         related = nearness.related if self.allowed is None else nearness.related & self.allowed
-        first = None
+        first, weight = None, self.settings.meaning_weight
         if self.expand:
-            first = self._scores(self.scorer.weigh(query_terms(text)), self.allowed)
-            first = first + meaning_scores(first, nearness, related, settings.meaning_weight)
-            nearness = meaning.moved(
-                nearness, *trusted(self.level, first, settings), settings.meaning_feedback
-            )
+            words = self._scores(self.scorer.weigh(query_terms(text)), self.allowed)
+            # Squared, since fused scores lie closer together than those for which feedback was set.
+            first = (words + meaning_scores(words, nearness, related, weight)) ** 2
+            weight = self.settings.meaning_expanded
         weights, scores, extras = self._word_scores(text, first)
-        extras["meaning:"] = meaning_scores(scores, nearness, related, settings.meaning_weight)
+        extras["meaning:"] = meaning_scores(scores, nearness, related, weight)
         return weights, scores + extras["meaning:"], extras, scores > 0
 
     def _word_scores(

@@ -5,6 +5,7 @@ text is embedded twice. An entry lists the vectors of one document.
 """
 
 import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -68,10 +69,6 @@ class Embeddings:
     @property
     def generation(self) -> str:
         return self._db.execute("SELECT token FROM generation").fetchone()[0]
-
-    @property
-    def empty(self) -> bool:
-        return not self._db.execute("SELECT 1 FROM entries").fetchone()
 
     @property
     def count(self) -> int:
@@ -173,6 +170,11 @@ class Embeddings:
         return number * _BLOCK + len(held) // DIMENSIONS
 
 
+def exist(folder: Path) -> bool:
+    """Much quicker than finding that there are none."""
+    return os.path.exists(os.path.join(folder, EMBEDDINGS))
+
+
 @contextmanager
 def reading(folder: Path) -> Iterator[Embeddings]:
     """A file that is missing, unreadable or of another format reads as empty."""
@@ -201,7 +203,7 @@ def writing(folder: Path) -> Iterator[Embeddings]:
 
 
 def drop_if_damaged(folder: Path) -> None:
-    if not (folder / EMBEDDINGS).exists():
+    if not exist(folder):
         return
     with _explained(folder):
         try:
@@ -218,7 +220,7 @@ def drop_if_damaged(folder: Path) -> None:
 def forget_embeddings(folder: Path, kept: Iterable[str]) -> None:
     """Erase from the disk all but the vectors of the documents with these digests."""
     drop_if_damaged(folder)
-    if (folder / EMBEDDINGS).exists():
+    if exist(folder):
         with writing(folder) as stored:
             stored.keep_only(kept)
         with _explained(folder), _connected(folder) as db:
