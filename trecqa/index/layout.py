@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import repeat
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Role(IntEnum):
 
 
 _ROLES = {role.name.lower(): role.value for role in Role}
+_ALONE = {name for name, role in _ROLES.items() if role >= Role.HEADING or role == Role.ROW}  # in no passage with others
 _NOTHING, _PASSAGE, _SECTION = range(3)  # what begins at a span
 COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 
@@ -38,26 +40,27 @@ def layout_of(blocks: Sequence[Block], bounds: Sequence[Span]) -> bytes:
     if not blocks:
         return b""
     starts = [start for start, _ in bounds]
-    firsts = [*(bisect_left(starts, block.start) for block in blocks), len(bounds)]
-    reaches = firsts[1:]  # by block: the end of all that it governs
+    kinds, block_starts, _, _, _, parents = zip(*blocks, strict=True)
+    firsts = [*map(bisect_left, repeat(starts), block_starts), len(bounds)]
+    reaches = [*firsts[1:], len(bounds)]  # by block, and last for none: the end of all that it governs
     for number in range(len(blocks) - 1, -1, -1):
-        if (parent := blocks[number].parent) >= 0 and reaches[number] > reaches[parent]:
-            reaches[parent] = reaches[number]
+        if reaches[number] > reaches[parents[number]]:
+            reaches[parents[number]] = reaches[number]
     table: list[int] = []
     sections: list[int] = []  # by block: its heading or term
     was_in, stood_alone = -1, False
-    for number, (kind, _, _, _, _, parent) in enumerate(blocks):
-        section = number if kind in OPENS_SECTION else sections[parent] if parent >= 0 else -1
+    for kind, parent, first, end, reach in zip(kinds, parents, firsts, firsts[1:], reaches, strict=False):
+        section = len(sections) if kind in OPENS_SECTION else sections[parent] if parent >= 0 else -1
         sections.append(section)
-        if count := firsts[number + 1] - firsts[number]:
+        if end > first:
             # A heading with nothing under it is all that its section says, like a term without a definition.
-            role = Role.TERM if kind == "heading" and reaches[number] == firsts[number + 1] else _ROLES[kind]
-            alone = role >= Role.HEADING or kind == "row"
-            table += role, _SECTION if section != was_in else alone or stood_alone, 0
-            table += (role, _NOTHING, 0) * (count - 1)
-            table[-1] = reaches[number] - firsts[number + 1]
-            if kind == "row":  # its first sentence names what the others are about
-                table[2 - 3 * count] = count - 1
+            kind = "term" if reach == end and kind == "heading" else kind
+            role, alone, others = _ROLES[kind], kind in _ALONE, end - first - 1
+            # A row's first sentence names what the others are about.
+            table += role, _SECTION if section != was_in else alone or stood_alone, others * (kind == "row")
+            if others:
+                table += (role, _NOTHING, 0) * others
+            table[-1] += reach - end
             was_in, stood_alone = section, alone
     return np.array(table, np.int32).tobytes()
 

@@ -1,7 +1,6 @@
 """Files made ready for the store and the index: read, split into sentences and tokenised."""
 
 import hashlib
-import json
 import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -10,6 +9,8 @@ from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
+
+import orjson
 
 from trecqa.errors import InputError
 from trecqa.index.layout import layout_of
@@ -22,7 +23,6 @@ from trecqa.text.sentences import sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
 _BATCH_CHARACTERS = 6_000_000  # larger batches analyse each distinct word fewer times, but take more memory
-_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _MAX_ID = 500  # characters
 
 
@@ -120,7 +120,7 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
         document.title,
         len(bounds),
         extras,
-        _compact_json(bounds),
+        _json(bounds),
         text,
         place,
         document.line,
@@ -134,8 +134,12 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
 
 
 def _extras(document: Document, blocks: list[Block]) -> str:
-    known = {"pages": document.pages, "blocks": blocks, "fields": document.fields}
-    return json.dumps({key: value for key, value in known.items() if value})
+    known = {"pages": document.pages, "blocks": blocks, "fields": dict(document.fields)}
+    return _json({key: value for key, value in known.items() if value})
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value, default=tuple).decode()  # which takes a named tuple for no list
 
 
 def _digest(document: Document, text: bytes, extras: str) -> str:

@@ -51,17 +51,17 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def storable(document: Document) -> Document:
     """The document without NUL characters and lone surrogates, which SQLite and the models cannot take."""
-    parts = (document.text, document.title, document.id, document.member, *document.fields.values())
-    if all(map(_is_storable, parts)):
+    text, fields = document.text, document.fields
+    rest = "".join((document.title, document.id, document.member, *fields, *fields.values()))
+    if _is_storable(text) and _is_storable(rest):
         return document
-    text = document.text
     return replace(
         document,
         text=_kept(text),
         title=_kept(document.title),
         id=_kept(document.id),
         member=_kept(document.member),
-        fields={name: _kept(value) for name, value in document.fields.items()},
+        fields={_kept(name): _kept(value) for name, value in fields.items()},
         pages=tuple(_moved(text, document.pages)),
         blocks=tuple(_moved_blocks(text, document.blocks)),
     )

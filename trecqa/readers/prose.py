@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trecqa.readers.document import Document, one_line, paragraphs
-from trecqa.text.blocks import Block, Kind
+from trecqa.text.blocks import Block, Kind, as_block
 
 ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning", "danger", "attention"))
 BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are Word's, in symbol fonts
@@ -56,16 +56,17 @@ def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
     pieces: list[str] = []
     blocks = []
     at = line = 0
-    for draft in drafts:
+    for kind, text, level, anchor, its_line in drafts:
         if last_line is None:
             gap = "\n\n" if at else ""
+        elif its_line > line:
+            gap, line = "\n" * (its_line - line), its_line + text.count("\n")
         else:
-            gap = "\n" * (draft.line - line) or (" " if at else "")
-            line = max(line, draft.line) + draft.text.count("\n")
+            gap, line = " " if at else "", line + text.count("\n")
         start = at + len(gap)
-        at = start + len(draft.text)
-        pieces += gap, draft.text
-        blocks.append(Block(draft.kind, start, at, draft.level, draft.anchor))
+        at = start + len(text)
+        pieces += gap, text
+        blocks.append(as_block((kind, start, at, level, anchor, -1)))
     text = "".join(pieces) + "\n" * ((last_line or 0) - line)
     return Document(text, _title(text, blocks), blocks=tuple(blocks))
 

@@ -24,7 +24,7 @@ class Record(NamedTuple):
     sentence_count: int
     extras: str
     bounds: str
-    text: bytes | str  # UTF-8: as a string, one wide character would make it two or four times the size
+    text: bytes  # UTF-8: as a string, one wide character would make it two or four times the size
     place: int
     line: int | None
     member: str
@@ -100,8 +100,8 @@ def twin(db: Database, document: int, record: Record) -> tuple[dict[str, str], i
     query = """SELECT date, title, text, json_extract(extras, '$.fields'),
         (SELECT max(run) FROM holdings WHERE document = id) FROM documents WHERE id = ?"""
     date, title, text, fields, run = db.conn.execute(query, [document]).fetchone()
-    words = record.text.decode() if isinstance(record.text, bytes) else record.text
-    same = (date, title.split(), text.split()) == (record.date, record.title.split(), words.split())
+    words = record.text.decode().split()
+    same = (date, title.split(), text.split()) == (record.date, record.title.split(), words)
     return (json.loads(fields or "{}"), run) if same else None
 
 

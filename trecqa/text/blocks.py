@@ -1,6 +1,7 @@
 """The parts that a document's markup sets apart, and which of them give context to which."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "paragraph", "item", "caption", "header", "row", "term", "code"]
@@ -26,32 +27,38 @@ class Block(NamedTuple):
     parent: int = -1  # the number of the nearest block that governs it, once they are linked
 
 
+as_block = partial(tuple.__new__, Block)  # from all six values, in a third of the constructor's time
+
+
 def linked(blocks: Iterable[Block]) -> list[Block]:
     """Each block with its parent: its heading, defined term, outer item, caption, or the paragraph that leads in."""
     done: list[Block] = []
-    depths: list[int] = []
-    for block in blocks:
-        parent = len(done) - 1
-        while parent >= 0 and (depths[parent] == _MAX_DEPTH or not _governs(done[parent], block, done[-1])):
-            parent = done[parent].parent
-        done.append(Block(*block[:5], parent))
-        depths.append(depths[parent] + 1 if parent >= 0 else 0)
+    around: list[tuple[int, Kind, int]] = []  # the last block and all that govern it: number, kind and level
+    for number, (kind, start, end, level, anchor, _) in enumerate(blocks):
+        while around:
+            parent, outer, its_level = around[-1]
+            if _governs(outer, kind, level - its_level, parent == number - 1) and len(around) <= _MAX_DEPTH:
+                break
+            around.pop()
+        else:
+            parent = -1
+        done.append(as_block((kind, start, end, level, anchor, parent)))
+        around.append((number, kind, level))
     return done
 
 
-def _governs(outer: Block, block: Block, previous: Block) -> bool:
-    if block.kind == "heading":
-        return outer.kind == "heading" and outer.level < block.level
-    level = block.level == outer.level
-    match outer.kind:
+def _governs(outer: Kind, kind: Kind, deeper: int, follows: bool) -> bool:
+    if kind == "heading":
+        return outer == "heading" and deeper > 0
+    match outer:
         case "heading":
             return True
-        case "term":  # terms in a row share the definition
-            return block.level > outer.level or (level and block.kind == "term" and previous is outer)
-        case "item":
-            return block.level > outer.level
-        case "caption":
-            return level and (block.kind == "row" or (block.kind == "header" and previous is outer))
         case "paragraph":
-            return level and block.kind in _LED_IN
+            return not deeper and kind in _LED_IN
+        case "item":
+            return deeper > 0
+        case "term":  # terms in a row share the definition
+            return deeper > 0 or (not deeper and kind == "term" and follows)
+        case "caption":
+            return not deeper and (kind == "row" or (kind == "header" and follows))
     return False

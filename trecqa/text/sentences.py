@@ -15,33 +15,32 @@ _WHOLE = 400  # characters of a row, a heading or code that count as one sentenc
 _BREAKS = ("\n\n", ".\n", ". ", "; ", "\n", " ")  # strongest first
 _BREAKS_IN_CODE = ("\n\n", "\n", " ")
 _MARKER = re.compile(r"\w{1,4}[.)] (?=\S)")  # a step's number, which the splitter would take for a sentence
-_INNER_BREAK = re.compile(r"[.!?\n].|[^\0-\x7f]", re.DOTALL)  # most blocks have none, and skip the splitter
 
 
 def sentence_bounds(text: str, blocks: Iterable[Block] = ()) -> list[Span]:
     """The start and end of each sentence, without the white space around it. None crosses a block's edge."""
     bounds: list[Span] = []
-    for kind, start, end, *_ in blocks or [Block("paragraph", 0, len(text))]:
-        if kind == "code":
-            bounds += pieces(text, start, end, _WHOLE, _BREAKS_IN_CODE)
-        elif kind in ("paragraph", "item") or end - start > _WHOLE:
-            marker = _MARKER.match(text, start, end) if kind == "item" else None
-            if found := _split(text, marker.end() if marker else start, end):
-                bounds += [(start, found[0][1]), *found[1:]] if marker else found
-        else:
+    for kind, start, end, _, _, _ in blocks or [Block("paragraph", 0, len(text))]:
+        if kind not in ("paragraph", "item") and 0 < end - start <= _WHOLE and not text[start].isspace():
             bounds.append((start, end))
+        elif kind == "code":
+            bounds += pieces(text, start, end, _WHOLE, _BREAKS_IN_CODE)
+        elif kind == "item" and (marker := _MARKER.match(text, start, end)):
+            (_, stop), *others = _split(text, marker.end(), end) or [(start, end)]
+            bounds += (start, stop), *others
+        else:
+            bounds += _split(text, start, end)
     return bounds
 
 
 def _split(text: str, start: int, end: int) -> list[Span]:
     bounds: list[Span] = []
-    for at, last in pieces(text, start, end, _AT_ONCE):
-        piece = text[at:last]
-        for sentence in sentencex.segment("en", piece) if _INNER_BREAK.search(piece) else [piece]:
+    for at, last in pieces(text, start, end, _AT_ONCE) if end - start > _AT_ONCE else [(start, end)]:
+        for sentence in sentencex.segment("en", text[at:last].strip()):
             if sentence := sentence.strip():
                 first = text.index(sentence, at)
                 at = first + len(sentence)
-                if len(sentence) <= MAX_SENTENCE:
+                if at - first <= MAX_SENTENCE:
                     bounds.append((first, at))
                 else:
                     bounds += pieces(text, first, at, MAX_SENTENCE)
