@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, register_error
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, iterdecode, register_error
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -57,14 +57,24 @@ def _codec(data: bytes, declared: str) -> tuple[str, str]:
         return declared if declared and (
             b"\0" in data or not declared.startswith("utf-16")
         ) else "ascii", "replace"
-    text = data.decode("utf_8", "ignore")
-    if not (stray := len(data) - len(text.encode())) or data.startswith(BOM_UTF8):
+    if data.startswith(BOM_UTF8) or _is_utf8(data):
         return "utf_8_sig", "trecqa.stray"
     if not declared:
         return "utf_8" if _SURELY_UTF8.search(data) else "cp1252", "trecqa.stray"
     # In another encoding, up to a third of the bytes form characters of UTF-8 by chance.
+    text = data.decode("utf_8", "ignore")
+    stray = len(data) - len(text.encode())
     formed = len(text) - len(text.encode("ascii", "ignore"))
     return ("utf_8", "trecqa.stray") if formed > stray else (declared, "replace")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """A block at a time, since the whole text may take four times the memory of its bytes."""
+    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
+    try:
+        return all(iterdecode(blocks, "utf_8"))
+    except UnicodeDecodeError:
+        return False
 
 
 def text_blocks(file: BinaryIO, charset: str | None = None) -> Iterator[str]:

@@ -155,6 +155,7 @@ def test_a_title_before_a_table_is_its_caption(outline, before, kind):
             "10<sup>−</sup><sup>3</sup>, 10<sup>1</sup><b><sup>2</sup></b>, 2<sup>3</sup> 4<sup>5</sup>",
             "10^−3, 10^12, 2^3 4^5",
         ),
+        ("<sup> </sup><sup>14</sup>C", "14C"),
         ("2<sup>n-1</sup> and 2<sup>2<sup>n</sup></sup>", "2^(n-1) and 2^2^n"),
         (
             "H<sub>2</sub>O, 1<sup>st</sup>, CD4<sup>+</sup>, <sup>14</sup>C, 10<sub>2</sub>",

@@ -30,7 +30,9 @@ class Role(IntEnum):
 
 
 _ROLES = {role.name.lower(): role.value for role in Role}
-_ALONE = {name for name, role in _ROLES.items() if role >= Role.HEADING or role == Role.ROW}  # in no passage with others
+_ALONE = {
+    name for name, role in _ROLES.items() if role >= Role.HEADING or role == Role.ROW
+}  # in no passage with others
 _NOTHING, _PASSAGE, _SECTION = range(3)  # what begins at a span
 COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 

@@ -10,16 +10,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from trecqa.readers.looks import MAX_DEPTH, is_unclosed
 from trecqa.readers.prose import raised
 
+# A selector takes time for each of its parts that a node gets to, so those that need one attribute ask for it first.
 _NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea,
     button:not(h2 *, h3 *, h4 *, h5 *, dt *), [hidden]:not([hidden=until-found])"""
-_MARKS = """a.headerlink, .viewcode-link, .linenos, .mw-editsection, a.footnote-reference, [role=doc-noteref],
-    [role=doc-backlink]:not(.toc-backref)"""
-_RAISED = 'sup > sup, span[style*="vertical-align"][style*=super], span.superscript'
+_MARKS = """[class]:is(a.headerlink, .viewcode-link, .linenos, .mw-editsection, a.footnote-reference),
+    [role]:is([role=doc-noteref], [role=doc-backlink]:not(.toc-backref))"""
+_RAISED = 'sup > sup, span:is([style*="vertical-align"][style*=super], .superscript)'
 _RAISING_RULE = re.compile(r"vertical-align: *(?:super|[1-9]\d%)|\btop: *-0?\.[3-6]\d*em")
 _CLASS_SELECTOR = re.compile(r"(?:span)?\.[a-zA-Z_][\w-]*")
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "↑", "↩", "↩︎", "\u200b"))
-_FURNITURE = """nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search],
-    [role=complementary], [role=dialog], [aria-hidden=true], [style*="display:none"], [style*="display: none"],
+_FURNITURE = """nav, footer, dialog, [aria-hidden=true], [style]:is([style*="display:none"], [style*="display: none"]),
+    [role]:is([role=navigation], [role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog]),
     aside:not([role=note], [role=doc-footnote], [class*=note], [class*=admonition], [class*=callout], .topic),
     .noprint, a[class*=skip]"""
 _FURNITURE_NAME = re.compile(
@@ -47,7 +48,8 @@ def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
     for node in {node.mem_id: node for node in page.css(", ".join([_RAISED, *raising]))}.values():
         if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
             node.insert_before("^")
-    lists = {each.mem_id: each for link in links if (each := around(link, ("ul", "ol"), 3))}
+    within = (link for link in links if (link.attributes["href"] or "").startswith("#"))
+    lists = {each.mem_id: each for link in within if (each := around(link, ("ul", "ol"), 3))}
     _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
 
 
@@ -57,14 +59,20 @@ def article(page: LexborHTMLParser) -> LexborNode | None:
     if (root := page.body) is None:
         return None
     _remove(_navigation(root))
-    half = _size(root) / 2
-    named = [node for node in root.css(_NAMEABLE) if _is_named_furniture(node)]
-    _remove([node for node in (*root.css(_FURNITURE), *named) if _is_shallow(node) and _size(node) < half])
+    named = filter(_is_named_furniture, root.css(_NAMEABLE))
+    _remove([node for node, share in _shares((*root.css(_FURNITURE), *named), root) if share < 0.5])
     for selector in ("main, [role=main]", "article"):
-        half = _size(root) / 2
-        root = next((node for node in root.css(selector) if _is_shallow(node) and _size(node) > half), root)
+        root = next((node for node, share in _shares(root.css(selector), root) if share > 0.5), root)
     _remove(_menus(root))
     return root
+
+
+def _shares(nodes: Iterable[LexborNode], root: LexborNode) -> Iterator[tuple[LexborNode, float]]:
+    """Each with its share of the text, which is measured only if there are any."""
+    whole = 0
+    for node in filter(_is_shallow, nodes):
+        whole = whole or _size(root) or 1
+        yield node, _size(node) / whole
 
 
 @lru_cache(8)
@@ -130,27 +138,37 @@ def _menus(root: LexborNode) -> list[LexborNode]:
                 holders[at := node.mem_id] = node
                 links[at] += 1
                 linked[at] += size
-    half = _size(root) / 2
-    menus = [
+    linking = (
         node
         for at, node in holders.items()
         if links[at] >= (10 if node.tag == "td" else 2)
         and _is_shallow(node)
-        and _size(node) < min(linked[at] / 0.8, half)
-    ]
+        and _size(node) < linked[at] / 0.8
+    )
+    menus = [node for node, share in _shares(linking, root) if share < 0.5]
     # A cell is only emptied, so that those after it stay in their columns.
     return [part for menu in menus for part in (menu.iter(include_text=True) if menu.tag == "td" else [menu])]
 
 
 def _is_named_furniture(node: LexborNode) -> bool:
     # A section's id is made from its words, such as `related-work`.
-    classes = node.attrs.get("class") or ""
-    id = node.id if node.tag in ("div", "ul") and not _SECTION_CLASS.search(classes) else ""
-    return bool(_FURNITURE_NAME.search(f"{classes} {id or ''}"))
+    given = node.attributes
+    classes, id = given.get("class") or "", given.get("id")
+    has_name = id and node.tag in ("div", "ul") and not _SECTION_CLASS.search(classes)
+    return _names_furniture(f"{classes} {id}" if has_name else classes)
+
+
+@lru_cache(1024)
+def _names_furniture(names: str) -> bool:
+    return bool(_FURNITURE_NAME.search(names))
 
 
 def around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
-    return next((each for each in _ancestors(node, within) if (each.tag or "") in tags), None)
+    while within and (parent := node.parent):
+        if parent.tag in tags:
+            return parent
+        node, within = parent, within - 1
+    return None
 
 
 def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:

@@ -1,7 +1,7 @@
 """An HTML table as its caption, its column names, and rows that repeat those names."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, count, groupby, repeat
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -20,6 +20,9 @@ class _Cell(NamedTuple):
     place: int  # tells a cell that spans columns from neighbours with the same text
     text: str
     is_name: bool
+
+
+_BLANK = _Cell(0, "", False)
 
 
 def holds_data(table: LexborNode) -> bool:
@@ -71,46 +74,56 @@ def _cells(row: LexborNode) -> list[LexborNode]:
 
 
 def _names_columns(cells: Sequence[LexborNode], by_style: bool = True) -> bool:
-    if cells and (row := cells[0].parent) and row.parent and row.parent.tag == "thead":
+    if cells and (row := cells[0].parent) and (group := row.parent) and group.tag == "thead":
         return True
+    if not cells or not (by_style or cells[-1].tag == "th"):
+        return False
     # The corner above the rows' own names is often an empty `td`.
     cells = cells[1:] if len(cells) > 2 and not cells[0].text(strip=True) else cells
-    return bool(cells) and all(cell.tag == "th" or (by_style and is_bold(cell)) for cell in cells)
+    return all(cell.tag == "th" or (by_style and is_bold(cell)) for cell in cells)
 
 
 def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, int]]:
     """Each row that has text: a cell for each column, whether it names the columns, and its line."""
     above: dict[int, tuple[_Cell, int]] = {}  # by column, a cell that spans rows and the last of them
-    place, at_top = 0, True
+    places, at_top = count(1), True
     rows, has_spans = _rows(table), table.css_first("[colspan], [rowspan]") is not None
     for number, row in enumerate(rows):
-        taken = {column: cell for column, (cell, last) in above.items() if last >= number}
-        column, lines, nodes = 0, [], _cells(row)
+        nodes, cells, first_line = _cells(row), [], None
         for node in nodes:
             text, line = words(node)
-            lines += [line] if text else []
-            place += 1
-            cell = _Cell(place, text, node.tag == "th")
-            across, down = (_span(node, "colspan"), _span(node, "rowspan")) if has_spans else (1, 1)
-            while column in taken:
-                column += 1
-            for _ in range(min(across, max(1, _MAX_SPAN - column))):
-                taken[column] = cell
-                if down > 1 and column < _MAX_SPAN:
-                    above[column] = (
-                        cell if len(text) <= _MAX_NAME else _Cell(place, "", False),
-                        number + down - 1,
-                    )
-                column += 1
-        if lines:
-            cells = [taken.get(at, _Cell(0, "", False)) for at in range(max(taken) + 1)]
+            cells.append(_Cell(next(places), text, node.tag == "th"))
+            if text and first_line is None:
+                first_line = line
+        if has_spans:
+            cells = _spread(cells, nodes, above, number)
+        if first_line is not None:
             stands_out = at_top and not all(map(is_bold, rows[number + 1 : number + 3]))
-            yield cells, _names_columns(nodes, by_style=stands_out), lines[0]
+            yield cells, _names_columns(nodes, by_style=stands_out), first_line
             at_top = at_top and _is_one(cells)
 
 
+def _spread(
+    cells: list[_Cell], nodes: list[LexborNode], above: dict[int, tuple[_Cell, int]], row: int
+) -> list[_Cell]:
+    """Each cell in all the columns that it spans, beside those from above."""
+    taken = {column: cell for column, (cell, last) in above.items() if last >= row}
+    column = 0
+    for cell, node in zip(cells, nodes, strict=True):
+        down = _span(node, "rowspan")
+        while column in taken:
+            column += 1
+        for _ in range(min(_span(node, "colspan"), max(1, _MAX_SPAN - column))):
+            taken[column] = cell
+            if down > 1 and column < _MAX_SPAN:
+                repeated = cell if len(cell.text) <= _MAX_NAME else _Cell(cell.place, "", False)
+                above[column] = repeated, row + down - 1
+            column += 1
+    return [taken.get(at, _BLANK) for at in range(max(taken, default=-1) + 1)]
+
+
 def _span(cell: LexborNode, name: str) -> int:
-    value = (cell.attrs.get(name) or "").strip()
+    value = (cell.attributes.get(name) or "").strip()
     return max(1, int(value[:6])) if value.isdecimal() else 1
 
 
@@ -130,11 +143,14 @@ def _row_text(cells: Sequence[_Cell], names: Sequence[str]) -> str:
     """A row as a sentence that stands alone: `Name: Ana Ruiz; Role: Chair`."""
     if _is_one(cells):
         return cells[0].text
-    parts = []
-    for cell, columns in groupby(range(len(cells)), cells.__getitem__):
-        name = ", ".join(dict.fromkeys(names[at] for at in columns if at < len(names) and names[at]))
+    labels: dict[_Cell, dict[str, None]] = {}
+    for cell, name in zip(cells, chain(names, repeat("")), strict=False):
         if cell.text:
-            parts.append(f"{name}: {cell.text}" if 0 < len(name) <= _MAX_NAME else cell.text)
+            labels.setdefault(cell, {})[name] = None
+    parts = []
+    for cell, its_names in labels.items():
+        name = ", ".join(filter(None, its_names))
+        parts.append(f"{name}: {cell.text}" if 0 < len(name) <= _MAX_NAME else cell.text)
     if not names and len(parts) > 1 and (cells[0].is_name or parts[0].endswith(":")):
         return f"{parts[0].rstrip(': ')}: {'; '.join(parts[1:])}"
     return "; ".join(parts)

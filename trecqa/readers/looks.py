@@ -22,7 +22,7 @@ Way = Literal["prev", "next"]
 
 
 def classes(node: LexborNode) -> list[str]:
-    return (node.attrs.get("class") or "").lower().split()
+    return (node.attributes.get("class") or "").lower().split()
 
 
 def sibling(node: LexborNode, way: Way) -> LexborNode | None:

@@ -1,7 +1,7 @@
 """The markers of a list's items, as a browser shows them."""
 
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import chain, repeat
 
 from selectolax.lexbor import LexborNode
 
@@ -23,15 +23,17 @@ _ROMAN = {
 
 
 def list_markers(node: LexborNode) -> Iterator[str]:
-    if node.tag == "ol":
-        items = [child for child in node.iter() if child.tag == "li"]
-        step = -1 if "reversed" in node.attrs else 1
-        number = _number(node, "start", 1 if step > 0 else len(items))
-        for item in items:
-            number = _number(item, "value", number)
-            yield f"{spelt(number, node.attrs.get('type') or '1')}. "
-            number += step
-    yield from repeat("- ")
+    return chain(_numbers(node), repeat("- ")) if node.tag == "ol" else repeat("- ")
+
+
+def _numbers(node: LexborNode) -> Iterator[str]:
+    items, given = [child for child in node.iter() if child.tag == "li"], node.attributes
+    step = -1 if "reversed" in given else 1
+    number = _number(node, "start", 1 if step > 0 else len(items))
+    for item in items:
+        number = _number(item, "value", number)
+        yield f"{spelt(number, given.get('type') or '1')}. "
+        number += step
 
 
 def stated_marker(item: LexborNode) -> tuple[str, int]:
@@ -40,7 +42,7 @@ def stated_marker(item: LexborNode) -> tuple[str, int]:
 
 
 def _number(node: LexborNode, name: str, default: int) -> int:
-    value = (node.attrs.get(name) or "").strip()
+    value = (node.attributes.get(name) or "").strip()
     return int(value[:9]) if value.isdecimal() else default
 
 

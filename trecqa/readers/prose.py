@@ -26,6 +26,9 @@ class Draft(NamedTuple):
     line: int = 0  # of the file, or the page of a PDF; from 0
 
 
+Drafted = tuple[Kind, str, int, str, int]  # a draft's values, which take a tenth of the time to put together
+
+
 class Nesting:
     """The levels of blocks, where only indentation shows which items and terms are around them."""
 
@@ -51,10 +54,10 @@ def with_marker(item: str) -> str:
     return f"- {item[marker.end() :]}" if marker and marker[1] else item
 
 
-def assemble(drafts: Iterable[Draft], last_line: int | None = None) -> Document:
+def assemble(drafts: Iterable[Drafted], last_line: int | None = None) -> Document:
     """Given the file's last line, each block is put on its own line."""
     pieces: list[str] = []
-    blocks = []
+    blocks: list[Block] = []
     at = line = 0
     for kind, text, level, anchor, its_line in drafts:
         if last_line is None:

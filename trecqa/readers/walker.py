@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -21,30 +20,41 @@ from trecqa.readers.looks import (
     sibling,
 )
 from trecqa.readers.markers import list_markers, stated_marker
-from trecqa.readers.prose import ADMONITIONS, BULLETS, Draft, assemble, is_admonition, lowered, raised
+from trecqa.readers.prose import ADMONITIONS, BULLETS, Drafted, assemble, is_admonition, lowered, raised
+from trecqa.text.blocks import Kind
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(_HEADINGS).union(
     """address article aside blockquote body caption center dd details dir div dl dt fieldset figcaption figure
     footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
-_SPECIAL = ", ".join((*sorted(_BLOCKS), "br", "sup", "sub", "math", "[id]", "a[name]"))
+# A selector takes time for each name in it, so these are only the usual styles, with the commonest first.
+_STYLES = (
+    "code",
+    "a",
+    "span",
+    "b",
+    "em",
+    "strong",
+    "i",
+    "tt",
+    "img",
+    "acronym",
+    "abbr",
+    "var",
+    "kbd",
+    "font",
+)
+_SPECIAL = f":not({', '.join(_STYLES)}), [id], a[name]"
 _ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
 _MAX_SUPERSCRIPT = 20  # characters, after which a new one begins
 _MARKER = re.compile(rf"([{BULLETS}o])|\d{{1,3}}[.)]")
 
 
-class _Context(NamedTuple):
-    """What the elements around a node make of it."""
-
-    level: int = 0
-    markers: Iterator[str] | None = None  # of the list
-    code: bool = False
-    flat: bool = False  # all within is one block
-    admonition: bool = False
-
-
-_Entered = tuple[_Context, Draft | None]  # the context to go back to, and what the element opened
+_Context = tuple[int, Iterator[str] | None, bool, bool, bool]  # level, markers, code, flat, admonition
+_Opened = tuple[Kind, str, int, str]  # what the next text is: its kind, marker, level and anchor
+_Entered = tuple[_Context, Kind | None]  # the context to go back to, and what the element opened
+_OUTERMOST: _Context = 0, None, False, False, False
 
 
 def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
@@ -77,226 +87,239 @@ class _Walker:
     def __init__(self, root: LexborNode, by_line: bool) -> None:
         self._by_line, self._line, self._in_cell = by_line, 0, False
         self._mixed = _holders(root)
-        self._has_margins = root.css_first("p[style*=margin-left]") is not None
-        self._drafts: list[Draft] = []
+        self._has_margins = root.css_first("[style*=margin-left]:is(p)") is not None
+        self._drafts: list[Drafted] = []
         self._words: list[str] = []
-        self._context = _Context()
-        self._opened: Draft | None = None  # what the next text is; its own text is an item's marker
+        # The context: what the elements around a node make of it. Where it is flat, all within is one block.
+        self._level, self._markers, self._code, self._flat, self._admonition = _OUTERMOST
+        self._opened: _Opened | None = None
         self._anchor = ""  # the last id since any text
         self._above = ""  # what that was when the heading or term opened
         self._breaks = 0  # in this block
         self._term_margin: int | None = None
         self._superscript = 0, ""  # the last of this block: where it ends in the words, and its own text
 
-    def drafts(self, root: LexborNode) -> list[Draft]:
+    def drafts(self, root: LexborNode) -> list[Drafted]:
         # A stack, since tags that were never closed nest thousands deep. Each open element has the children that
         # are left, and if it is a block what `_enter` gave.
-        stack: list[tuple[Iterator[LexborNode], _Entered | None]] = [(iter([root]), (self._context, None))]
+        stack: list[tuple[Iterator[LexborNode], _Entered | None]] = [(iter([root]), None)]
+        mixed, words = self._mixed, self._words
         while stack:
             for node in stack[-1][0]:
-                if (tag := node.tag) == "-text":
-                    self._text(node.text_content or "")
-                elif tag in _BLOCKS:
-                    if self._words:
+                if (tag := node.tag) in _BLOCKS:
+                    if words:
                         self._end_block()
                     if anchor := node.id:
                         self._note_anchor(node, anchor)
-                    if node.mem_id not in self._mixed:
-                        entered = self._enter(node, tag)
-                        self._text(self._all_text(node))
-                        self._leave(*entered)
-                    elif tag == "table" and self._is_data(node):
+                    if node.mem_id in mixed or self._flat:
+                        if tag != "table" or not self._is_data(node):
+                            stack.append((node.iter(include_text=True), self._enter(node, tag)))
+                            break
                         self._table(node)
+                    elif tag == "p" and not self._has_margins:
+                        self._whole(node)
                     else:
-                        stack.append((node.iter(include_text=True), self._enter(node, tag)))
-                        break
+                        entered = self._enter(node, tag)
+                        self._whole(node)
+                        self._leave(entered)
+                elif tag == "-text":
+                    if words or self._by_line or self._code or not node.is_empty_text_node:
+                        self._text(node.text_content or "")
                 elif tag == "-comment":
-                    self._advance(node)
+                    self._advance(node.comment_content)
                 elif tag == "br":
                     self._break(node)
                 elif tag == "sup":
                     self._raise(node.text())
                 elif tag == "sub":
-                    self._text(lowered(self._words[-1] if self._words else "", node.text()))
+                    self._text(lowered(words[-1] if words else "", node.text()))
                 elif tag == "math":
                     self._text(_equation(node))
                 else:
-                    if anchor := node.id or (tag == "a" and node.attrs.get("name")) or None:
+                    if anchor := node.id or (tag == "a" and node.attributes.get("name")) or None:
                         self._note_anchor(node, anchor)
-                    if self._by_line or node.mem_id in self._mixed:
+                    if node.mem_id in mixed or (self._by_line and tag not in _STYLES):
                         stack.append((node.iter(include_text=True), None))
                         break
                     self._text(node.text())
             else:
                 if left := stack.pop()[1]:
-                    self._leave(*left)
+                    self._leave(left)
+        self._flush()
         return self._drafts
 
     def _all_text(self, node: LexborNode) -> str:
-        if self._by_line and (first := node.first_child) and first.is_comment_node:
-            self._advance(first)
-        return node.text()
+        text = node.text_lexbor()
+        if self._by_line:
+            if first := node.first_child:
+                self._advance(first.comment_content)
+            if "\n" in text:
+                self._line += text.count("\n")
+        return text
+
+    def _whole(self, node: LexborNode) -> None:
+        """A block that holds only styled words, as most do."""
+        if (text := self._all_text(node)) and not text.isspace():
+            self._anchor = ""
+            self._draft(text if self._by_line or self._code else text.replace("\n", " "))
 
     def _text(self, text: str) -> None:
+        if text and not text.isspace():
+            self._anchor = ""
         if self._by_line:
             self._line += text.count("\n")
-        if text.strip():
-            self._anchor = ""
-        elif not (text and (self._words or self._context.code)):
-            return
-        self._words.append(text if self._by_line or self._context.code else text.replace("\n", " "))
+        if text and (self._words or self._code or not text.isspace()):
+            self._words.append(text if self._by_line or self._code else text.replace("\n", " "))
 
     def _raise(self, text: str) -> None:
         """Editors cut a superscript wherever its type changes, as between a sign and its digits."""
         words, (end, begun) = self._words, self._superscript
-        if end == len(words) and 0 < len(begun) < _MAX_SUPERSCRIPT:
+        if 0 < end == len(words) and 0 < len(begun) < _MAX_SUPERSCRIPT:
             words.pop()
             text = begun + text
         self._text(raised(words[-1] if words else "", text))
         self._superscript = len(words), text
 
-    def _advance(self, comment: LexborNode) -> None:
-        if (
-            self._by_line
-            and (number := comment.comment_content or "").isdecimal()
-            and int(number) > self._line
-        ):
+    def _advance(self, comment: str | None) -> None:
+        if comment and self._by_line and comment.isdecimal() and (line := int(comment)) > self._line:
             if self._words:
-                self._words.append("\n" * (int(number) - self._line))
-            self._line = int(number)
+                self._words.append("\n" * (line - self._line))
+            self._line = line
 
     def _note_anchor(self, node: LexborNode, anchor: str) -> None:
         if "indexterm" not in classes(node):  # DocBook numbers these anew in each release
             self._anchor = anchor
-            if self._opened and not self._opened.anchor:
-                self._opened = self._opened._replace(anchor=anchor)
+            if self._opened and not self._opened[3]:
+                self._opened = *self._opened[:3], anchor
 
     def _enter(self, node: LexborNode, tag: str) -> _Entered:
-        outer = self._context
-        if outer.flat or (tag == "p" and not self._has_margins):
+        outer = self._level, self._markers, self._code, self._flat, self._admonition
+        if self._flat:
             return outer, None
-        level, markers, code, flat, admonition = outer
-        opened, anchor = None, node.id or ""
+        opened: _Opened | None = None
         if tag == "p":
-            level, opened = self._by_margin(node)
+            opened = self._by_margin(node) if self._has_margins else None
         elif tag == "li":
-            marker, stated = (next(markers), level) if markers else stated_marker(node)
-            opened = Draft("item", "" if self._in_cell else marker, max(level, stated))
-            level, markers = opened.level + 1, None
+            marker, stated = (next(self._markers), 0) if self._markers else stated_marker(node)
+            level = stated if stated > self._level else self._level
+            opened = "item", "" if self._in_cell else marker, level, ""
+            self._level, self._markers = level + 1, None
         elif tag in _HEADINGS:
-            if flat := not is_unclosed(node) and len(node.text(strip=True)) <= MAX_HEADING:
-                opened = None if admonition else Draft("heading", "", _HEADINGS[tag], anchor)
+            self._flat = not is_unclosed(node) and len(node.text(strip=True)) <= MAX_HEADING
+            if self._flat and not self._admonition:
+                opened = "heading", "", _HEADINGS[tag], node.id or ""
         elif tag == "dt":
-            flat = node.mem_id not in self._mixed or not (
+            self._flat = node.mem_id not in self._mixed or not (
                 is_unclosed(node) or node.css_first("dl, ul, ol, p + p")
             )
-            opened = Draft("term", "", level, anchor)
+            opened = "term", "", self._level, node.id or ""
         elif tag in ("ul", "ol"):
             # A list straight within a list belongs to the item before it.
-            level, markers = level + (markers is not None), list_markers(node)
+            self._level, self._markers = self._level + (self._markers is not None), list_markers(node)
         elif tag == "dd":
-            level += 1
+            self._level += 1
         elif tag == "pre":
-            code = flat = True
-        elif not (admonition := _frames_admonition(node)):
+            self._code = self._flat = True
+        elif _frames_admonition(node):
+            self._admonition = True
+        if not opened:
             return outer, None
-        if opened:
-            self._opened, self._above = opened, self._anchor
-        self._context = _Context(level, markers, code, flat, admonition)
-        return outer, opened
+        self._opened, self._above = opened, self._anchor
+        return outer, opened[0]
 
-    def _leave(self, outer: _Context, opened: Draft | None) -> None:
-        if outer.flat:
-            return self._end_block()
-        if self._words:
+    def _leave(self, entered: _Entered) -> None:
+        outer, kind = entered
+        if self._words and outer[3]:
+            self._end_block()
+        elif self._words:
             self._flush()
-        self._context = outer
-        if opened and self._opened and self._opened.kind == opened.kind:  # it had no text
+        self._level, self._markers, self._code, self._flat, self._admonition = outer
+        if self._opened and self._opened[0] == kind:  # it had no text
             self._opened = None
 
     def _end_block(self) -> None:
-        if not self._context.flat:
+        if not self._flat:
             self._flush()
-        elif self._words and not self._words[-1].endswith("\n"):
-            self._words.append("\n" if self._context.code and not self._by_line else " ")
+        elif not self._words[-1].endswith("\n"):
+            self._words.append("\n" if self._code and not self._by_line else " ")
 
-    def _by_margin(self, paragraph: LexborNode) -> tuple[int, Draft | None]:
+    def _by_margin(self, paragraph: LexborNode) -> _Opened | None:
         """groff writes a manual's option as a paragraph, and its definition as paragraphs further in."""
-        level, margin = self._context.level, left_margin(paragraph)
+        margin = left_margin(paragraph)
         if self._term_margin is not None and margin > self._term_margin:
-            return level + 1, None
-        self._term_margin = None
-        if (
-            margin
-            and left_margin(sibling(paragraph, "next")) > margin
-            and is_term(one_line(paragraph.text()))
-        ):
-            self._term_margin = margin
-            return level, Draft("term", "", level, paragraph.id or "")
-        return level, None
+            self._level += 1
+            return None
+        is_above = margin and left_margin(sibling(paragraph, "next")) > margin
+        self._term_margin = margin if is_above and is_term(one_line(paragraph.text())) else None
+        return ("term", "", self._level, paragraph.id or "") if self._term_margin else None
 
     def _break(self, br: LexborNode) -> None:
         self._breaks += 1
-        context = self._context
-        if self._breaks == 1 and not (context.flat or self._opened or self._in_cell):
+        if self._breaks == 1 and not (self._flat or self._opened or self._in_cell):
             text = one_line("".join(self._words))
             if is_term(text) and ends_term(br, text):
-                self._opened, self._above = Draft("term", "", context.level, self._anchor), ""
+                self._opened, self._above = ("term", "", self._level, self._anchor), ""
                 self._flush()
-                self._context, self._breaks = context._replace(level=context.level + 1), 1
+                self._level, self._breaks = self._level + 1, 1
                 return
-        self._words.append(" " if self._by_line or (context.flat and not context.code) else "\n")
+        self._words.append(" " if self._by_line or (self._flat and not self._code) else "\n")
 
     def _flush(self) -> None:
         self._breaks, self._superscript = 0, (0, "")
-        whole = "".join(self._words).replace("\xad", "")  # a soft hyphen shows only where a line breaks
+        self._draft("".join(self._words))
         self._words.clear()
-        if not (rest := whole.lstrip()):
+
+    def _draft(self, whole: str) -> None:
+        if "\xad" in whole:  # a soft hyphen shows only where a line breaks
+            whole = whole.replace("\xad", "")
+        if not (text := whole.lstrip()):
             return
-        line, opened, self._opened = self._line - rest.count("\n"), self._opened, None
-        if self._context.code:
-            lines = whole[whole.rfind("\n", 0, -len(rest)) + 1 :].rstrip().split("\n")
+        line, opened, self._opened = self._line, self._opened, None
+        if "\n" in text:
+            line -= text.count("\n")
+        if self._code:
+            lines = whole[whole.rfind("\n", 0, -len(text)) + 1 :].rstrip().split("\n")
             text = "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")
-            self._drafts.append(Draft("code", text, self._context.level, line=line))
-            return
-        rest = rest.rstrip()
-        text = "\n".join(map(one_line, rest.split("\n"))) if "\n" in rest else one_line(rest)
-        if not opened or (opened.kind == "heading" and opened.level > 1 and is_admonition(text)):
-            self._drafts.append(Draft("paragraph", text, self._context.level, line=line))
-        elif opened.kind == "item":
-            self._drafts.append(Draft("item", opened.text + text, opened.level, line=line))
-        elif opened.kind == "term" and (marker := _MARKER.fullmatch(text)):  # a manual page's list
-            self._opened = Draft("item", "- " if marker[1] else f"{text} ", opened.level)
+            return self._drafts.append(("code", text, self._level, "", line))
+        text = "\n".join(map(one_line, text.rstrip().split("\n"))) if "\n" in text else one_line(text)
+        kind, marker, level, anchor = opened or ("paragraph", "", self._level, "")
+        if kind in ("paragraph", "item"):
+            self._drafts.append((kind, marker + text, level, "", line))
+        elif kind == "heading" and level > 1 and is_admonition(text):
+            self._drafts.append(("paragraph", text, self._level, "", line))
+        elif kind == "term" and (bullet := _MARKER.fullmatch(text)):  # a manual page's list
+            self._opened = "item", "- " if bullet[1] else f"{text} ", level, ""
         else:
             if text[:3] + text[-3:] == "**  **":  # meant as bold, though Markdown wants no spaces
                 text = text[2:-2].strip() or text
-            self._drafts.append(Draft(opened.kind, text, opened.level, opened.anchor or self._above, line))
+            self._drafts.append((kind, text, level, anchor or self._above, line))
             self._anchor = ""
 
     def _is_data(self, table: LexborNode) -> bool:
-        if self._in_cell or self._context.flat or is_unclosed(table):
+        if self._in_cell or self._flat or is_unclosed(table):
             return False
-        frames_admonition = self._context.admonition and len(table.css("td")) <= 2
+        frames_admonition = self._admonition and len(table.css("td")) <= 2
         return not frames_admonition and holds_data(table)
 
     def _table(self, table: LexborNode) -> None:
-        outer = self._context, self._drafts, self._term_margin
+        outer = self._level, self._markers, self._admonition, self._drafts, self._term_margin
         self._in_cell = True
-        drafts = list(table_drafts(table, self._cell, outer[0].level))
-        self._in_cell, (self._context, self._drafts, self._term_margin) = False, outer
-        last = self._drafts[-1] if self._drafts else None
-        if drafts and last and last.kind == "paragraph" and is_table_title(last.text, table):
-            self._drafts[-1] = last._replace(kind="caption", level=self._context.level)
+        drafts = list(table_drafts(table, self._cell, self._level))
+        self._level, self._markers, self._admonition, self._drafts, self._term_margin = outer
+        if drafts and self._drafts:
+            kind, text, _, _, line = self._drafts[-1]
+            if kind == "paragraph" and is_table_title(text, table):
+                self._drafts[-1] = "caption", text, self._level, "", line
         self._drafts += drafts
-        self._opened, self._anchor = None, ""
+        self._in_cell, self._opened, self._anchor = False, None, ""
 
     def _cell(self, cell: LexborNode) -> tuple[str, int]:
         if cell.mem_id not in self._mixed:
-            text = self._all_text(cell)
-            self._line += text.count("\n")
-            return one_line(text.replace("\xad", "")), self._line - text.lstrip().count("\n")
-        self._context, self._drafts, self._opened, self._term_margin = _Context(), [], None, None
+            text = self._all_text(cell).lstrip()
+            return one_line(text.replace("\xad", "")), self._line - text.count("\n")
+        self._level, self._markers, self._code, self._flat, self._admonition = _OUTERMOST
+        self._drafts, self._opened, self._term_margin = [], None, None
         drafts = self.drafts(cell)
-        texts = [one_line(draft.text) for draft in drafts]
+        texts = [one_line(draft[1]) for draft in drafts]
         parted = [text if text[-1] in ".,;:!?" else f"{text}," for text in texts[:-1]]
-        return " ".join(parted + texts[-1:]), drafts[0].line if drafts else self._line
+        return " ".join(parted + texts[-1:]), drafts[0][4] if drafts else self._line

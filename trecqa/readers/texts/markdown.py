@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -27,6 +28,8 @@ _TAGS = {
     "Paragraph": "p",
     "BlockQuote": "blockquote",
     "CodeBlock": "pre",
+    "List": "ul",
+    "OrderedList": "ol",
     "Item": "li",
     "FootnoteDefinition": "div",
     "DefinitionList": "dl",
@@ -39,13 +42,14 @@ _TAGS = {
     "Emphasis": "em",
     "Strong": "b",
     "Link": "a",
+    **{f"H{level}": f"h{level}" for level in range(1, 7)},
 }
 _WITH_LINES = frozenset(("p", "li", "td", "dt", "dd", "pre", "h1", "h2", "h3", "h4", "h5", "h6"))
 _MAX_DEPTH = 50  # elements; HTML takes time in the square of its depth
 _RAW = re.compile(r"<!--.*?(?:-->|\Z)|</?([a-z][\w:-]*+)[^<>]*+>|\n", re.DOTALL | re.IGNORECASE)
 _ENCODED_LINE_END = re.compile(r"&#0*+10(?!\d);?|&#x0*+a(?![\da-f]);?|&NewLine;", re.IGNORECASE)
+_ANCHOR = re.compile(r"<a [^<>&\n]*+>|</a>")
 _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)")
-_NOT_PLAIN = re.compile(r"[&<{\n\[]")
 _NEVER_CLOSED = frozenset(("br", "hr", "img", "wbr", "col", "p", "li", "dt", "dd", "tr", "td", "th"))
 _ATTRIBUTES = re.compile(r"\{(?::|(?= ?[#.][^\W\d]|-\}))([^{}]*+)\}\s*+$")
 _ID = re.compile(r"#([^\s}]+)")
@@ -69,67 +73,78 @@ def markdown_prose(text: str) -> Document:
 def _html(text: str) -> str:
     data, closed = text.encode(), {tag.lower() for tag in _CLOSING.findall(text)}
     at = line = shown = 0  # the last is the line that the HTML has reached
+    line_end = -1  # an offset up to which the line is the same
     html: list[str] = []
-    tags = [""]
+    closings = [""]
     raw: list[str] = []  # the lines of a block of HTML
-    event: Any
-    value: Any
+    event: Any  # a dictionary with one key, or a name that holds none of those keys
     for event, span in _PARSER.events_with_range(text, merge_text=True):
-        name, value = event.popitem() if type(event) is dict else (event, None)
-        if name == "End":
+        if "End" in event:
             if raw:
                 html.append(f"<!--{line}-->{_raw(''.join(raw), line, closed)}")
                 shown, raw = line + len(raw), []
-            tag = tags.pop()
-            html.append(f"</{tag}>" if len(tags) <= _MAX_DEPTH else " ")
+            html.append(closings.pop())
             continue
-        if name == "Html":
-            raw.append(value)
+        if (start := span["start"]) > line_end and not raw:
+            line, at, line_end = line + data.count(b"\n", at, start), start, data.find(b"\n", start)
+        if "Start" in event:
+            element = event["Start"]
+            opening, closing, has_line = _tags(element) if type(element) is str else _detailed(element)
+            if len(closings) > _MAX_DEPTH:
+                closing = " "
+            elif has_line:
+                html.append(f"{opening}<!--{(shown := line)}-->")
+            else:
+                html.append(opening)
+            closings.append(closing)
             continue
-        if (start := span["start"]) > at:
-            line, at = line + data.count(b"\n", at, start), start
-        if name == "Start":
-            tag, attributes = (
-                (_TAGS.get(value, "x-markdown"), "") if type(value) is str else _element(*value.popitem())
-            )
-            if len(tags) <= _MAX_DEPTH:
-                html.append(f"<{tag}{attributes}>")
-                if tag in _WITH_LINES:
-                    html.append(f"<!--{(shown := line)}-->")
-            tags.append(tag)
-            continue
-        if line > shown:
+        if line > shown and "Html" not in event:
             html.append("\n" * (line - shown))
             shown = line
-        if name == "Text" and tags[-1] != "pre":
-            html.append(_words(value) if _NOT_PLAIN.search(value) else value)
-        elif name == "Text":
-            html.append(escape(value, quote=False))
-            shown += value.count("\n")
-        elif name == "Code" and b"\n" in (written := data[at : span["end"]]):
-            html.append("\n".join(escape(part.strip("`> ")) for part in written.decode().split("\n")))
-            shown += written.count(b"\n")
-        elif name == "Code":
-            html.append(f"<code>{escape(value, quote=False)}</code>")
-        elif name == "InlineHtml":
-            html.append(_raw(value, line, closed))
-            shown += value.count("\n")
-        elif name == "HardBreak":
+        if "Text" in event:
+            words = event["Text"]
+            if closings[-1] == "</pre>":
+                html.append(escape(words, quote=False))
+                shown += words.count("\n")
+            elif "&" in words or "<" in words or "{" in words or "[" in words or "\n" in words:
+                html.append(_words(words))
+            else:
+                html.append(words)
+        elif "Code" in event:
+            if span["end"] > line_end and b"\n" in (written := data[start : span["end"]]):
+                html.append("\n".join(escape(part.strip("`> ")) for part in written.decode().split("\n")))
+                shown += written.count(b"\n")
+            else:
+                html.append(f"<code>{escape(event['Code'], quote=False)}</code>")
+        elif "InlineHtml" in event:
+            html.append(_raw(event["InlineHtml"], line, closed))
+            shown += event["InlineHtml"].count("\n")
+        elif "Html" in event:
+            raw.append(event["Html"])
+        elif event == "HardBreak":
             html.append("<br>")
-        elif name == "SoftBreak" and tags[-1] == "dt":
+        elif event == "SoftBreak" and closings[-1] == "</dt>":
             html.append("</dt><dt>")
     return "".join(html)
 
 
-def _element(name: str, detail: Any) -> tuple[str, str]:
+@lru_cache(256)
+def _tags(name: str, attributes: str = "") -> tuple[str, str, bool]:
+    """An element's two tags, and whether it says its line."""
+    tag = _TAGS.get(name, "x-markdown")
+    return f"<{tag}{attributes}>", f"</{tag}>", tag in _WITH_LINES
+
+
+def _detailed(element: dict[str, Any]) -> tuple[str, str, bool]:
+    name, detail = element.popitem()
     match name:
-        case "Heading":
-            return detail["level"].lower(), ""
-        case "List":
-            return ("ul", "") if detail is None else ("ol", f" start={detail}")
         case "Link":
-            return "a", ' href="#"' if detail["dest_url"].startswith("#") else ' href="/"'
-    return _TAGS.get(name, "x-markdown"), ""
+            return _tags(name, ' href="#"' if detail["dest_url"].startswith("#") else ' href="/"')
+        case "Heading":
+            return _tags(detail["level"])
+        case "List" if detail is not None:
+            return _tags("OrderedList", f" start={detail}")
+    return _tags(name)
 
 
 def _words(text: str) -> str:
@@ -144,6 +159,8 @@ def _words(text: str) -> str:
 
 def _raw(html: str, line: int, closed: set[str]) -> str:
     """HTML with a mark for each line. A bare tag that nothing closes, as in `ssh <host>`, is text."""
+    if "a" in closed and _ANCHOR.fullmatch(html):  # the commonest, told quickly
+        return html
 
     def marked(match: re.Match[str]) -> str:
         nonlocal line
