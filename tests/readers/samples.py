@@ -1,10 +1,12 @@
 """The smallest valid files of the binary formats."""
 
 import io
+import struct
 import tarfile
 import zipfile
 from xml.sax.saxutils import escape
 
+_FREE, _END, _SECTOR = 0xFFFFFFFF, 0xFFFFFFFE, 4096
 _OFFICE = "http://schemas.openxmlformats.org"
 _RELATION = f"{_OFFICE}/officeDocument/2006/relationships"
 
@@ -112,3 +114,36 @@ def xlsx(*sheets):
         cells = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
         members[f"xl/{path}"] = f"<worksheet><sheetData>{cells}</sheetData></worksheet>"
     return zipped(members)
+
+
+def compound_file(tree):
+    """MS-CFB, version 4. A dict is a folder. Each stream is padded to one sector, so that none is a mini stream."""
+    entries, streams = [], []
+
+    def add(name, value, kind):
+        entries.append(
+            entry := {"name": name, "kind": kind, "next": _FREE, "child": _FREE, "at": _END, "size": 0}
+        )
+        if isinstance(value, bytes):
+            streams.append(value.ljust(_SECTOR, b"\0"))
+            entry |= {"at": 2 + len(streams), "size": _SECTOR}
+        for inner, content in value.items() if isinstance(value, dict) else ():
+            place = len(entries)
+            add(inner, content, 1 if isinstance(content, dict) else 2)
+            entries[place]["next"], entry["child"] = entry["child"], place
+
+    add("Root Entry", tree, 5)
+    directory = b"".join(
+        struct.pack(
+            "<64sHBBIII36xIQ",
+            *(e["name"].encode("utf_16_le"), 2 * len(e["name"]) + 2, e["kind"], 1),
+            *(_FREE, e["next"], e["child"], e["at"], e["size"]),
+        )
+        for e in entries
+    )
+    table = struct.pack(f"<{3 + len(streams)}I", 0xFFFFFFFD, 2, _END, *[_END] * len(streams))
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H6x10I", 0x3E, 4, 0xFFFE, 12, 6, 2, 1, 1, 0, _SECTOR, _END, 0, _END, 0, 0
+    )
+    head = header.ljust(512, b"\xff").ljust(_SECTOR, b"\0")
+    return b"".join([head, table.ljust(_SECTOR, b"\xff"), directory.ljust(2 * _SECTOR, b"\0"), *streams])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.readers.samples import docx, zipped
+from tests.readers.samples import compound_file, docx, xlsx, zipped
 from trecqa.errors import InputError
 from trecqa.readers import source
 from trecqa.readers.formats import read
@@ -239,11 +239,72 @@ def test_what_cannot_be_read_is_explained(documents, monkeypatch, name, content,
         documents(name, content)
 
 
+def embedding(files, kind=""):
+    body = f'<d><p><r><t>See</t><object><OLEObject ProgID="{kind}"/></object></r></p></d>'
+    chart = '<r><Relationship Target="../embeddings/Chart.xlsx"/></r>'
+    parts = {"word/document.xml": body, "word/charts/_rels/chart1.xml.rels": chart}
+    return zipped(parts | {f"word/embeddings/{name}": data for name, data in files.items()})
+
+
+def test_embedded_files_are_read_or_named(saved):
+    sheet, note = xlsx([["Item", "Cost"], ["Otter food", 12]]), b"Feed at noon."
+    packaged = (
+        b"\0\0\0\0\2\0note.txt\0C:\\note.txt\0" + bytes(8) + b"tmp\0" + bytes([len(note), 0, 0, 0]) + note
+    )
+    files = {
+        "a.xlsx": sheet,
+        "b.bin": compound_file({"\1Ole10Native": packaged}),
+        "c.docx": b"PK cut",
+        "chart.xlsx": sheet,
+    }
+    skipped = []
+    found = {each.member: each.text for each in read(saved("a.docx", embedding(files)), skip=skipped.append)}
+    assert found == {
+        "": "See",
+        "a.xlsx": "Item; Cost\n\nItem: Otter food; Cost: 12",
+        "b/note.txt": "Feed at noon.",
+    }
+    assert [str(error)[:21] for error in skipped] == ["c.docx: it is damaged"]
+
+
+def odt(body, **objects):
+    parts = {f"{name}/content.xml": f"<c><body>{xml}</body></c>" for name, xml in objects.items()}
+    return zipped(parts | {"content.xml": f"<c><body><text>{body}</text></body></c>"})
+
+
+def test_a_sheet_in_an_open_document_keeps_its_numbers(outline):
+    row = "<table-row><table-cell><p>Food</p></table-cell><table-cell><p>12</p></table-cell></table-row>"
+    content = odt(
+        '<p>See<frame><object href="./o"/></frame></p>', o=f"<spreadsheet><table>{row}</table></spreadsheet>"
+    )
+    assert outline("a.odt", content) == ["paragraph: See", "row: Food; 12"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.odt", odt('<p><object href="./o"/></p>' * 900, o=f"<p>{'word ' * 1000}</p>")),
+        ("a.tex", r"\def\a{" + "x " * 450 + "}" + r"\a" * 3000),
+    ],
+    ids=range(2),
+)
+def test_a_part_that_is_used_again_counts_each_time(documents, monkeypatch, name, content):
+    monkeypatch.setattr("trecqa.readers.source.FREE_EXPANSION", 1 << 20)
+    with pytest.raises(InputError, match="unpacks to over"):
+        documents(name, content)
+
+
+def test_repeated_cells_within_each_other_do_not_multiply(documents):
+    cell = '<table><table-row><table-cell number-columns-repeated="64">'
+    (document,) = documents("a.odt", odt(cell * 6 + "<p>x</p>" + "</table-cell></table-row></table>" * 6))
+    assert document.text.count("x") == 64
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("a.rtf", r"{\rtf1 See{\object{\*\objclass Equation.3}}}"),
-        ("a.docx", docx('<p><r><t>See</t><object><OLEObject ProgID="Equation.DSMT4"/></object></r></p>')),
+        ("a.docx", embedding({"o.bin": compound_file({"Equation Native": b""})}, "Equation.DSMT4")),
     ],
     ids=range(2),
 )

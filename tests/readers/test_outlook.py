@@ -3,42 +3,8 @@ import struct
 import pytest
 from compressed_rtf import compress
 
+from tests.readers.samples import compound_file
 from trecqa.errors import InputError
-
-_FREE, _END, _SECTOR = 0xFFFFFFFF, 0xFFFFFFFE, 4096
-
-
-def compound_file(tree):
-    """MS-CFB, version 4. A dict is a folder. Each stream is padded to one sector, so that none is a mini stream."""
-    entries, streams = [], []
-
-    def add(name, value, kind):
-        entries.append(
-            entry := {"name": name, "kind": kind, "next": _FREE, "child": _FREE, "at": _END, "size": 0}
-        )
-        if isinstance(value, bytes):
-            streams.append(value.ljust(_SECTOR, b"\0"))
-            entry |= {"at": 2 + len(streams), "size": _SECTOR}
-        for inner, content in value.items() if isinstance(value, dict) else ():
-            place = len(entries)
-            add(inner, content, 1 if isinstance(content, dict) else 2)
-            entries[place]["next"], entry["child"] = entry["child"], place
-
-    add("Root Entry", tree, 5)
-    directory = b"".join(
-        struct.pack(
-            "<64sHBBIII36xIQ",
-            *(e["name"].encode("utf_16_le"), 2 * len(e["name"]) + 2, e["kind"], 1),
-            *(_FREE, e["next"], e["child"], e["at"], e["size"]),
-        )
-        for e in entries
-    )
-    table = struct.pack(f"<{3 + len(streams)}I", 0xFFFFFFFD, 2, _END, *[_END] * len(streams))
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
-        "<16x5H6x10I", 0x3E, 4, 0xFFFE, 12, 6, 2, 1, 1, 0, _SECTOR, _END, 0, _END, 0, 0
-    )
-    head = header.ljust(512, b"\xff").ljust(_SECTOR, b"\0")
-    return b"".join([head, table.ljust(_SECTOR, b"\xff"), directory.ljust(2 * _SECTOR, b"\0"), *streams])
 
 
 def properties(numbers=(), **values):
@@ -65,7 +31,7 @@ def test_a_message_with_its_attachments(documents):
     inner = {
         "__recip_version1.0_#00000000": properties(p3001001F="Müller, Jo", p39FE001F="jo@example.org"),
         "__attach_version1.0_#00000000": properties(
-            p3707001F="Pläne.txt", p37010102=b"The plan.".ljust(_SECTOR)
+            p3707001F="Pläne.txt", p37010102=b"The plan.".ljust(4096)
         ),
         "__attach_version1.0_#00000001": properties(p3001001F="Fwd", p3701000D=earlier),
     }

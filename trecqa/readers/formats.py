@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 from trecqa.errors import InputError
 from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, Unsupported, storable
-from trecqa.readers.source import OLE, Source, explained, opened, suffixes
+from trecqa.readers.source import OLE, Source, TooLarge, explained, opened, suffixes
 
 # A reader is named, as `module.function`, so that its library is imported only when a file needs it.
 _BY_SUFFIX = {
@@ -53,13 +54,14 @@ _IN_TEXT_FILES = {
     "smart.read_smart": rb"\s*\.I[ \t]+\S+\s*\n\.[A-Z]\s",
     "references.read_medline": rb"\s*PMID- *\d",
     "references.read_ris": _FEW_LINES + rb"(?:[A-Z][A-Z\d]  - [^\n]*+\n)*?TY  ?- ",
-    "references.read_web_of_science": rb"\s*(?:FN [^\n]*+\nVR |PT [A-Z]\n[A-Z][A-Z\d] )",
+    "references.read_web_of_science": rb"\s*(?:FN [^\n]*+\nVR |PT [A-Z][a-z]*\n[A-Z][A-Z\d] )",
     "references.read_refworks": rb"\s*RT [A-Z][^\n]{2,40}\n(?:SR|ID|A1|T1) ",
     "references.read_endnote": rb"\s*%0 [A-Z][^\n]*+\n%\S ",
     "tables.read_rows": rb"PT\t[A-Z][A-Z\d]\t|Reference Type\t",
     "bibtex.read_bibtex": _FEW_LINES
     + rb"(?i:@(?:article|book|inproceedings|incollection|conference|misc|string)) ?\{[^\n]*+\n\s*+\w++\s*+=",
     "articles.read_pubmed": _PROLOG + rb"<Pubmed(?:Book)?Article",
+    "articles.read_endnote_xml": _PROLOG + rb"<xml>\s*+<records>",
     "articles.read_rcv1": _PROLOG + rb"<newsitem\s",
     "feeds.read_feed": _PROLOG + rb"<(?:rss[\s>]|feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss)",
     "office.rtf.read_rtf": rb"\s*\{\\rtf",
@@ -114,6 +116,18 @@ def read_member(
             yield replace(document, member=f"{name}/{document.member}" if document.member else name)
 
 
+def read_attached(holder: Source, kind: str, name: str, data: bytes) -> list[Document]:
+    """The documents of a file within a document. If it cannot be read it is named, and spoils nothing else."""
+    try:
+        return list(read_member(holder, kind, name, BytesIO(data)))
+    except TooLarge:
+        raise
+    except InputError as error:
+        if not isinstance(error, Unsupported):
+            holder.unread(f"{name}: {error}")
+        return []
+
+
 def is_plain(path: Path) -> bool:
     """Whether the name shows that it is text, and needs no parser of binary files, which could crash."""
     return path.suffix.lower() in (".txt", ".text", ".rst", ".log", ".md", ".jsonl")
@@ -148,6 +162,8 @@ def _reader(source: Source, named: bool) -> str:
         return _BY_SUFFIX[".mhtml"]
     if source.suffix == ".msg" and head.startswith(OLE):  # programs' messages have that suffix too
         return "outlook.read_msg"
+    if source.inside[-1:] == ("document",) and source.suffix.startswith(".xls"):
+        return "office.embedded.read_sheets"
     is_plain_text = source.suffix in _PLAIN
     if reader := _BY_SUFFIX.get(source.suffix):
         if not (reader.startswith("texts.") and _is_binary(head)):

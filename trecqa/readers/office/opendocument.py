@@ -76,7 +76,7 @@ class _OpenDocument:
             elif child.tag == "table":
                 html.append(self._table(child))
             elif child.tag == "object":
-                html.append(paragraph(self._object(child)))
+                html.append(paragraph(self._object(child, sheets := list[str]())) + "".join(sheets))
             elif not (child.tag in _UNSEEN or child.tag == "date" or child.get("display") == "none"):
                 html.append(self.blocks(child))
         return "".join(html)
@@ -105,7 +105,7 @@ class _OpenDocument:
             elif child.tag == "line-break":
                 html.append("<br>")
             elif child.tag == "object":
-                html.append(self._object(child))
+                html.append(self._object(child, boxes))
             elif child.tag in _APART:
                 self.notes.append(self.blocks(child))
             elif child.tag in ("text-box", "custom-shape", "rect", "g"):
@@ -116,13 +116,16 @@ class _OpenDocument:
                 html.append(run(_SPACE.sub(" ", child.tail), *look))
         return "".join(html)
 
-    def _object(self, element: Element) -> str:
-        """An equation, or the words of a chart."""
+    def _object(self, element: Element, boxes: list[str]) -> str:
+        """An equation, or the words of a chart. A spreadsheet's tables are added to `boxes`."""
         root = (
             self._part(f"{element.get('href', '').removeprefix('./')}/content.xml")
             if "href" in element.attrib
             else element
         )
+        if (sheets := root.find(".//body/spreadsheet")) is not None:
+            boxes.append(self.blocks(sheets))
+            return ""
         labels = (text for each in root.iter("p") if any(map(str.isalpha, text := "".join(each.itertext()))))
         return run("; ".join([equation(math) for math in root.iter("math")] or labels))
 
@@ -168,7 +171,10 @@ class _OpenDocument:
             )
             shade = re.sub("transparent|#ffffff", "", self._style(cell).get("background-color", ""))
             look = shade + self._style(next(iter(cell), row)).get("name", "")
-            yield from [Cell(self.blocks(cell), across, down, look=look)] * min(times, _MAX_REPEATS)
+            html = self.blocks(cell)
+            yield from [Cell(html, across, down, look=look)] * min(
+                times, 1 if "<table>" in html else _MAX_REPEATS
+            )
 
 
 def _levels(style: Element) -> dict[int, Level]:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from trecqa.files import check_size, decode
 from trecqa.readers.markup import check_entities
@@ -16,6 +16,7 @@ class Package:
 
     def __init__(self, source: Source, file: BytesIO) -> None:
         self.source, self._archive = source, ZipFile(file)
+        self._read: set[ZipInfo] = set()
         self._entries = {
             entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()
         }
@@ -31,6 +32,9 @@ class Package:
     def read(self, name: str) -> bytes:
         entry = self._entries[name.lower()]
         check_size(entry.file_size, name)
+        if entry in self._read:  # a file may name one part any number of times
+            self.source.allowance.spend(entry.file_size)
+        self._read.add(entry)
         return self._archive.read(entry)
 
     def tree(self, name: str) -> Element:

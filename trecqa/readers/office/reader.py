@@ -11,9 +11,10 @@ from trecqa.readers.archives import office_file
 from trecqa.readers.document import Document
 from trecqa.readers.metadata import described
 from trecqa.readers.office.converted import read_converted, without_equations
+from trecqa.readers.office.embedded import name_objects, read_embedded
 from trecqa.readers.office.opendocument import read_opendocument
 from trecqa.readers.office.package import Package, tree
-from trecqa.readers.office.styled import NEEDS_OCR, OLD_EQUATIONS
+from trecqa.readers.office.styled import NEEDS_OCR
 from trecqa.readers.office.word import read_word
 from trecqa.readers.prose import concatenated
 from trecqa.readers.source import OLE, Source
@@ -29,34 +30,34 @@ def read_office(source: Source) -> Iterator[Document]:
     if data.startswith(OLE):
         is_word = "WordDocument".encode("utf_16_le") in data and not source.suffix.startswith(".p")
         yield read_converted(data, "doc" if is_word else "ppt")
-        if "Equation Native".encode("utf_16_le") in data:
-            source.unread(OLD_EQUATIONS)
+        name_objects(
+            source, data.replace(b"Word.Document" if is_word else b"PowerPoint.Show", b"")
+        )  # its own class
     elif source.suffix.startswith(".fo"):
         root = tree(data)
         yield read_opendocument(lambda name: tree(b"<none/>") if "/" in name else root)
     else:
         package = Package(source, file)
-        documents = list(_unzipped(package, data))
+        documents = [_unzipped(package), *read_embedded(package)]
         if not any(each.text for each in documents) and package.named(_PICTURES):
             raise InputError(NEEDS_OCR)
         yield from documents
 
 
-def _unzipped(package: Package, data: bytes) -> Iterator[Document]:
+def _unzipped(package: Package) -> Document:
     if package.named(r"word/document\d*\.xml"):
-        yield from read_word(package)
-    elif "ppt/presentation.xml" in package:
-        yield read_converted(without_equations(package), "pptx")
-    elif "content.xml" in package:
+        return read_word(package)
+    if "ppt/presentation.xml" in package:
+        return read_converted(without_equations(package), "pptx")
+    if "content.xml" in package:
         if package.tree("meta-inf/manifest.xml").find(".//encryption-data") is not None:
             raise InputError("it is protected by a password")
-        yield read_opendocument(package.tree)
-    elif "encrypted-package" in package:
+        return read_opendocument(package.tree)
+    if "encrypted-package" in package:
         raise InputError("it is protected by a password")
-    elif (root := package.tree("meta-inf/container.xml").find(".//rootfile")) is not None:
-        yield _book(package, root.get("full-path", ""))
-    else:
-        raise InputError("it is a zip archive, but holds no document of the kind that its name says")
+    if (root := package.tree("meta-inf/container.xml").find(".//rootfile")) is not None:
+        return _book(package, root.get("full-path", ""))
+    raise InputError("it is a zip archive, but holds no document of the kind that its name says")
 
 
 def _book(package: Package, path: str) -> Document:

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import unescape
+from itertools import chain, repeat
 from xml.etree.ElementTree import Element, SubElement
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.styled import OLD_EQUATIONS, Cell, paragraph, run, table, written
+from trecqa.readers.office.embedded import name_objects
+from trecqa.readers.office.styled import Cell, paragraph, run, table, written
 from trecqa.readers.source import Source
 
 _TOKEN = re.compile(
@@ -71,8 +73,7 @@ def read_rtf(source: Source) -> Iterator[Document]:
         part for kind in ("shptxt", "dptxbxtext", "footnote", "annotation") for part in rtf.parts[kind]
     )
     yield written(html, rtf.properties, rtf.parts["header"], rtf.parts["footer"])
-    if rb"\objclass Equation" in data:
-        source.unread(OLD_EQUATIONS)
+    name_objects(source, b" ".join(re.findall(rb"\\objclass [\w.]+", data)))
 
 
 def _escaped(data: bytes) -> bytes:
@@ -182,7 +183,7 @@ class _Rtf:
             flow.cells.append("".join(flow.cell))
             flow.cell = []
         elif word == "row":
-            flow.rows.append(list(zip(flow.cells, flow.columns + [{}] * len(flow.cells), strict=False)))
+            flow.rows.append(list(zip(flow.cells, chain(flow.columns, repeat({})), strict=False)))
             flow.cells = []
         elif word == "trowd":
             flow.columns = [{}]

@@ -34,9 +34,9 @@ _SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")  # Windows keeps those codes here t
 _BOLD_LINE = re.compile(r"(?<!<td>)<p>(<b>[^<]{2,100}+(?<![.,;:])</b>)</p>(?=<p>|<li )")
 _TITLE = re.compile(r"<h1 class=title>.*?</h1>")
 _PAGE_NUMBER = re.compile(r"<p>(?:</?b>|[\W\d]|page|of)*?</p>", re.IGNORECASE)
+_MAX_HEADERS = 5  # rows that merged cells can make one header
 _MAX_REPEATED = 300  # characters of a cell that spans rows
 
-OLD_EQUATIONS = "its equations are Equation Editor's or MathType's, which cannot be read"
 NEEDS_OCR = "it has pictures but no text; it needs OCR"
 
 Properties = Iterable[tuple[str, str]]
@@ -109,7 +109,7 @@ def table(rows: Sequence[Sequence[Cell]], headers: int = 0) -> str:
     first, *others = [{cell.look for cell in row if cell.html} for row in rows[:3]] or [set()]
     if others and len(first) == 1 and any(first) and not any(first & other for other in others):
         headers = headers or 1
-    while 0 < headers < len(rows) and (
+    while 0 < headers < min(len(rows), _MAX_HEADERS) and (
         any(cell.continues for cell in rows[headers]) or any(cell.rows > 1 for cell in rows[headers - 1])
     ):
         headers += 1

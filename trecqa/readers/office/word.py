@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
-from io import BytesIO
 from xml.etree.ElementTree import Element
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.formats import read_member
 from trecqa.readers.office.package import Package
-from trecqa.readers.office.styled import OLD_EQUATIONS, Cell, Level, Numbering, paragraph, run, table, written
+from trecqa.readers.office.styled import Cell, Level, Numbering, paragraph, run, table, written
 
 _PROPERTIES = {"title": "title", "creator": "author", "keywords": "keywords", "created": "date"}
 _NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -23,7 +21,7 @@ _FIRST_ROW = 0x20  # in a table's `tblLook`
 Format = dict[str, str]  # the value of each property of a paragraph or a run
 
 
-def read_word(package: Package) -> Iterator[Document]:
+def read_word(package: Package) -> Document:
     word = _Word(package)
 
     def parts(names: str) -> list[str]:
@@ -33,19 +31,11 @@ def read_word(package: Package) -> Iterator[Document]:
     html = "".join(part for each in names for part in parts(each))
     core = package.tree("docProps/core.xml")
     properties = [(_PROPERTIES[each.tag], each.text or "") for each in core if each.tag in _PROPERTIES]
-    yield written(html, properties, parts("header"), parts("footer"))
-    # Whole files that Word shows within this one, or opens from it.
-    for name in package.named(r"word/(?:afchunk.*|embeddings/.*\.(?:docx?|pptx?))"):
-        yield from read_member(
-            package.source, "document", name.rpartition("/")[2], BytesIO(package.read(name))
-        )
-    if word.old_equations:
-        package.source.unread(OLD_EQUATIONS)
+    return written(html, properties, parts("header"), parts("footer"))
 
 
 class _Word:
     def __init__(self, package: Package) -> None:
-        self.old_equations = False
         self._styles = {style.get("styleId", ""): style for style in package.tree("word/styles.xml")}
         self._formats: dict[str, Format] = {"": {}}
         numbering = package.tree("word/numbering.xml")
@@ -106,8 +96,6 @@ class _Word:
                 boxes.append(paragraph(run(child.get("string", ""))))
             elif tag in ("ddList", "checkBox"):
                 html.append(_chosen(child))
-            elif tag == "OLEObject":
-                self.old_equations |= child.get("ProgID", "").startswith("Equation")
             elif len(child):
                 html.append(self._inline(child, format, boxes))
         return "".join(html)

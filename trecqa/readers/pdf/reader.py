@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from io import BytesIO
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
 from trecqa.errors import InputError
-from trecqa.readers.document import Document, Unsupported
-from trecqa.readers.formats import read_member
+from trecqa.readers.document import Document
+from trecqa.readers.formats import read_attached
 from trecqa.readers.pdf import metadata
 from trecqa.readers.pdf.columns import align
 from trecqa.readers.pdf.furniture import without_furniture
@@ -22,7 +21,7 @@ from trecqa.readers.pdf.paragraphs import PAGE_BREAK, drafts
 from trecqa.readers.pdf.rows import with_captions
 from trecqa.readers.pdf.tables import with_rows
 from trecqa.readers.prose import Draft, assemble
-from trecqa.readers.source import Source, TooLarge
+from trecqa.readers.source import Source
 
 _REFUSALS = {
     raw.FPDF_ERR_PASSWORD: "it needs a password",
@@ -78,12 +77,8 @@ def _attached(pdf: PdfDocument, source: Source) -> Iterator[Document]:
     for file in map(pdf.get_attachment, range(pdf.count_attachments())):
         name = metadata.wide_string(raw.FPDFAttachment_GetName, file.raw)
         try:
-            yield from list(read_member(source, "pdf", name, BytesIO(file.get_data())))
-        except Unsupported:
-            continue
-        except TooLarge:
-            raise
-        except (InputError, PdfiumError) as error:
+            yield from read_attached(source, "pdf", name, bytes(file.get_data()))
+        except PdfiumError as error:
             source.unread(f"{name}: {error}")
 
 

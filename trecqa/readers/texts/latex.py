@@ -84,7 +84,8 @@ _MAX_MACRO = 1000  # characters that a macro of the file's own may add
 
 def read_latex(source: Source) -> Iterator[Document]:
     latex = _Latex(text := source.text())
-    document = fragment_prose(latex.html(0, len(text)), text.count("\n"))
+    source.allowance.expect(len(html := latex.html(0, len(text))))  # with its macros spelt out
+    document = fragment_prose(html, text.count("\n"))
     yield described(replace(document, line=1), latex.fields)
 
 
