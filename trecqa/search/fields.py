@@ -33,6 +33,27 @@ _OF_FILE = {name: name for name in (*FILE_FIELDS, "path")} | {
     **dict.fromkeys(("file", "filename"), "name"),
     **dict.fromkeys(("ext", "filetype"), "type"),
 }
+# `type:` takes a format's name as well as a suffix.
+_TYPES = {
+    name: suffixes
+    for names, suffixes in {
+        "markdown": "md markdown mdown mkd mdx qmd rmd",
+        "html": "html htm xhtml mhtml mht",
+        "text": "txt text",
+        "word": "docx docm dotx doc",
+        "powerpoint": "pptx pptm ppsx ppt pps",
+        "slides presentation": "pptx pptm ppsx ppt pps odp fodp",
+        "excel": "xlsx xlsm xls",
+        "spreadsheet": "xlsx xlsm xls ods csv tsv",
+        "mail email": "eml emlx msg mbox mbx",
+        "latex": "tex latex",
+        "asciidoc": "adoc asciidoc",
+        "bibtex": "bib bibtex",
+        "notebook": "ipynb",
+        "subtitles": "srt vtt",
+    }.items()
+    for name in names.split()
+}
 _ENDS = {"after": ">", "before": "<", "since": ">=", "until": "<=", "from": ">=", "to": "<="}
 _OF_READERS = ("author", "journal", "doi", "keywords", "tags", "mesh", "sender", "recipient")
 _DOI_LINK = re.compile(r"^(?:https?://)?(?:dx\.)?doi\.org/(?=.)", re.IGNORECASE)
@@ -63,6 +84,10 @@ class Fields:
         return any(
             each in self._own or each in (*_OF_FILE, "date", "title", "source") for each in _meant(name)
         )
+
+    def is_spaced(self, name: str) -> bool:
+        """Whether it is a column's name of several words, as that is written."""
+        return name.lower() in self._own.get(key(name), ())
 
     @staticmethod
     def is_ordered(name: str) -> bool:
@@ -102,6 +127,8 @@ class Fields:
             found |= self._by_title(wanted)
         elif meant[0] in _OF_FILE:
             found |= self._by_file(_OF_FILE[meant[0]], wanted)
+            if meant[0] in ("type", "filetype"):
+                found |= self._by_format(value.lower())
         elif meant[0] == "source":  # a hit gives its path under this name too
             found |= self._by_file("source", wanted) & ~self._by_values(own, Condition([]))
         found &= self._index.documents.live
@@ -160,6 +187,14 @@ class Fields:
             for spans in each_spans:
                 found &= np.isin(index.first_spans[:-1], spans)
         return found & (index.sentences.lengths[index.first_spans[:-1]] > 0)
+
+    def _by_format(self, name: str) -> np.ndarray:
+        found = np.zeros(self._index.documents.size, bool)
+        for suffix in _TYPES.get(name, "").split():
+            found |= self._by_file("type", condition("type", suffix))
+        if name in ("mail", "email"):  # the files of a Maildir have no suffix
+            found |= self._by_values(self._own.get("sender", []), Condition([]))
+        return found
 
     def _by_file(self, name: str, wanted: Condition) -> np.ndarray:
         files = self._snapshot.files()

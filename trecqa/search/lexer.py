@@ -19,11 +19,9 @@ _MISSPELT = 0.8  # a name as like a field's as this is a slip, and no word
 _MAX_DOUBTS = 20  # pasted code may have hundreds of colons, and each costs a look at the index
 _QUOTED = r"""(?:["“„][^"“”„]*+["”“]|['‘][^'‘’]*+['’](?!\w))"""
 _WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;\[{]++[,;]?|\S""")
-_HEAD = re.compile(
-    r"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{1,100}+")
-    (?P<mark>\ ?[:：](?!:|//)[ \t]*+|\ ?(?=[<>=≤≥])(?!==|=>|>>|<<))""",
-    re.VERBOSE,
-)
+_MARK = r"(?P<mark> ?[:：](?!:|//)[ \t]*+| ?(?=[<>=≤≥])(?!==|=>|>>|<<))"
+_HEAD = re.compile(rf"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{{1,100}}+"){_MARK}""")
+_SPACED_HEAD = re.compile(rf"(?P<sign>[-+!]?)(?P<name>\w++(?: \w++){{1,4}}+){_MARK}")  # cited by:>50
 _BARE = r"[^\s()]++(?:\(\w++\)[^\s()]++)*+"  # brackets may lie inside a DOI
 _VALUE = re.compile(
     rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
@@ -62,7 +60,9 @@ class Lexer:
     def items(self, text: str) -> Iterator[Item]:
         at = 0
         while word := _WORD.search(text, at):
-            head = _HEAD.match(text, word.start())
+            head = _SPACED_HEAD.match(text, word.start())
+            if not (head and self._fields.is_spaced(head["name"])):
+                head = _HEAD.match(text, word.start())
             if head and (found := self._read(text, head)):
                 yield from found
                 at = found[-1].end
