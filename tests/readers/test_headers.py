@@ -112,3 +112,7 @@ def test_naming_the_text_settles_what_is_ambiguous(documents, content, column, t
     with pytest.raises(InputError, match=r"line 1: it is ambiguous .* --text-column"):
         documents("a.csv", content)
     assert [each.text for each in documents("a.csv", content, text=column)] == texts
+
+
+def test_in_one_column_a_cell_may_say_comment(documents):
+    assert [each.title for each in documents("a.csv", "title\nOtters\ncomment\n")] == ["Otters", "comment"]

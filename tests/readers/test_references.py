@@ -233,3 +233,35 @@ def test_the_exports_of_seven_tools(data):
     assert len(found) == 63
     assert all(each.title and each.date and " " not in each.id for each in found)
     assert sum("author" in each.fields and "journal" in each.fields for each in found) >= 55
+
+
+def test_scopus_stray_braces_and_repeated_keys(documents):
+    entry = (
+        "@ARTICLE{{Voss2013,\ntitle={{Films}},\ndoi={{10.1000/{}}},\nabstract={{{}}},\nyear={{2013}},\n}}\n\n"
+    )
+    found = documents("a.bib", entry.format("a", "Ku of ∼}7 erg") + entry.format("b", "A rate of {&lt;3"))
+    assert [(each.id, each.text, each.date) for each in found] == [
+        ("Voss2013", "Ku of ∼7 erg", "2013-01-01"),
+        ("10.1000/b", "A rate of <3", "2013-01-01"),
+    ]
+
+
+def test_the_older_export_of_web_of_science(documents):
+    assert [each.title for each in documents("a.txt", "PT Journal\nAU Voss, M\nTI Otters\nER\n")] == [
+        "Otters"
+    ]
+
+
+def test_endnote_xml(documents):
+    (document,) = documents(
+        "My Library.xml",
+        '<?xml version="1.0" encoding="UTF-8" ?><xml><records><record><rec-number>1</rec-number><contributors>'
+        '<authors><author><style face="normal">Voss, M.</style></author><author>Hale, T.</author></authors>'
+        "</contributors><titles><title>Otters</title></titles><periodical><full-title>Lutra</full-title></periodical>"
+        "<dates><year>2010</year><pub-dates><date>Sep 22</date></pub-dates></dates>"
+        '<abstract><style face="normal">10</style><style face="superscript">6</style><style> cells</style></abstract>'
+        "<electronic-resource-num>10.1000/a</electronic-resource-num></record></records></xml>",
+    )
+    assert (document.id, document.title, document.text) == ("10.1000/a", "Otters", "10^6 cells")
+    assert document.date == "2010-09-22"
+    assert document.fields == {"author": "Voss, M.; Hale, T.", "journal": "Lutra", "doi": "10.1000/a"}

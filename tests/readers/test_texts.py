@@ -210,3 +210,31 @@ def test_any_text_is_read_if_it_is_named(saved, name):
         list(read(saved(name, text)))
     with pytest.raises(Unsupported):
         list(read(saved(name, bytes(range(256))), named=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "blocks"),
+    [
+        (
+            "a.adoc",
+            ":home: https://a.org\n:faq: {home}/faq\n\nSee {faq}[the FAQ^].",
+            ["paragraph: See the FAQ."],
+        ),
+        ("a.adoc", "See {set-elsewhere}/faq[the FAQ].", ["paragraph: See the FAQ."]),
+        ("a.adoc", ":v: 2.0\n\n|===\n|Version |{v}\n|===", ["row: Version; 2.0"]),
+        ("a.adoc", '++++\n<p class="x">An <b>otter</b>.</p>\n++++', ["paragraph: An otter."]),
+        (
+            "a.org",
+            "[[https://a.org][https://a.org/badge.svg]] Otters [[file:otter.png]]",
+            ["paragraph: Otters"],
+        ),
+        (
+            "a.mdx",
+            '<div className="a">\n    # Setup\n\n    Run it.\n</div>',
+            ["heading 1: Setup", "paragraph: Run it."],
+        ),
+        ("a.mdx", "<button onClick={() => alert('a')}>Click</button>", ["paragraph: Click"]),
+    ],
+)
+def test_markup_that_the_reader_does_not_see(outline, name, content, blocks):
+    assert outline(name, content) == blocks

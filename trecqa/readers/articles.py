@@ -1,12 +1,13 @@
-"""PubMed's and RCV1's XML."""
+"""PubMed's, EndNote's and RCV1's XML."""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from trecqa.readers.dates import printed_day
+from trecqa.readers.dates import printed_day, published
 from trecqa.readers.document import Document, paragraphs
 from trecqa.readers.fields import bare_doi, named
 from trecqa.readers.markup import elements, words
+from trecqa.readers.references import untagged
 from trecqa.readers.source import Source
 
 # The articles that it cites have ids too, further down.
@@ -29,6 +30,27 @@ def read_pubmed(source: Source) -> Iterator[Document]:
                 doi=bare_doi(" ".join(words(article.find(where)) for where in _DOIS)),
                 keywords=map(words, article.iterfind(".//Keyword")),
                 mesh=map(words, article.iterfind(".//MeshHeading/DescriptorName")),
+            ),
+        )
+
+
+def read_endnote_xml(source: Source) -> Iterator[Document]:
+    """A record's number is not its id: every library counts from 1."""
+    for record in elements(source, "record"):
+        for style in record.iter("style"):
+            faces = style.get("face", "")
+            style.tag = "sup" if "superscript" in faces else "sub" if "subscript" in faces else style.tag
+        doi = bare_doi(words(record.find("electronic-resource-num")))
+        yield Document(
+            untagged(words(record.find("abstract"))),
+            untagged(words(record.find("titles/title"))),
+            doi or words(record.find("accession-num")),
+            date=published(words(record.find("dates/year")), words(record.find("dates/pub-dates/date"))),
+            fields=named(
+                author=map(words, record.iterfind("contributors/authors/author")),
+                journal=words(record.find("titles/secondary-title")) or words(record.find("*/full-title")),
+                doi=doi,
+                keywords=map(words, record.iterfind("keywords/keyword")),
             ),
         )
 

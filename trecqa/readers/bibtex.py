@@ -5,6 +5,7 @@ bibtexparser does not join values with `#`, and sets aside an entry that repeats
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from trecqa.errors import InputError
 from trecqa.readers.dates import published
@@ -19,6 +20,7 @@ _KEY = re.compile(r"([^,=}\n]*+)(?:,|(?=\s*+[})]))")
 _NAME = re.compile(r"(?:[\s,]|%[^\n]*+)*+(?:([^\s=,{}()%@][^=,{}\n]*+)\s*+=|[})]|\Z)")
 _PIECE = re.compile(r'\s*+(?:([{"])|([^\s#,{}()"]*+))')
 _JOINED = re.compile(r"\s*+#")
+_LINE = re.compile(r"\s*+([\w-]++) ?= ?\{(.*)\},?")
 _MARK = re.compile(r'\\[\\"]|[{}"]')
 _MATHS = re.compile(r"\$(?=\S)[^$]{1,300}+(?<=\S)\$(?!\d)")
 _BARE_SIGN = re.compile(rf"\\.|{_MATHS.pattern}|[%&_#$]")
@@ -28,7 +30,7 @@ _AND = re.compile(r"\s+and\s+(?![^{}]{0,200}})", re.IGNORECASE)
 
 def read_bibtex(source: Source) -> Iterator[Document]:
     macros: dict[str, str] = {}
-    faults, found = [], False
+    faults, keys = [], set[str]()
     for line, text in source.records(_ON_ITS_LINE):
         at = counted = 0
         while entry := _ENTRY.search(text, at):
@@ -40,14 +42,20 @@ def read_bibtex(source: Source) -> Iterator[Document]:
             try:
                 values, at = _values(text, key.end() if key else at, macros, source)
             except ValueError as error:
-                faults.append(f"line {line}: {error}")
-                break
+                if not (key and (values := _by_line(text[key.end() :]))):
+                    faults.append(f"line {line}: {error}")
+                    break
+                at = len(text)
             if kind == "string":
                 macros |= values
             else:
-                found = True
-                yield _document(key[1].strip() if key else "", values, line)
-    if faults and not found:
+                document = _document(key[1].strip() if key else "", values, line)
+                # Scopus gives one key to all that an author wrote in a year.
+                yield (
+                    replace(document, id=document.fields.get("doi", "")) if document.id in keys else document
+                )
+                keys.add(document.id)
+    if faults and not keys:
         raise InputError(faults[0])
     for fault in faults:
         source.unread(fault)
@@ -55,7 +63,7 @@ def read_bibtex(source: Source) -> Iterator[Document]:
 
 def _values(text: str, at: int, macros: dict[str, str], source: Source) -> tuple[dict[str, str], int]:
     """An entry's values by name, and where it ends."""
-    values: dict[str, str] = {}
+    values, start = dict[str, str](), at
     while (name := _NAME.match(text, at)) and name[1]:
         pieces = []
         joined: re.Match[str] | None = name
@@ -74,7 +82,15 @@ def _values(text: str, at: int, macros: dict[str, str], source: Source) -> tuple
         )
     if not name:
         raise ValueError("the entry has something other than `name = {value}` in it")
-    return values, name.end()
+    is_closed = name[0].endswith(("}", ")"))  # or else a stray brace may have taken in the rest
+    return values if is_closed else _by_line(text[start:]) or values, name.end()
+
+
+def _by_line(text: str) -> dict[str, str]:
+    """Exports leave stray braces in abstracts, but write each value on a line of its own."""
+    *lines, last = text.strip().split("\n")
+    values = [_LINE.fullmatch(line.rstrip()) for line in lines]
+    return {value[1].lower(): value[2] for value in values if value} if last == "}" and all(values) else {}
 
 
 def _closing(text: str, at: int, opening: str) -> int:

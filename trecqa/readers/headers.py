@@ -100,6 +100,12 @@ def _displaces(later: Header, header: Header, below: Sequence[Header]) -> bool |
         return True
     if later.stands_apart and later.place == header.place + 1 and len(header.filled) == 1:  # under a title
         return later.rank > header.rank or len(later.filled) > 1 or None
+    if (
+        len(header.filled) == len(later.filled) == 1
+        and later.place > header.place + 1
+        and not later.stands_apart
+    ):
+        return False  # in one column, a cell that says `comment`
     if later.rank == header.rank:
         return later.stands_apart and later.all_known and later.roles > 1 and not header.all_known
     if later.all_known and _stands_out(later, below) and (later.roles > 1 or later.place == header.place + 1):

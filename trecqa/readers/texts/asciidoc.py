@@ -21,14 +21,16 @@ _MAX_VALUE = 200  # characters of an attribute, which may be used any number of 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) ++(.*)")
 _SETTING = re.compile(r":(!?[\w-]+!?):(?: |$)(.*)")
 _UNSEEN = re.compile(r"\[.*\]$|[a-z]++::\S*?\[.*\]$|(?:\+|--|([=*_'<+-])\1{2,})$")  # and the edges of blocks
-_FENCE = re.compile(r"-{4,}$|\.{4,}$|/{4,}$|```")
+_FENCE = re.compile(r"-{4,}$|\.{4,}$|/{4,}$|\+{4,}$|```")
 _ITEM = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,9}\.) ++(.*)")
 _TERM = re.compile(r"(.{1,200}?)(?<!:)(?::{2,4}|;;)(?: |$)(.*)")
 _CELL = re.compile(r"(?:(?<!\S)(?:(\d\d?)?(?:\.(\d\d?))?\+)?[<>^]?[adehlms]?)?(?<!\\)\|")
 _INLINE = {
     r"\[\[[^\[\]]*+\]\]|\[(?:[.#][\w .#-]*+\]|[a-z-]++\](?=[#*]))|image:[^\s\[]{1,300}+\[[^\[\]]*+\]| \+$": "",
     r"footnote:[\w-]*+\[([^\[\]]*+)\]": r" (\1)",
-    r"(?<![a-z])(?:https?|link|xref|mailto|kbd|btn|pass|stem|latexmath):[^\s\[]{0,300}+\[([^\[\]]++)\]": r"\1",
+    # An address may begin with an attribute that is set outside the file.
+    r"(?:(?<![a-z])(?:https?|link|xref|mailto|kbd|btn|pass|stem|latexmath):|\{[\w-]++\})"
+    r"[^\s\[]{0,300}+\[([^\[\]]+?)\^?\]": r"\1",
     r"\b(?:link[a-z]*|xref):([^\s\[]{1,300}+)\[\d?\]": r"\1",
     r"&lt;&lt;(?:[^,&]*+, *)?([^&]*+)&gt;&gt;": r"\1",
     r"(?<![^\W_])(\*\*?|#)(?=\S)(.{1,300}?)(?<=\S)\1(?![^\W_]|\*)": r"\2",
@@ -44,10 +46,11 @@ def read_asciidoc(source: Source) -> Iterator[Document]:
 
 
 def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
+    def filled(text: str) -> str:
+        return re.sub(r"\{([\w-]++)\}", lambda name: settings.get(name[1], name[0]), text)
+
     def words(text: str) -> str:
-        return inline(
-            re.sub(r"\{([\w-]++)\}", lambda name: settings.get(name[1], name[0]), text), number, _INLINE
-        )
+        return inline(filled(text), number, _INLINE)
 
     settings |= {"nbsp": " ", "plus": "+", "empty": ""}
     counts: dict[str, int] = {}  # of the lists that are open, by their marks
@@ -58,7 +61,9 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             edge = fence[0] if fence else line
             end = next((at for at in range(number + 1, len(lines)) if lines[at] == edge), len(lines))
             if not fence:
-                yield _table([(at, lines[at]) for at in range(number + 1, end)], previous)
+                yield _table([(at, filled(lines[at])) for at in range(number + 1, end)], previous)
+            elif line[0] == "+":  # HTML, which is passed through
+                yield f"{BREAK}<!--{number + 1}-->{' '.join(lines[number + 1 : end])}{BREAK}"
             elif line[0] != "/":
                 yield code_html(lines[number + 1 : end], number + 1)
             number = end
@@ -74,7 +79,7 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             yield heading_html("=-~^".index(following[0]) + 1, words(line))
             number += 1
         elif setting := _SETTING.match(line):
-            settings[setting[1]] = setting[2][:_MAX_VALUE]
+            settings[setting[1]] = filled(setting[2])[:_MAX_VALUE]
         elif not line or line.startswith("//") or _UNSEEN.match(line):
             yield BREAK
         elif item := _ITEM.match(line.lstrip()):

@@ -12,7 +12,7 @@ _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _JSX = re.compile(
     r"(^ *+(`{3,}+|~{3,}+).*?(?:^ *+\2|\Z)|`[^`\n]*+`)"  # code, which is kept
     r"|^(?:import|export) (?=[^\n]{0,200}[\"'=({])(?:[^\n]++\n?)++|\{/\*.*?(?:\*/\}|\Z)"
-    rf"""|(</?[A-Z][\w.]*+(?:[^<>"{{]|"[^"<>]*+"|{_BRACES})*+>)""",
+    rf"""|(</?(?:[A-Z][\w.]*+|(?:div|section|button)\b)(?:[^<>"{{]|"[^"<>]*+"|{_BRACES})*+>)""",
     re.DOTALL | re.MULTILINE,
 )
 _TAG = "\ufdd1"  # where a component's tag stood; a code that Unicode keeps for a program's own use
@@ -30,9 +30,8 @@ def without_jsx(text: str) -> str:
 
     def seen(match: re.Match[str]) -> str:
         title = _TITLE.search(match[3] or "")
-        return match[1] or (_TAG if match[3] else "") + (f"{title[1]}: " if title else "") + "\n" * match[
-            0
-        ].count("\n")
+        line_ends = "\n" * match[0].count("\n")
+        return match[1] or (_TAG if match[3] else "") + (f"{title[1]}: " if title else "") + line_ends
 
     lines, margin = [], 0
     for line in _JSX.sub(seen, text).split("\n"):
