@@ -38,7 +38,7 @@ def search(path, vectors, queries_path):
     store = InMemoryDocumentStore()
     pairs = enumerate(zip(texts, np.load(vectors), strict=True))
     store.write_documents([Document(id=str(n), content=t, embedding=v.tolist()) for n, (t, v) in pairs])
-    embedder = SentenceTransformersTextEmbedder(MODEL, progress_bar=False)
+    embedder = SentenceTransformersTextEmbedder(model=MODEL, progress_bar=False)
     embedder.warm_up()
     by_words, by_meaning = InMemoryBM25Retriever(store), InMemoryEmbeddingRetriever(store)
     joiner = DocumentJoiner("reciprocal_rank_fusion", top_k=10)
