@@ -20,8 +20,9 @@ def rerank(searcher: Searcher, models: Models, text: str, ranking: Ranking, k: i
     if not len(top):
         return ranking
     logits = ranker.load(models.ranker, models.device).scores(text, _passages(searcher, top, ranking))
+    by_words = (ranking.scores - ranking.extras.get("meaning:", 0))[: len(top)].max() or 1
     bonus = np.zeros(len(ranking.units))
-    bonus[: len(top)] = (logits - logits.min()) * searcher.settings.rerank_weight * ranking.scores[0]
+    bonus[: len(top)] = (logits - logits.min()) * searcher.settings.rerank_weight * by_words
     order = np.argsort(-(ranking.scores + bonus), kind="stable")[:k]
     extras = {name: shares[order] for name, shares in {**ranking.extras, "ranker:": bonus}.items()}
     return replace(ranking, units=ranking.units[order], scores=(ranking.scores + bonus)[order], extras=extras)
