@@ -3,7 +3,9 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 
+import psutil
 import pytest
 
 from trecqa.cli.serving import serve as serve_command
@@ -15,8 +17,8 @@ from trecqa.web.server import Server
 def command(examples):
     started = []
 
-    def start():
-        arguments = [sys.executable, "-m", "trecqa", "serve", "--port", "0", "-i", examples.path]
+    def start(path=examples.path):
+        arguments = [sys.executable, "-m", "trecqa", "serve", "--port", "0", "-i", path]
         started.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         return started[-1], started[-1].stdout.readline().split()[-1]
 
@@ -32,6 +34,19 @@ def test_it_answers_at_once_on_loopback_and_stops_quietly(command, serve):
     assert serve(url).get("ask", q="How high is Hoover Dam?")["answers"][0]["answer"] == "726 feet"
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=60) == ("", "Press Ctrl-C to stop.\n")
+
+
+def test_it_embeds_in_the_background_and_stops_quietly_in_the_middle(command, serve, build):
+    collection = build({f"{n}.txt": f"The otter swam {n} lengths. " * 15 for n in range(500)})
+    process, url = command(collection.path)
+    for _ in range(600):
+        if workers := [child for child in psutil.Process(process.pid).children() if child.nice() == 19]:
+            break
+        time.sleep(0.1)
+    assert len(serve(url).get("search", q="otter")["hits"]) == 10
+    process.terminate()
+    assert process.communicate(timeout=60) == ("", "Press Ctrl-C to stop.\n")
+    assert [worker.is_running() for worker in workers] == [False]
 
 
 def test_it_starts_offline_with_no_model_fetched(command, serve, tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """`serve`."""
 
+import signal
+import sys
 import threading
 from contextvars import copy_context
 from importlib.util import find_spec
@@ -51,5 +53,7 @@ def serve(
         note("Press Ctrl-C to stop.")
         # With this context, a model that has to be fetched says so.
         threading.Thread(target=copy_context().run, args=[load_models], daemon=True).start()
+        # Uvicorn raises the signal again once it has stopped, and the embedding process must be ended after that.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
         with collection.embedding_meanwhile(lambda reason: note(f"Embedding has stopped: {reason}")):
             server.run()
