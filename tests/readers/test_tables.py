@@ -291,3 +291,19 @@ def test_the_cells_of_every_sheet(saved):
     table = read_cells(saved("a.xlsx", book), ["label"])
     assert table.header == ("text", "label", "n")
     assert table.rows == [(2, ("A", "x", ""), "S0"), (2, ("B", "y", "2"), "S2")]
+
+
+def test_a_summary_beside_a_description_is_text(documents):
+    (row,) = documents(
+        "jira.csv", "Summary,Issue key,Description,Comment\nLogin fails,AB-1,It hangs.,Wontfix\n"
+    )
+    assert (row.id, row.text, row.fields) == ("AB-1", "Login fails\n\nIt hangs.", {"comment": "Wontfix"})
+
+
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [("Item;Cost\nFood;12", ["Item; Cost\n\nItem: Food; Cost: 12"]), ("id,text\n1,A\n2,B", ["A", "B"])],
+)
+def test_an_attached_table_is_read_whatever_its_columns(documents, table, texts):
+    mail = "Subject: Bill\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/csv; name=a.csv\n\n"
+    assert [each.text for each in documents("a.eml", f"{mail}{table}\n--b--\n")[1:]] == texts

@@ -11,7 +11,7 @@ def test_a_collections_files_are_known_also_before_they_exist(build, tmp_path):
 
 
 def test_the_token_is_never_indexed(build, tmp_path):
-    collection = build({"token": "otter", "writer.md": "otter", "sub/token": "otter"}, name="docs")
+    collection = build({"token": "otter", "writer.md": "otter", "sub/token": "an otter"}, name="docs")
     (tmp_path / "docs/alias.txt").symlink_to("token")
     [failure] = collection.index(tmp_path / "docs", tmp_path / "docs/token", defer_tags=True).failed
     assert failure.reason == "it is part of a collection"

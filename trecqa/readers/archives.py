@@ -1,16 +1,21 @@
-"""Zip and tar archives, one level deep."""
+"""Zip and tar archives, one level deep, and the containers of office files."""
 
 import tarfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from zipfile import ZipFile, is_zipfile
 
 from trecqa.errors import InputError
 from trecqa.readers.document import Document, Unsupported
 from trecqa.readers.formats import read_member
 from trecqa.readers.source import OLE, Source, TooLarge, explained
+
+if TYPE_CHECKING:
+    from olefile import OleFileIO
+
+HAS_PASSWORD = "it is protected by a password"
 
 
 def read_zip(source: Source) -> Iterator[Document]:
@@ -35,11 +40,20 @@ def office_file(source: Source) -> BytesIO:
     """The bytes of an office file, whose library will unpack it if it is a zip archive."""
     file = BytesIO(data := source.data())
     if data.startswith(OLE) and "EncryptedPackage\0".encode("utf_16_le") in data:
-        raise InputError("it is protected by a password")
+        raise InputError(HAS_PASSWORD)
     if not data.startswith(OLE) and is_zipfile(file):
         with ZipFile(file) as archive:
             source.allowance.spend(_unpacked_size(archive))
     file.seek(0)
+    return file
+
+
+def compound_file(source: Source, data: bytes) -> "OleFileIO":
+    """Its streams may overlap, and so be far larger than it is."""
+    from olefile import OleFileIO
+
+    file = OleFileIO(BytesIO(data))
+    source.allowance.expect(sum(entry.size for entry in file.direntries if entry))
     return file
 
 

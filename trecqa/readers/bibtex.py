@@ -10,7 +10,7 @@ from dataclasses import replace
 from trecqa.errors import InputError
 from trecqa.readers.dates import published
 from trecqa.readers.document import Document, one_line, paragraphs
-from trecqa.readers.fields import bare_doi, named
+from trecqa.readers.fields import bare_doi, keyword_list, named
 from trecqa.readers.references import untagged
 from trecqa.readers.source import Source
 
@@ -121,7 +121,7 @@ def _document(key: str, values: dict[str, str], line: int) -> Document:
             ),
             journal=_plain(first("journal", "journaltitle", "booktitle")),
             doi=doi,
-            keywords=(each if ";" in each else each.replace(",", ";") for each in listed),
+            keywords=(keyword for each in listed for keyword in keyword_list(each)),
         ),
     )
 

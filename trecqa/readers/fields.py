@@ -20,6 +20,11 @@ def listed(values: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(filter(None, map(one_line, parts))))
 
 
+def keyword_list(text: str) -> list[str]:
+    """Commas part keywords only where no semicolon does."""
+    return text.split(";" if ";" in text else ",")
+
+
 def bare_doi(text: str) -> str:
     """Without the resolver before it, or whatever an export has run on after it."""
     found = _DOI.search(unquote(text) if "doi.org/" in text else text)

@@ -28,7 +28,7 @@ _BY_SUFFIX = {
         "pdf.reader.read_pdf": ".pdf",
         "records.read_json_lines": ".jsonl .ndjson",
         "records.read_json": ".json",
-        "tables.read_rows": ".csv .tsv .tab .xlsx .xlsm .xls .ods",
+        "tables.read_rows": ".csv .tsv .tab .xlsx .xlsm .xlsb .xls .ods",
         "references.read_ris": ".ris",
         "references.read_medline": ".nbib .medline",
         "references.read_endnote": ".enw",
@@ -150,7 +150,7 @@ def _documents(source: Source, named: bool = False) -> Iterator[Document]:
     if source.head():
         module, function = _reader(source, named).rsplit(".", 1)
         for document in getattr(import_module(f"trecqa.readers.{module}"), function)(source):
-            if document.title or document.text.strip():
+            if document.title or (document.text and not document.text.isspace()):  # without a copy
                 yield document
 
 
@@ -162,8 +162,6 @@ def _reader(source: Source, named: bool) -> str:
         return _BY_SUFFIX[".mhtml"]
     if source.suffix == ".msg" and head.startswith(OLE):  # programs' messages have that suffix too
         return "outlook.read_msg"
-    if source.inside[-1:] == ("document",) and source.suffix.startswith(".xls"):
-        return "office.embedded.read_sheets"
     is_plain_text = source.suffix in _PLAIN
     if reader := _BY_SUFFIX.get(source.suffix):
         if not (reader.startswith("texts.") and _is_binary(head)):

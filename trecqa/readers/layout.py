@@ -15,7 +15,7 @@ _USUAL = {
     role: names.split()
     for role, names in {
         "id": """id docno docid documentid recordid articleid referenceid refid centralid uid uuid guid pmid
-            pubmedid ticketid key eid utuniquewosid""",
+            pubmedid ticketid issuekey key eid utuniquewosid""",
         "title": "title headline articletitle documenttitle primarytitle titleprimary itemtitle papertitle",
         "text": """text fulltext body content contents contenttext abstract abstractnote passage article document
             description summary message review reviewtext comment comments sentence notes""",
@@ -34,7 +34,7 @@ _USUAL = {
 }
 ROLES = {name: role for role, names in _USUAL.items() for name in names}
 _ORDER = {name: place for place, name in enumerate(ROLES)}
-_ABSTRACTS = ("abstract", "abstractnote")
+_ABSTRACTS = ("abstract", "abstractnote", "description", "summary")  # read before a longer text
 _REMARKS = ("review", "comment", "comments", "notes")  # beside a text, these may hold a reviewer's verdict
 _WEB_OF_SCIENCE = {
     "TI": "title",

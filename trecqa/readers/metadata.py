@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from trecqa.readers.dates import parse_date
 from trecqa.readers.document import Document, one_line
-from trecqa.readers.fields import bare_doi, named
+from trecqa.readers.fields import bare_doi, keyword_list, named
 
 _SYNONYMS = {"authors": "author", "keyword": "keywords"}
 
@@ -15,8 +15,8 @@ def described(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
     values: dict[str, list[str]] = {}
     for name, value in pairs:
         name = _SYNONYMS.get(name.lower(), name.lower())
-        value = bare_doi(value) if name == "doi" else value.replace(",", ";") if name == "keywords" else value
-        values.setdefault(name, []).append(one_line(value))
+        parts = keyword_list(value) if name == "keywords" else [bare_doi(value) if name == "doi" else value]
+        values.setdefault(name, []).extend(map(one_line, parts))
     title = next(filter(None, values.pop("title", ())), document.title)
     date = next(filter(None, map(parse_date, values.pop("date", ()))), None)
     return replace(document, title=title, date=date, fields=named(**values), whole_file=True)

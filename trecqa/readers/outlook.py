@@ -10,12 +10,12 @@ from email.mime.message import MIMEMessage
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
 from email.utils import format_datetime
-from io import BytesIO
 
 from olefile import OleFileIO
 
 from trecqa.errors import InputError
 from trecqa.files import decode
+from trecqa.readers.archives import compound_file
 from trecqa.readers.document import Document
 from trecqa.readers.mail import one_message
 from trecqa.readers.source import MAX_DEPTH, Source
@@ -72,10 +72,9 @@ class _Properties:
 
 
 def read_msg(source: Source) -> Iterator[Document]:
-    with OleFileIO(BytesIO(source.data())) as file:
+    with compound_file(source, source.data()) as file:
         if not file.exists("__properties_version1.0"):
             raise InputError("it is not a message of Outlook's")
-        source.allowance.expect(sum(entry.size for entry in file.direntries if entry))  # streams may overlap
         message = _message(_Properties(file, ""), 0)
     return one_message(source, message.as_bytes())
 

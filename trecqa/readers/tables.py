@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from io import BufferedReader, BytesIO
 from itertools import chain, islice
 from pathlib import Path
 
@@ -32,6 +34,25 @@ class _OpenSheet:
 
 
 def read_rows(source: Source) -> Iterator[Document]:
+    """An embedded sheet is one table. So is an attached one with no column of text, such as an invoice."""
+    if source.inside[-1:] in ((), ("archive",)):
+        return _records(source)
+    data = source.data()
+    if source.inside[-1] != "document":
+        with suppress(InputError):  # what is wrong with the file itself is met again below
+            return iter(list(_records(replace(source, file=BufferedReader(BytesIO(data))))))
+    return _as_table(replace(source, file=BufferedReader(BytesIO(data))))
+
+
+def _as_table(source: Source) -> Iterator[Document]:
+    from trecqa.readers.office.styled import Cell, run, table, written
+
+    grids = (list(filter(has_text, grid)) for grid in _grids(source, Sought((), ())))
+    html = (table([[Cell(run(cell)) for cell in row.cells] for row in grid], 1) for grid in grids if grid)
+    yield written("".join(html), (), (), ())
+
+
+def _records(source: Source) -> Iterator[Document]:
     columns = source.columns
     sheets = list(_sheets(source, Sought(*column_names(columns))))
     faults = [missing(sheet.header.row.cells, columns, "column", sheet.top) for sheet in sheets]
@@ -88,14 +109,16 @@ def _keys(header: tuple[str, ...]) -> Iterator[tuple[str, int]]:
         yield key, seen[key]
 
 
-def _sheets(source: Source, sought: Sought) -> Iterator[_OpenSheet]:
-    if source.head().startswith((b"PK\x03\x04", OLE)):
-        from trecqa.readers.workbooks import sheets
+def _grids(source: Source, sought: Sought) -> Iterable[Iterator[Row]]:
+    if not source.head().startswith((b"PK\x03\x04", OLE)):
+        return [separated_rows(source.lines(), sought)]
+    from trecqa.readers.workbooks import sheets
 
-        grids: Iterable[Iterator[Row]] = sheets(source)
-    else:
-        grids = [separated_rows(source.lines(), sought)]
-    for grid in grids:
+    return sheets(source)
+
+
+def _sheets(source: Source, sought: Sought) -> Iterator[_OpenSheet]:
+    for grid in _grids(source, sought):
         top = list(islice(chain(islice(filter(has_text, grid), 1), grid), _TOP))
         if not (header := find_header(top, sought)):
             continue

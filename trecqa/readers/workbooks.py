@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from trecqa.errors import InputError
-from trecqa.readers.archives import office_file
+from trecqa.readers.archives import HAS_PASSWORD, office_file
 from trecqa.readers.dates import iso
 from trecqa.readers.headers import Row
 from trecqa.readers.number_formats import BUILT_IN, formatted
@@ -32,7 +32,7 @@ _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 def sheets(source: Source) -> Iterator[Iterator[Row]]:
     data = office_file(source).getvalue()
     if _has_password(data):  # calamine would say only that it knows no such format
-        raise InputError("it is protected by a password")
+        raise InputError(HAS_PASSWORD)
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     try:

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import office_oxide
 
 from trecqa.errors import InputError
+from trecqa.readers.archives import HAS_PASSWORD
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
 from trecqa.readers.office.package import Package, tree
@@ -26,7 +27,7 @@ def read_converted(data: bytes, format: Literal["doc", "ppt", "pptx"]) -> Docume
         whole = office_oxide.Document.from_bytes(data, format).to_ir()
     except office_oxide.OfficeOxideError as error:
         if "password" in str(error):
-            raise InputError("it is protected by a password") from error
+            raise InputError(HAS_PASSWORD) from error
         raise
     about, sections = whole["metadata"], whole["sections"]
     names = {"title": "title", "author": "author", "created": "date"}

@@ -3,12 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from io import BytesIO
 
+from trecqa.readers.archives import compound_file
 from trecqa.readers.document import Document
 from trecqa.readers.formats import read_attached
 from trecqa.readers.office.package import Package
-from trecqa.readers.office.styled import Cell, run, table, written
 from trecqa.readers.source import OLE, Source
 
 # Objects that show words, by how the names of their classes begin.
@@ -54,22 +53,10 @@ def read_embedded(package: Package) -> Iterator[Document]:
     name_objects(source, b"".join(map(package.read, for_eye)), _NEVER_READ)
 
 
-def read_sheets(source: Source) -> Iterator[Document]:
-    """An embedded sheet is one of its document's tables, and not a file of records."""
-    from trecqa.readers.headers import has_text
-    from trecqa.readers.workbooks import sheets
-
-    grids = ([[*map(Cell, map(run, row.cells))] for row in rows if has_text(row)] for rows in sheets(source))
-    yield written("".join(table(grid, 1) for grid in grids if grid), (), (), ())
-
-
 def _unwrapped(source: Source, stem: str, data: bytes) -> tuple[str, bytes]:
     """The name and the bytes of the file in an OLE object. A picture has none."""
-    from olefile import OleFileIO
-
     try:
-        with OleFileIO(BytesIO(data)) as file:
-            source.allowance.expect(sum(entry.size for entry in file.direntries if entry))
+        with compound_file(source, data) as file:
             streams = {path[0]: file.openstream(path).read() for path in file.listdir() if len(path) == 1}
     except (OSError, ValueError):
         source.unread(f"{stem}: it is damaged")

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from trecqa.errors import InputError
 from trecqa.files import decode
-from trecqa.readers.archives import office_file
+from trecqa.readers.archives import HAS_PASSWORD, office_file
 from trecqa.readers.document import Document
 from trecqa.readers.metadata import described
 from trecqa.readers.office.converted import read_converted, without_equations
@@ -49,12 +49,10 @@ def _unzipped(package: Package) -> Document:
         return read_word(package)
     if "ppt/presentation.xml" in package:
         return read_converted(without_equations(package), "pptx")
+    if "encrypted-package" in package or package.tree("meta-inf/manifest.xml").findall(".//encryption-data"):
+        raise InputError(HAS_PASSWORD)
     if "content.xml" in package:
-        if package.tree("meta-inf/manifest.xml").find(".//encryption-data") is not None:
-            raise InputError("it is protected by a password")
         return read_opendocument(package.tree)
-    if "encrypted-package" in package:
-        raise InputError("it is protected by a password")
     if (root := package.tree("meta-inf/container.xml").find(".//rootfile")) is not None:
         return _book(package, root.get("full-path", ""))
     raise InputError("it is a zip archive, but holds no document of the kind that its name says")

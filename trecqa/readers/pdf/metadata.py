@@ -10,7 +10,7 @@ from pypdfium2 import PdfDocument, raw
 
 from trecqa.readers.dates import day, iso, parse_date
 from trecqa.readers.document import one_line
-from trecqa.readers.fields import bare_doi, named
+from trecqa.readers.fields import bare_doi, keyword_list, named
 from trecqa.readers.pdf.headings import Heading
 from trecqa.readers.pdf.lines import HYPHENS, Line
 
@@ -100,6 +100,6 @@ def fields(info: dict[str, str], page: list[Line]) -> dict[str, str]:
     names = re.split(r",? and |, ", author)
     return named(
         author=names if all(" " in name for name in names) else author,
-        keywords=keywords if ";" in keywords else keywords.split(","),
+        keywords=keyword_list(keywords),
         doi=bare_doi(f"{info['Subject']} {info['Title']}") or (dois if len(dois) == 1 else ""),
     )
