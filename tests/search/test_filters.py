@@ -221,6 +221,8 @@ def test_ordinary_text_with_a_colon_is_left_alone(collection, text):
         ("male:female ratio", "`male` is unknown"),
         ("dtae:1989", "the nearest is `date`"),
         ("type:string", "since a document says so"),
+        ("what happens when price > 5", "`price > 5` was read as words"),
+        ("How do I undo status: done in a list?", "`status: done` was read as words"),
         ("Type: mismatch in line 3", "since no document has Type:mismatch"),
         ("The last date: a novel", "a filter is written as in date:VALUE"),
         ("Who is the author: Smith or Jones?", "a filter is written as in author:VALUE"),

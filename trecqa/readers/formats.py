@@ -23,8 +23,8 @@ _BY_SUFFIX = {
         "texts.asciidoc.read_asciidoc": ".adoc .asciidoc",
         "texts.subtitles.read_subtitles": ".srt .vtt",
         "webpages.read_html": ".html .htm .xhtml",
-        "office.reader.read_office": """.docx .docm .dotx .pptx .pptm .ppsx .ppt .pps .odt .ott .fodt .odp
-            .fodp .epub""",
+        "office.reader.read_office": """.docx .docm .dotx .dotm .pptx .pptm .ppsx .ppsm .potx .ppt .pps
+            .odt .ott .fodt .odp .otp .fodp .epub""",
         "pdf.reader.read_pdf": ".pdf",
         "records.read_json_lines": ".jsonl .ndjson",
         "records.read_json": ".json",

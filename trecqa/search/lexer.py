@@ -32,7 +32,8 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 _GROUP = re.compile(rf"\((?:{_QUOTED}|[^()\"])++\)")
-_ARTICLE = re.compile(r"\b(?:the|an?|this|which|what) \Z", re.IGNORECASE)
+_LEAD_IN = re.compile(r"\b(?:the|an?|this|which|what|when|if|whether|unless|does|is) \Z", re.IGNORECASE)
+_REST_OF_QUESTION = re.compile(r"[^?]{0,200}+\?(?!\S)")
 _BOUND = re.compile(r"[\[{<>≤≥]=? ?(?:TO )?[-$€£]?\d")
 _ADDRESS = re.compile(r"[/\\]|.*:")  # C:\Users, arn:aws:iam
 
@@ -116,10 +117,7 @@ class Lexer:
         """A field's name before a colon may be a piece of text all the same, above all if a space follows."""
         note, shown = self._fields.notes.append, _shown(name, value)
         typed = f"`{head[0]}{value[:100]}`"
-        in_prose = value.lower() in STOP_WORDS or _ARTICLE.search(
-            text, max(head.start() - 9, 0), head.start()
-        )
-        if not value or (in_prose and not tight):
+        if not value or (not tight and _is_in_prose(text, head, value)):
             note(f"{typed} was read as words; a filter is written as in {name}:VALUE")
             return []
         evident = tight or (self._fields.is_ordered(name) and _BOUND.match(value))
@@ -170,6 +168,16 @@ class Lexer:
     def _is_text(self, name: str, value: str) -> bool:
         self._doubts += 1
         return self._doubts > _MAX_DOUBTS or self._fields.is_text(name, value)
+
+
+def _is_in_prose(text: str, head: re.Match[str], value: str) -> bool:
+    """Whether the sentence would fall apart without it, as `What happens when volume > 10?` would."""
+    at = head.start()
+    return bool(
+        value.lower() in STOP_WORDS
+        or _LEAD_IN.search(text, max(at - 9, 0), at)
+        or (at and _REST_OF_QUESTION.match(text, at))
+    )
 
 
 def _plain(text: str, start: int, end: int) -> Item:

@@ -34,7 +34,7 @@ def name_objects(source: Source, data: bytes, classes: dict[str, str] = _CLASSES
     if found := [
         kind for name, kind in classes.items() if re.search(rf"{name}\.(?:\d|DSMT|DC)".encode(), data)
     ]:
-        source.unread(f"it embeds {' and '.join(found)}, which cannot be read")
+        source.unread(f"it embeds what cannot be read: {', '.join(found)}")
 
 
 def read_embedded(package: Package) -> Iterator[Document]:
