@@ -33,7 +33,12 @@ register_error("trecqa.stray", _stray)
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text of a file, with every kind of line end made `\\n`. `charset` is the label that came with it."""
-    text = data.decode(*_codec(data, _declared(charset) if charset else ""))
+    codec, errors = _codec(data, _declared(charset) if charset else "")
+    if (
+        codec.startswith("utf_8") and b"\r" in data
+    ):  # whose text may take four times the memory, and is best not copied
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = data.decode(codec, errors)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

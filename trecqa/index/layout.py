@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from trecqa.index.arrayfile import Arrays
-from trecqa.text.blocks import OPENS_SECTION, Block
+from trecqa.text.blocks import OPENS_SECTION, Linked
 from trecqa.text.runs import offsets, ranges
 from trecqa.text.sentences import Span
 
@@ -37,7 +37,7 @@ _NOTHING, _PASSAGE, _SECTION = range(3)  # what begins at a span
 COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 
 
-def layout_of(blocks: Sequence[Block], bounds: Sequence[Span]) -> bytes:
+def layout_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
     """Sentences by `COLUMNS`, packed to cross a pipe. A text without blocks needs none."""
     if not blocks:
         return b""

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from array import array
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,7 @@ from trecqa.readers.document import Columns, Document, Unsupported
 from trecqa.readers.source import Unread
 from trecqa.store.paths import telling_path
 from trecqa.store.records import Record
-from trecqa.text.blocks import Block, linked
+from trecqa.text.blocks import Linked, linked
 from trecqa.text.sentences import sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
@@ -120,7 +121,7 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
         document.title,
         len(bounds),
         extras,
-        _json(bounds),
+        orjson.dumps(bounds).decode(),
         text,
         place,
         document.line,
@@ -130,16 +131,13 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
         layout_of(blocks, bounds),
         document.fields,
     )
-    return record, spans_of(document.title, document.text, bounds)
+    edges = iter(array("I", chain.from_iterable(bounds)))  # which wait in a fifteenth of the memory
+    return record, spans_of(document.title, document.text, zip(edges, edges, strict=True))
 
 
-def _extras(document: Document, blocks: list[Block]) -> str:
+def _extras(document: Document, blocks: list[Linked]) -> str:
     known = {"pages": document.pages, "blocks": blocks, "fields": dict(document.fields)}
-    return _json({key: value for key, value in known.items() if value})
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value, default=tuple).decode()  # which takes a named tuple for no list
+    return orjson.dumps({key: value for key, value in known.items() if value}).decode()
 
 
 def _digest(document: Document, text: bytes, extras: str) -> str:

@@ -68,10 +68,11 @@ def storable(document: Document) -> Document:
 
 
 def _is_storable(text: str) -> bool:
-    # Encoding finds a surrogate several times faster than a pattern does.
-    return "\0" not in text and (
-        text.isascii() or text.encode(errors="ignore") == text.encode(errors="replace")
-    )
+    try:
+        # Encoding finds a surrogate several times faster than a pattern does.
+        return "\0" not in text if text.isascii() else b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def _kept(text: str) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import filterfalse
+from itertools import compress, count, filterfalse
 from operator import sub
 
 from trecqa.readers.document import Document, one_line
 from trecqa.readers.plain_headings import RULE, Headings, find_headings
-from trecqa.readers.prose import ITEM, Draft, Nesting, assemble, with_marker
+from trecqa.readers.prose import ITEM, Drafted, Nesting, assemble, with_marker
 from trecqa.readers.source import Source
 
 _PROMPT = re.compile(r"\$ [^\s\d]|>>> |# [a-z]|\+--")  # the last begins a table drawn in characters
@@ -36,9 +36,9 @@ def _laid_out(text: str) -> Document:
     lines = [*map(str.rstrip, text.expandtabs().split("\n")), ""]
     title, headings = find_headings(lines)
     drafts = list(_Layout(lines, headings).drafts())
-    if all(draft.kind == "paragraph" for draft in drafts):
+    if all(draft[0] == "paragraph" for draft in drafts):
         return Document(text, title)
-    title = title or next((draft.text for draft in drafts[:3] if draft.kind == "heading"), "")
+    title = title or next((words for kind, words, *_ in drafts[:3] if kind == "heading"), "")
     return replace(assemble(drafts, len(lines) - 2), title=title)
 
 
@@ -49,53 +49,56 @@ class _Layout:
         self._indents = [*map(sub, map(len, lines), map(len, self._texts))]
         self._titles = {heading.text for heading, _ in headings.values()}
 
-    def drafts(self) -> Iterator[Draft]:
-        nesting, at = Nesting(), 0
+    def drafts(self) -> Iterator[Drafted]:
+        texts, indents, nesting, end = self._texts, self._indents, Nesting(), 0
         margin: int | None = None  # of the prose before
-        while at < len(self._lines):
-            if not self._texts[at]:
-                at += 1
+        for at in compress(count(), texts):
+            if at < end:
                 continue
-            text, indent, end = self._texts[at], self._indents[at], at + 1
+            text, indent = texts[at], indents[at]
             if at in self._headings:
                 heading, end = self._headings[at]
                 yield heading
                 nesting, margin = Nesting(), None
-            elif not text[0].isalnum() and (closing := self._closing_fence(at)):
+                continue
+            is_marked = not text[0].isalnum()
+            if is_marked and (closing := self._closing_fence(at)):
                 yield from self._code(at + 1, closing, nesting.depth)
                 end = closing + 1
-            elif text[0].isalnum() or not (text == "+" or RULE.fullmatch(text)):
-                # AsciiDoc's plus joins a paragraph to the definition or item before it.
-                level = nesting.depth if self._texts[at - 1] == "+" else nesting.level(indent)
-                if (directive := _DEFINED.match(text)) or self._is_term(at):
+                continue
+            if is_marked and (text == "+" or RULE.fullmatch(text)):
+                continue
+            # AsciiDoc's plus joins a paragraph to the definition or item before it.
+            level = nesting.depth if texts[at - 1] == "+" else nesting.level(indent)
+            item, is_alone = ITEM.match(text), not texts[at + 1]
+            if (directive := is_marked and _DEFINED.match(text)) or (not is_alone and self._is_term(at)):
+                nesting.open(indent)
+                yield "term", text[directive.end() :] if directive else text.removesuffix("::"), level, "", at
+                margin = None
+            elif is_marked and _PROMPT.match(text):
+                yield from self._code(at, end := texts.index("", at), level)
+            elif (
+                margin is not None
+                and indent >= margin + 2
+                and not item
+                and (end := self._end_of_code(at, margin)) > at
+            ):
+                yield from self._code(at, end, level)
+            elif is_alone or not (end := self._end_of_contents(at)):
+                end = at + 1 if is_alone else self._end_of_paragraph(at, bool(item))
+                words, margin = text if is_alone else "\n".join(texts[at:end]), indents[end - 1]
+                if item:
                     nesting.open(indent)
-                    yield Draft(
-                        "term",
-                        text[directive.end() :] if directive else text.removesuffix("::"),
-                        level,
-                        line=at,
-                    )
-                    margin = None
-                elif stop := self._end_of_code(at, margin):
-                    yield from self._code(at, end := stop, level)
-                elif stop := self._end_of_contents(at):
-                    end = stop
+                    margin = indent + item.end()
+                    yield "item", with_marker(words), level, "", at
                 else:
-                    end = self._end_of_paragraph(at)
-                    words, margin = "\n".join(self._texts[at:end]), self._indents[end - 1]
-                    if item := ITEM.match(text):
-                        nesting.open(indent)
-                        margin = indent + item.end()
-                        yield Draft("item", with_marker(words), level, line=at)
-                    else:
-                        yield Draft("paragraph", words, level, line=at)
-            at = end
+                    yield "paragraph", words, level, "", at
 
-    def _code(self, start: int, end: int, level: int) -> Iterator[Draft]:
-        if filled := [at for at in range(start, end) if self._texts[at]]:
-            margin = min(self._indents[at] for at in filled)
-            text = "\n".join(line[margin:] for line in self._lines[filled[0] : filled[-1] + 1])
-            yield Draft("code", text, level, line=filled[0])
+    def _code(self, start: int, end: int, level: int) -> Iterator[Drafted]:
+        if filled := [*compress(range(start, end), self._texts[start:end])]:
+            lines = self._lines[filled[0] : filled[-1] + 1]
+            margin = min(map(self._indents.__getitem__, filled))
+            yield "code", "\n".join([line[margin:] for line in lines]), level, "", filled[0]
 
     def _closing_fence(self, at: int) -> int | None:
         if not (fence := _FENCE.fullmatch(self._texts[at])) or not self._texts[at + 1]:
@@ -128,13 +131,10 @@ class _Layout:
                 return False
         return False
 
-    def _end_of_code(self, at: int, margin: int | None) -> int | None:
-        """Code follows a prompt, or is set in from the prose before it and does not read as prose."""
-        indent = self._indents[at]
-        if _PROMPT.match(self._texts[at]):
-            return self._texts.index("", at)
-        if margin is None or indent < margin + 2 or ITEM.match(self._texts[at]) or self._texts[at - 1]:
-            return None
+    def _end_of_code(self, at: int, margin: int) -> int:
+        """What is set in from the prose before it is code, as far as it does not read as prose."""
+        if self._texts[at - 1]:
+            return at
         end = at
         while end < len(self._lines) and end not in self._headings:
             stop = end
@@ -143,27 +143,28 @@ class _Layout:
             if (stop == end and self._texts[end]) or _is_prose(self._texts[end:stop]):
                 break
             end = max(stop, end + 1)
-        return end if end > at else None
+        return end
 
-    def _end_of_contents(self, at: int) -> int | None:
-        """A table of contents is a run of lines that repeat the headings."""
+    def _end_of_contents(self, at: int) -> int:
+        """A table of contents is a run of lines that repeat the headings. Zero if this is none."""
         if len(self._titles) < _MIN_CONTENTS or self._texts[at - 1]:
-            return None
+            return 0
         end = self._texts.index("", at)
         if end - at < _MIN_CONTENTS or self._texts[end - 1][-1] in ".:":
-            return None  # most paragraphs, told quickly
+            return 0  # most paragraphs, told quickly
         repeated = sum(one_line(text) in self._titles for text in self._texts[at:end])
-        return end if repeated >= max(_MIN_CONTENTS, 0.7 * (end - at)) else None
+        return end if repeated >= max(_MIN_CONTENTS, 0.7 * (end - at)) else 0
 
-    def _end_of_paragraph(self, start: int) -> int:
-        in_list, end = ITEM.match(self._texts[start]), start + 1
-        while (text := self._texts[end]) and end not in self._headings and text != "+":
+    def _end_of_paragraph(self, start: int, in_list: bool) -> int:
+        texts, indents, end = self._texts, self._indents, start + 1
+        while (text := texts[end]) and end not in self._headings:
             if not text[0].isalpha():
-                # Within a paragraph, a dash or a number may merely have come first on its line.
-                listed = in_list or self._texts[end - 1].endswith(":") or self._has_sibling(end)
-                if (listed and ITEM.match(text)) or RULE.fullmatch(text) or text.startswith(("```", ".. ")):
+                if text == "+" or text.startswith(("```", ".. ")) or RULE.fullmatch(text):
                     break
-            if self._indents[end] < self._indents[end - 1] and self._is_term(end):
+                # Within a paragraph, a dash or a number may merely have come first on its line.
+                if ITEM.match(text) and (in_list or texts[end - 1].endswith(":") or self._has_sibling(end)):
+                    break
+            if indents[end] < indents[end - 1] and self._is_term(end):
                 break
             end += 1
         return end

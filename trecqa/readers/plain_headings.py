@@ -7,7 +7,8 @@ from trecqa.readers.document import one_line
 from trecqa.readers.prose import ITEM, Draft, is_admonition
 from trecqa.text.terms import STOP_WORDS
 
-RULE = re.compile(r"([-=~^*#+_\"'`.])\1{2,}+")
+RULE_MARKS = frozenset("-=~^*#+_\"'`.")
+RULE = re.compile(rf"([{re.escape(''.join(sorted(RULE_MARKS)))}])\1{{2,}}+")
 _NUMBERED = re.compile(
     r" {0,3}(?:(?:Chapter|CHAPTER|Section)\s)?(\d{1,2}(?:\.\d{1,2})*+)"
     r"(?:[.:]?\s++[^\sa-z\d]|(?:(?<=\.\d)|(?<=\.\d\d))\.\s)"  # only 1.2. may come before a small letter
@@ -62,7 +63,7 @@ def _underlined(lines: list[str], starts: list[int]) -> Iterator[Found]:
     """As in reStructuredText, the levels go to the styles of underline in the order in which they appear."""
     levels: dict[tuple[str, bool], int] = {}
     for start in starts:
-        if lines[start + 1][:1].isalnum() and lines[start][0].isalnum():
+        if lines[start + 1][:1] not in RULE_MARKS and lines[start][0] not in RULE_MARKS:
             continue  # most paragraphs, told quickly
         overlined = bool(RULE.fullmatch(lines[start]))
         at = start + overlined

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trecqa.readers.document import Document, one_line, paragraphs
-from trecqa.text.blocks import Block, Kind, as_block
+from trecqa.text.blocks import Block, Kind
 
 ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning", "danger", "attention"))
 BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are Word's, in symbol fonts
@@ -34,18 +34,17 @@ class Nesting:
 
     def __init__(self) -> None:
         self._margins: list[float] = []
-
-    @property
-    def depth(self) -> int:
-        return len(self._margins)
+        self.depth = 0
 
     def level(self, margin: float) -> int:
-        while self._margins and margin <= self._margins[-1]:
+        while self.depth and margin <= self._margins[-1]:
             self._margins.pop()
+            self.depth -= 1
         return self.depth
 
     def open(self, margin: float) -> None:
         self._margins.append(margin)
+        self.depth += 1
 
 
 def with_marker(item: str) -> str:
@@ -69,7 +68,8 @@ def assemble(drafts: Iterable[Drafted], last_line: int | None = None) -> Documen
         start = at + len(gap)
         at = start + len(text)
         pieces += gap, text
-        blocks.append(as_block((kind, start, at, level, anchor, -1)))
+        # The constructor is written in Python, and would take a third of this loop's time.
+        blocks.append(tuple.__new__(Block, (kind, start, at, level, anchor, -1)))
     text = "".join(pieces) + "\n" * ((last_line or 0) - line)
     return Document(text, _title(text, blocks), blocks=tuple(blocks))
 
