@@ -36,6 +36,7 @@ _DECLARED_WAY = (
 )
 _WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
 _MAX_CLASSES = 100
+_MAX_MARK = 20  # characters of a footnote's mark
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
 
 
@@ -48,7 +49,7 @@ def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
     for node in {node.mem_id: node for node in page.css(", ".join([_RAISED, *raising]))}.values():
         if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
             node.insert_before("^")
-    within = (link for link in links if (link.attributes["href"] or "").startswith("#"))
+    within = filter(_leads_within, links)
     lists = {each.mem_id: each for link in within if (each := around(link, ("ul", "ol"), 3))}
     _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
 
@@ -87,19 +88,25 @@ def _mark(link: LexborNode) -> LexborNode | None:
     text = link.text(strip=True)
     if text in _PERMALINKS:
         return link if link.css_first("code") is None else None
-    if link.parent and link.parent.tag == "sup":
-        return link.parent
-    mark = link.css_first("sup")
+    if sup := around(link, ("sup",), 1):
+        return sup
+    mark = link.css_first("sup") if len(text) <= _MAX_MARK else None
     return link if mark and mark.text(strip=True) == text else None
 
 
 def _is_contents(items: LexborNode) -> bool:
     """Whether a list has nothing but links and their numbers, and most of them lead within the page."""
     links = items.css("a[href]")
-    within = sum((link.attrs.get("href") or "").startswith("#") for link in links)
+    within = sum(map(_leads_within, links))
     if len(links) < 2 or 2 * within < len(links) or items.css_first("h1, h2, h3, h4, h5, h6"):
         return False
-    return _letters(items) <= sum(map(_letters, links))
+    return any(
+        measure(items) <= sum(map(measure, links)) for measure in (_size, _letters)
+    )  # the quick one first
+
+
+def _leads_within(link: LexborNode) -> bool:
+    return (link.attributes["href"] or "").startswith("#")
 
 
 def _navigation(root: LexborNode) -> list[LexborNode]:
@@ -128,22 +135,18 @@ def _is_navigation(holder: LexborNode) -> bool:
 
 def _menus(root: LexborNode) -> list[LexborNode]:
     """The lists and boxes that are nearly all links."""
-    holders: dict[int, LexborNode] = {}
-    links: Counter[int] = Counter()
-    linked: Counter[int] = Counter()
+    holders: dict[int, tuple[LexborNode, list[int]]] = {}  # each with the sizes of its links
     for link in root.css("a[href]:not(pre *, dt *, th ~ td *, thead ~ tbody *, a.toc-backref)"):
         size = _size(link)
         for node in _ancestors(link, 6):
             if node.tag in ("ul", "ol", "div", "header", "td"):
-                holders[at := node.mem_id] = node
-                links[at] += 1
-                linked[at] += size
+                holders.setdefault(node.mem_id, (node, []))[1].append(size)
     linking = (
         node
-        for at, node in holders.items()
-        if links[at] >= (10 if node.tag == "td" else 2)
+        for node, sizes in holders.values()
+        if len(sizes) >= (10 if node.tag == "td" else 2)
         and _is_shallow(node)
-        and _size(node) < linked[at] / 0.8
+        and _size(node) < sum(sizes) / 0.8
     )
     menus = [node for node, share in _shares(linking, root) if share < 0.5]
     # A cell is only emptied, so that those after it stay in their columns.
