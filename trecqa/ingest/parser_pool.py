@@ -81,7 +81,8 @@ def _groups(sizes: Mapping[str, int], total: int) -> deque[list[str]]:
 
 
 class _Worker:
-    pipe: Any
+    jobs: Any
+    results: Any
 
     def __init__(self, columns: Columns, named: Set[str]) -> None:
         self.columns, self.named = columns, named
@@ -89,20 +90,19 @@ class _Worker:
         self._start()
 
     def give(self, paths: list[str]) -> None:
-        self.unread = paths
+        self.unread, self.unbegun, self.reading = paths, iter(paths), ""
         with contextlib.suppress(OSError):  # `receive` deals with a process that has died
-            self.pipe.send((paths, self.named & set(paths)))
+            self.jobs.send((paths, self.named & set(paths)))
 
     def receive(self) -> ParsedBatch:
         seconds = _patience()
         try:
-            while self.pipe.poll(seconds):
-                message = self.pipe.recv()
-                if isinstance(message, ParsedBatch):
-                    ended = {part.source for part in message.parts if part.finished or part.failure}
+            while self.results.poll(seconds):
+                if batch := self.results.recv():
+                    ended = {part.source for part in batch.parts if part.finished or part.failure}
                     self.unread = [path for path in self.unread if path not in ended]
-                    return message
-                self.reading = message
+                    return batch
+                self.reading = next(self.unbegun)
             reason = f"its parser gave no result in {seconds:g} seconds"
         except (EOFError, OSError):
             reason = "its parser crashed"
@@ -116,7 +116,8 @@ class _Worker:
 
     def stop(self) -> None:
         self.process.terminate()
-        self.pipe.close()
+        self.jobs.close()
+        self.results.close()
         self.process.join()
 
     def _start(self) -> None:
@@ -124,17 +125,21 @@ class _Worker:
         from loky.backend import get_context
 
         context = get_context("loky")
-        self.reading = ""
-        self.pipe, theirs = context.Pipe()
+        # A two-way pipe is a socket, which holds under 300 messages. A worker would stall there until its turn.
+        (jobs, self.jobs), (self.results, results) = context.Pipe(False), context.Pipe(False)
         self.process = context.Process(
-            target=_serve, args=(theirs, self.columns, os.getpid()), env=WORKER_ENVIRONMENT, daemon=True
+            target=_serve,
+            args=(jobs, results, self.columns, os.getpid()),
+            env=WORKER_ENVIRONMENT,
+            daemon=True,
         )
         with interrupts_deferred():
             self.process.start()
-        theirs.close()
+        jobs.close()
+        results.close()
 
 
-def _serve(pipe: Any, columns: Columns, parent: int) -> None:
+def _serve(jobs: Any, results: Any, columns: Columns, parent: int) -> None:
     serve_parent(parent)
     if sys.platform == "linux":
         import resource
@@ -144,6 +149,6 @@ def _serve(pipe: Any, columns: Columns, parent: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a parser's complaints could hold a document's text
     with contextlib.suppress(EOFError, OSError):
         while True:
-            paths, named = pipe.recv()
-            for batch in read_files(paths, columns, named, announce=pipe.send):
-                pipe.send(batch)
+            paths, named = jobs.recv()
+            for batch in read_files(paths, columns, named, announce=lambda: results.send(None)):
+                results.send(batch)

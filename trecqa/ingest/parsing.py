@@ -52,14 +52,15 @@ def read_files(
     paths: Sequence[str],
     columns: Columns,
     named: Container[str] = (),
-    announce: Callable[[str], object] = str,
+    announce: Callable[[], object] = object,
 ) -> Iterator[ParsedBatch]:
+    """`announce` is called as each file is begun."""
     from trecqa.readers.formats import read
 
     skipped: dict[str, list[InputError]] = {}
 
     def documents(path: str) -> Iterator[Document]:
-        announce(path)
+        announce()
         yield from read(Path(path), columns, skipped.setdefault(path, []).append, path in named)
 
     for batch in pack((path, documents(path)) for path in paths):
