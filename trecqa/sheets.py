@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from io import StringIO
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -19,7 +20,9 @@ def write_csv(target: Path | TextIO, header: Sequence[str], rows: Iterable[Seque
     if isinstance(target, Path):
         with whole_file(target) as file:
             return write_csv(file, header, rows)
-    csv.writer(target).writerows(map(_inert, row) for row in chain([header], rows))
+    csv.writer(table := StringIO()).writerows(map(_inert, row) for row in chain([header], rows))
+    # Excel takes a file for UTF-8 only if it has the mark, which a script may not expect and ASCII does not need.
+    target.write(text if (text := table.getvalue()).isascii() else f"\ufeff{text}")
 
 
 def _inert(cell: object) -> object:

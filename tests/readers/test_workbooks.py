@@ -33,6 +33,8 @@ SHOWN = [
     (0.1 + 0.2, "General", "0.3"),
     (1234567890123, "General", "1234567890123"),
 ]
+# Run headless, LibreOffice 7.4 ignores a byte-order mark, and must be told that a file is UTF-8.
+AS_UTF8 = "--infilter=Text - txt - csv (StarCalc):44,34,76"
 
 
 @pytest.fixture(scope="module")
@@ -123,12 +125,25 @@ def test_a_spreadsheet_shows_what_search_wrote(trecqa, tmp_path, libreoffice):
     trecqa("index", "a.jsonl", "--defer-tags")
     trecqa("search", "otter", "--no-meaning", "-o", "hits.csv")
     assert (tmp_path / "hits.csv").read_bytes().startswith(BOM_UTF8)
-    # Run headless, version 7.4 ignores that mark, and must be told that the file is UTF-8.
-    as_utf8 = "--infilter=Text - txt - csv (StarCalc):44,34,76"
-    table = read_cells(libreoffice(tmp_path / "hits.csv", "xlsx", as_utf8), ["title"])
+    table = read_cells(libreoffice(tmp_path / "hits.csv", "xlsx", AS_UTF8), ["title"])
     rows = [dict(zip(table.header, row.cells, strict=True)) for row in table.rows]
     assert {row["title"] for row in rows} == {*titles[:2], "'=1+1 otter"}
     assert {row["author"] for row in rows} == {"Vöß, M."}
+
+
+def test_a_spreadsheet_shows_what_classify_wrote(trecqa, tmp_path, libreoffice):
+    rows = [
+        f"{text} {n},{label}"
+        for text, label in [("Refund my bill", "Gebühr"), ("Otters swim", "水獺")]
+        for n in range(3)
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["text,label", *rows]))
+    (tmp_path / "b.csv").write_text("text\nŁucja’s otter swims\n")
+    trecqa("topic", "import", "a.csv")
+    trecqa("classify", "b.csv", "-o", "sorted.csv")
+    assert (tmp_path / "sorted.csv").read_bytes().startswith(BOM_UTF8)
+    table = read_cells(libreoffice(tmp_path / "sorted.csv", "xlsx", AS_UTF8), ["text"])
+    assert (table.header[0], table.rows[0].cells[:2]) == ("text", ("Łucja’s otter swims", "水獺"))
 
 
 @given(

@@ -47,9 +47,7 @@ def export(snapshot: Snapshot, results: Results[Any], path: Path) -> int:
             if rows is None
             else [[f.name for f in fields(kind)], *map(astuple, rows)]
         )
-        with whole_file(path) as file:
-            file.write("\ufeff")  # without which Excel does not take it for UTF-8
-            write_csv(file, header, cells)
+        write_csv(path, header, cells)
         return len(cells)
     with whole_file(path) as file:
         file.writelines(lines)

@@ -20,7 +20,7 @@ _TAG = "\ufdd1"  # where a component's tag stood; a code that Unicode keeps for 
 
 def without_containers(text: str) -> str:
     """MkDocs' admonitions and tabs, whose indented text would be read as code, and the `:::` of others."""
-    if any(mark in text for mark in ("!!! ", "???", ":::", '=== "')):
+    if any(mark in text for mark in ("!!!", "???", ":::", '=== "')):
         return "\n".join(_opened(text.split("\n")))
     return text
 
