@@ -17,7 +17,7 @@ from trecqa.readers.source import Source
 _ON_ITS_LINE = re.compile(r"^[ \t\ufeff]*+@\w++[ \t]*+[{(]", re.MULTILINE)
 _ENTRY = re.compile(r"%[^\n]*+|@(\w++)\s*+[{(]")
 _KEY = re.compile(r"([^,=}\n]*+)(?:,|(?=\s*+[})]))")
-_NAME = re.compile(r"(?:[\s,]|%[^\n]*+)*+(?:([^\s=,{}()%@][^=,{}\n]*+)\s*+=|[})]|\Z)")
+_NAME = re.compile(r"(?>(?:[\s,]|%[^\n]*+)*)(?:([^\s=,{}()%@][^=,{}\n]*+)\s*+=|[})]|\Z)")
 _PIECE = re.compile(r'\s*+(?:([{"])|([^\s#,{}()"]*+))')
 _JOINED = re.compile(r"\s*+#")
 _LINE = re.compile(r"\s*+([\w-]++) ?= ?\{(.*)\},?")

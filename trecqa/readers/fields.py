@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from trecqa.readers.document import one_line
 
-_DOI = re.compile(r"(?<![\w.])10\.\d{1,9}+(?:\.\d{1,9}){0,3}+/\S+")
+_DOI = re.compile(r"(?<![\w.])10\.\d{1,9}+(?>(?:\.\d{1,9}){0,3})/\S+")
 
 
 def named(**values: str | Iterable[str]) -> dict[str, str]:

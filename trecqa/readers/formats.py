@@ -46,10 +46,10 @@ _BY_SUFFIX = {
 _PLAIN = ("", ".txt", ".text", ".rst")
 _LOOSELY_NAMED = (".doc", ".rtf")  # programs save web pages and text so, for Word to open
 
-_PROLOG = rb"(?:\s|<[?!][^<>]*+>|<!--.*?-->|<!DOCTYPE[^\[>]*+\[.*?\]\s*>)*+"
+_PROLOG = rb"(?>(?:\s|<[?!][^<>]*+>|<!--.*?-->|<!DOCTYPE[^\[>]*+\[.*?\]\s*>)*)"
 _FEW_LINES = rb"\s*+(?:[^\n]{1,100}\n\s*+){0,5}?"  # exports often begin with a count or the vendor's name
 _IN_TEXT_FILES = {
-    "sgml.read_trec": rb"(?i)(?:\s|Qid:[^\n]*+|<(?!DOC[ >])[^<>]*+>)*+<DOC[ >].*?<DOCNO>",
+    "sgml.read_trec": rb"(?i)(?>(?:\s|Qid:[^\n]*+|<(?!DOC[ >])[^<>]*+>)*)<DOC[ >].*?<DOCNO>",
     "sgml.read_reuters": _PROLOG + rb"<REUTERS ",
     "smart.read_smart": rb"\s*\.I[ \t]+\S+\s*\n\.[A-Z]\s",
     "references.read_medline": rb"\s*PMID- *\d",
@@ -68,7 +68,7 @@ _IN_TEXT_FILES = {
     "mail.read_mbox": rb"From (?:[^\n]*\d\d:\d\d[^\n]*+|-? *+)\n[\w-]+:",
     "mail.read_message": rb"(?:Return-Path|Received|Delivered-To|Message-I[Dd]|MIME-Version): [^\n]*\n",
 }
-_HEADERS = rb"(?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)*?"
+_HEADERS = rb"(?:[!-9;-~]++:[^\n]*+\n(?>(?:[ \t][^\n]*+\n)*))*?"
 _BY_BEGINNING = _IN_TEXT_FILES | {
     "mail.read_message": rb"(?i)(?:Return-Path|Received|Delivered-To|Message-ID|MIME-Version|DKIM-Signature"
     rb"|ARC-Seal|Authentication-Results): |(?=%sFrom:)%s(?:Date|Subject|To|Message-ID):"

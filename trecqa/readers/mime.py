@@ -18,9 +18,9 @@ from trecqa.readers.dates import iso, parse_date
 from trecqa.readers.document import one_line
 
 _ENCODED_WORD = r"=\?[^?\s]++\?[bq]\?[^?]*+\?="
-_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*+", re.IGNORECASE)
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?>(?: ?{_ENCODED_WORD})*)", re.IGNORECASE)
 _SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\r\n?|\n)")
-_ADDRESS = re.compile(r'(?:"[^"]{0,999}+"|[^,])++')
+_ADDRESS = re.compile(r'(?>(?:"[^"]{0,999}+"|[^,])+)')
 
 
 class _Unfolding(Compat32):

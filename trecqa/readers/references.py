@@ -18,7 +18,7 @@ Tags = dict[str, list[str]]
 
 _SCRIPT = re.compile(r"<(sup|sub|inf)>(?:<[ib]>)?([^<]*+)", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|italic|bold|scp|sub|sup|inf)\s*+/?>", re.IGNORECASE)
-_BLOCK_TAG = re.compile(r"\s?(?:</?(?:p|br|h\d|jats:(?:p|sec|title))\s*+/?>\s*+)++", re.IGNORECASE)
+_BLOCK_TAG = re.compile(r"\s?(?>(?:</?(?:p|br|h\d|jats:(?:p|sec|title))\s*+/?>\s*+)+)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
 

@@ -21,8 +21,8 @@ _QUOTED = r"""(?:["“„][^"“”„]*+["”“]|['‘][^'‘’]*+['’](?!\w
 _WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;\[{]++[,;]?|\S""")
 _MARK = r"(?P<mark> ?[:：](?!:|//)[ \t]*+| ?(?=[<>=≤≥])(?!==|=>|>>|<<))"
 _HEAD = re.compile(rf"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{{1,100}}+"){_MARK}""")
-_SPACED_HEAD = re.compile(rf"(?P<sign>[-+!]?)(?P<name>\w++(?: \w++){{1,4}}+){_MARK}")  # cited by:>50
-_BARE = r"[^\s()]++(?:\(\w++\)[^\s()]++)*+"  # brackets may lie inside a DOI
+_SPACED_HEAD = re.compile(rf"(?P<sign>[-+!]?)(?P<name>\w++(?>(?: \w++){{1,4}})){_MARK}")  # cited by:>50
+_BARE = r"[^\s()]++(?>(?:\(\w++\)[^\s()]++)*)"  # brackets may lie inside a DOI
 _VALUE = re.compile(
     rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
     | [\[{{]\ *+(?:{_BARE}\ ++)?(?i:TO)\b(?:\ ++\d{_BARE})?       # a range that is never closed
@@ -31,7 +31,7 @@ _VALUE = re.compile(
     | (?:[<>=≤≥]=?\ ?)?{_BARE}(?:\ ++(?:TO\b(?:\ ++{_BARE})?|to\ ++\d[-/.\d]*+(?!\w)))?""",
     re.VERBOSE,
 )
-_GROUP = re.compile(rf"\((?:{_QUOTED}|[^()\"])++\)")
+_GROUP = re.compile(rf"\((?>(?:{_QUOTED}|[^()\"])+)\)")
 _LEAD_IN = re.compile(r"\b(?:the|an?|this|which|what|when|if|whether|unless|does|is) \Z", re.IGNORECASE)
 _REST_OF_QUESTION = re.compile(r"[^?]{0,200}+\?(?!\S)")
 _BOUND = re.compile(r"[\[{<>≤≥]=? ?(?:TO )?[-$€£]?\d")

@@ -19,7 +19,8 @@ from trecqa.readers.office.styled import Cell, paragraph, run, table, written
 from trecqa.readers.source import Source
 
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:[^\\{}]++|\\'[\da-fA-F]{2}|\\[\\{}])++)|\\(.?)|([{}])", re.DOTALL
+    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?>(?:[^\\{}]++|\\'[\da-fA-F]{2}|\\[\\{}])+))|\\(.?)|([{}])",
+    re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
 _SIGNS = {"tab": " ", "~": "\xa0", "_": "-", "emspace": " ", "enspace": " ", "emdash": "—", "endash": "–"}

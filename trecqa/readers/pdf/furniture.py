@@ -9,7 +9,7 @@ from trecqa.readers.pdf.lines import Line, is_bold
 
 _PAGE_NUMBER = re.compile(r"(?:Page |[-–] ?)?(?:\d{1,4}|[ivx]{1,6})(?: of \d+| ?/ ?\d+| ?[-–])?")
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[ivx]{1,6}\b")
-_LEADER = re.compile(r"(?<![.·…])(?<![.·…] )(?:[.·…] ?){4,}+(?:(\d{1,4})(?:, ?\d+)*+|[ivxl]+)$")
+_LEADER = re.compile(r"(?<![.·…])(?<![.·…] )(?>(?:[.·…] ?){4,})(?:(\d{1,4})(?>(?:, ?\d+)*)|[ivxl]+)$")
 _MAX_HEAD = 200  # characters
 _MAX_FIRST_PAGE = 1000  # a higher number that rises with the pages is rather an invoice's or a ticket's
 _FULL_INDEX = 15  # entries on a page, whose numbers need not then be in order

@@ -12,11 +12,11 @@ from trecqa.readers.pdf.lines import Line, is_bold, is_code
 from trecqa.readers.prose import BULLETS
 
 CAPTION = re.compile(
-    r"(?i:Tab(?:le|el|elle|ella|ela|leau|la|\.)) (?:[A-Z][.-]?)?[\dIVX]++(?:[.-]\d++)*+(?:$|[.:]| [^a-z])"
+    r"(?i:Tab(?:le|el|elle|ella|ela|leau|la|\.)) (?:[A-Z][.-]?)?[\dIVX]++(?>(?:[.-]\d++)*)(?:$|[.:]| [^a-z])"
 )
 
 _LABEL = re.compile(rf"[{BULLETS}o*+#–-]|[(\[]?(?:[A-Z]?[\d.]++|[a-zA-Z]|[ivx]++)[.)\]]*+|\[\S++")
-_SECTION = re.compile(r"(?:Chapter )?\d\d?(?:\.\d\d?)*+\.?(?: |$)")
+_SECTION = re.compile(r"(?:Chapter )?\d\d?(?>(?:\.\d\d?)*)\.?(?: |$)")
 _WORDY = re.compile(r"[^\W\d_]{3}|\d{4}")
 _MATHS = re.compile("[=∼≈⊤∈∑∫\0-\x08\x0e-\x1f\uf8e0-\uf8ff]")  # the last two are parts of large brackets
 _VALUE = re.compile(r"\d[.,]\d|[a-z]{5}\.$|:$")

@@ -9,7 +9,7 @@ from trecqa.readers.source import Source
 from trecqa.text.blocks import Block
 
 _COLOUR = re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]")  # and a terminal's other commands
-_STRETCH = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)  # of lines that are not blank
+_STRETCH = re.compile(r"^[^\S\n]*+\S.*(?>(?:\n[^\S\n]*+\S.*)*)", re.MULTILINE)  # of lines that are not blank
 
 
 def read_code(source: Source) -> Iterator[Document]:

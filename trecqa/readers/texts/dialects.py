@@ -8,11 +8,11 @@ _CONTAINER = re.compile(
     r' *+(?:(?:!!!|\?\?\?\+?) ++(\w+)|===(?= ")|(:{3,}+) *+\{?(?:\.callout-)?(\w*+)\}?)(.*)'
 )
 _TITLE = re.compile(r'\b(?:title|label)="([^"]*)"')
-_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_BRACES = r"\{(?>(?:[^{}]|\{(?>(?:[^{}]|\{[^{}]*+\})*)\})*)\}"
 _JSX = re.compile(
     r"(^ *+(`{3,}+|~{3,}+).*?(?:^ *+\2|\Z)|`[^`\n]*+`)"  # code, which is kept
-    r"|^(?:import|export) (?=[^\n]{0,200}[\"'=({])(?:[^\n]++\n?)++|\{/\*.*?(?:\*/\}|\Z)"
-    rf"""|(</?(?:[A-Z][\w.]*+|(?:div|section|button)\b)(?:[^<>"{{]|"[^"<>]*+"|{_BRACES})*+>)""",
+    r"|^(?:import|export) (?=[^\n]{0,200}[\"'=({])(?>(?:[^\n]++\n?)+)|\{/\*.*?(?:\*/\}|\Z)"
+    rf"""|(</?(?:[A-Z][\w.]*+|(?:div|section|button)\b)(?>(?:[^<>"{{]|"[^"<>]*+"|{_BRACES})*)>)""",
     re.DOTALL | re.MULTILINE,
 )
 _TAG = "\ufdd1"  # where a component's tag stood; a code that Unicode keeps for a program's own use

@@ -18,14 +18,14 @@ from trecqa.readers.webpages import fragment_prose
 
 _TOKEN = re.compile(
     r"\\begin\{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted|alltt|comment|tikzpicture|filecontents\*?)\}"
-    r"(?:\[[^\]\n]*+\]|\{\w*+\})*+(?P<code>.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
+    r"(?>(?:\[[^\]\n]*+\]|\{\w*+\})*)(?P<code>.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
     r"|\\(?:verb\*?|lstinline)(?P<edge>[^\w\s{\[])(?P<word>[^\n]{0,300}?)(?P=edge)"
     r"|\\(?:url|path)\{(?P<url>[^{}]*+)\}|\\href\{[^{}]*+\}|%[^\n]*+"
     r"|\\(?P<command>[a-zA-Z@]++|.)(?:(?<=[a-z\\])\*)?|(?P<lines>\n\s*\n|\n)|(?P<text>[^\\%{}$&^_\n]++)|.",
     re.DOTALL,
 )
 _NEXT = re.compile(r"[ \t]*+\n?[ \t]*+(\\[a-zA-Z@]+|\\?.)?")
-_RULED_ROW = re.compile(r"(?:[^\\]|\\[^\\]){0,2000}+\\\\\s*+\\(?:hline|midrule|cline|cmidrule)")
+_RULED_ROW = re.compile(r"(?>(?:[^\\]|\\[^\\]){0,2000})\\\\\s*+\\(?:hline|midrule|cline|cmidrule)")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’", "~": " "}
 _ACCENTS = dict(
     zip(
