@@ -13,7 +13,10 @@ from trecqa.errors import InputError
 from trecqa.models.names import Models
 from trecqa.options import (
     COUNT,
+    END,
     HITS,
+    PAGE,
+    START,
     AskManyOptions,
     AskOptions,
     RankOptions,
@@ -41,6 +44,8 @@ if TYPE_CHECKING:
     from trecqa.topics.standing import Topics
     from trecqa.trec.qrels import Qrels
     from trecqa.trec.topics import Topic
+    from trecqa.viewing.originals import Original
+    from trecqa.viewing.parts import Shown
 
 MAX_EAGER_WORDS = 500_000  # `index` leaves more than this, about a minute's work, to `tag`
 MAX_EAGER_EMBEDDING = 100_000  # and more words than this to `embed`: a minute's work on a slow processor
@@ -170,8 +175,31 @@ class Collection:
 
         health.compact(self.store)
 
+    # Reaching the source
+
     @checked
-    def show(self, docno: PathLike) -> "StoredDocument":
+    def show(
+        self,
+        docno: PathLike,
+        *,
+        section: str | None = None,
+        page: Annotated[int, PAGE] | None = None,
+        start: Annotated[int, START] | None = None,
+        end: Annotated[int, END] | None = None,
+    ) -> "Shown":
+        """A document as it is stored, or one section, page or range of it, with the outline and the blocks."""
+        from trecqa.viewing.parts import shown
+
+        return shown(self._document(docno), section, page, start, end)
+
+    @checked
+    def original(self, docno: PathLike) -> "Original":
+        """The file that a document was read from, taken out of any archive or message. Close its `file`."""
+        from trecqa.viewing.originals import original
+
+        return original(self._document(docno), even_if_changed=True)
+
+    def _document(self, docno: PathLike) -> "StoredDocument":
         with self.snapshot() as snapshot:
             return snapshot.documents([snapshot.resolve(os.fspath(docno))])[0]
 

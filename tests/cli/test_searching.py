@@ -73,4 +73,5 @@ def test_ris_reads_back(run, command):
         assert again.index("hits.ris", defer_tags=True).added == 3
         assert again.show("docs/sum.md").title == "=SUM(A1)"
         one, other = first.show("voss90"), again.show("voss90")
-    assert (one.title, one.text, one.date, one.fields) == (other.title, other.text, other.date, other.fields)
+    assert (one.title, one.text, one.date) == (other.title, other.text, other.date)
+    assert one.fields | {name: other.fields[name] for name in ("name", "folder", "type")} == other.fields

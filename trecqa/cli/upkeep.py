@@ -46,12 +46,11 @@ def show(
     with open_collection(index) as collection:
         document = collection.show(docno)
     if json:
-        whole = {"text": document.text, "digest": document.digest}
-        return say_json(document.cite(0) | whole)
+        return say_json(document)
     say(styled(document.title or document.docno, bold=True))
     facts = [document.docno, document.date, document.source, CHANGED if document.changed else None]
     say(styled("  ".join(filter(None, facts)), dim=True))
-    for name, value in document.all_fields.items():
+    for name, value in document.fields.items():
         say(styled(f"{name}: {value}", dim=True))
     say("\n", document.text)
 

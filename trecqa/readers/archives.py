@@ -1,7 +1,7 @@
 """Zip and tar archives, one level deep, and the containers of office files."""
 
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from io import BytesIO
 from typing import IO, TYPE_CHECKING
@@ -16,24 +16,33 @@ if TYPE_CHECKING:
     from olefile import OleFileIO
 
 HAS_PASSWORD = "it is protected by a password"
+Members = Generator[tuple[str, Callable[[], IO[bytes] | None]], None, None]  # each path, and what opens it
 
 
 def read_zip(source: Source) -> Iterator[Document]:
+    return (each for member in zip_members(source) for each in _member(source, *member))
+
+
+def read_tar(source: Source) -> Iterator[Document]:
+    return (each for member in tar_members(source) for each in _member(source, *member))
+
+
+def zip_members(source: Source) -> Members:
     _check_depth(source)
     with ZipFile(source.file if source.file.seekable() else BytesIO(source.data())) as archive:
         source.allowance.expect(_unpacked_size(archive))
         for entry in archive.infolist():
             if not entry.is_dir():
-                yield from _member(source, entry.filename, partial(archive.open, entry))
+                yield _path(entry.filename), partial(archive.open, entry)
 
 
-def read_tar(source: Source) -> Iterator[Document]:
+def tar_members(source: Source) -> Members:
     _check_depth(source)
     with tarfile.open(fileobj=source.file, mode="r|") as archive:
         for entry in archive:
             if entry.isfile():  # a link is never followed
                 source.allowance.expect(entry.size)
-                yield from _member(source, entry.name, partial(archive.extractfile, entry))
+                yield _path(entry.name), partial(archive.extractfile, entry)
 
 
 def office_file(source: Source) -> BytesIO:
@@ -57,14 +66,17 @@ def compound_file(source: Source, data: bytes) -> "OleFileIO":
     return file
 
 
+def _path(name: str) -> str:
+    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
+
+
 def _member(source: Source, name: str, open_member: Callable[[], IO[bytes] | None]) -> Iterator[Document]:
-    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
-    if any(part.startswith((".", "~$", "__MACOSX")) for part in parts):
+    if any(part.startswith((".", "~$", "__MACOSX")) for part in name.split("/")):
         return
     try:
         with explained():
             if file := open_member():
-                yield from read_member(source, "archive", "/".join(parts), file)
+                yield from read_member(source, "archive", name, file)
     except Unsupported:
         return
     except TooLarge:

@@ -148,13 +148,13 @@ def _documents(source: Source, named: bool = False) -> Iterator[Document]:
     if is_unsupported(Path(f"file{source.suffix}"), named):
         raise Unsupported(f"{source.suffix} files cannot be read")
     if source.head():
-        module, function = _reader(source, named).rsplit(".", 1)
+        module, function = reader_of(source, named).rsplit(".", 1)
         for document in getattr(import_module(f"trecqa.readers.{module}"), function)(source):
             if document.title or (document.text and not document.text.isspace()):  # without a copy
                 yield document
 
 
-def _reader(source: Source, named: bool) -> str:
+def reader_of(source: Source, named: bool) -> str:
     head, is_loose = source.head(), source.suffix in _LOOSELY_NAMED
     if is_loose and head.startswith((OLE, b"PK")):
         return _BY_SUFFIX[".docx"]

@@ -38,12 +38,16 @@ _PLACEHOLDER = 20  # words, as in `This message needs a program that shows HTML`
 
 
 def read_message(source: Source) -> Iterator[Document]:
+    return one_message(source, message_bytes(source))
+
+
+def message_bytes(source: Source) -> bytes:
     data = source.data().removeprefix(BOM_UTF8).lstrip()
     if length := re.match(rb"(\d{1,12}) *\r?\n", data):  # Apple Mail puts its own data after the message
         data = data[length.end() :][: int(length[1])]
     if not re.match(rb"From |[!-9;-~]+:", data):
         raise InputError("it is not mail: it does not begin with a header")
-    return one_message(source, data)
+    return data
 
 
 def one_message(source: Source, data: bytes) -> Iterator[Document]:
@@ -53,17 +57,21 @@ def one_message(source: Source, data: bytes) -> Iterator[Document]:
 
 
 def read_mbox(source: Source) -> Iterator[Document]:
-    for line, data in _messages(source):
+    for line, data in messages(source):
         parsed = mime.parse(data)
         if any(mark.match(parsed.get(name, "")) for name, mark in _DELETED.items()):
             continue
         message, *attachments = _documents(replace(source, where=f"{source.where}line {line}: "), parsed)
         yield replace(message, line=line)
-        holder = message.id or blake2b(data, digest_size=8).hexdigest()
-        yield from (replace(each, member=f"{holder}/{each.member}") for each in attachments)
+        yield from (replace(each, member=f"{holder(message.id, data)}/{each.member}") for each in attachments)
 
 
-def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
+def holder(id: str, data: bytes) -> str:
+    """What a message of an mbox is called in the paths of its attachments."""
+    return id or blake2b(data, digest_size=8).hexdigest()
+
+
+def messages(source: Source) -> Iterator[tuple[int, bytes]]:
     """The standard library's `mailbox` needs a path, so it cannot read a compressed file or a member."""
     first, held = 0, bytearray()
     chunks = iter(lambda: source.file.readline(MAX_WHOLE), b"")
@@ -82,16 +90,19 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
         yield first, bytes(held)
 
 
+def attached_parts(message: Message) -> Iterator[tuple[str, Message]]:
+    """Each with a name of its own."""
+    seen: Counter[str] = Counter()
+    for part in mime.leaves(message):
+        if not _is_body(part):
+            seen[name := mime.file_name(part)] += 1
+            yield name if seen[name] == 1 else f"{seen[name]}-{name}", part
+
+
 def _documents(source: Source, message: Message) -> list[Document]:
     """The message, then what is attached to it."""
     attached, unread = [], []
-    seen: Counter[str] = Counter()
-    for part in mime.leaves(message):
-        if _is_body(part):
-            continue
-        name = mime.file_name(part)
-        seen[name] += 1
-        name = name if seen[name] == 1 else f"{seen[name]}-{name}"
+    for name, part in attached_parts(message):
         try:
             attached += _attachment(source, name, part)
         except Unsupported:
@@ -101,7 +112,7 @@ def _documents(source: Source, message: Message) -> list[Document]:
         except InputError as error:
             unread.append(f"{name}: {error}")
             source.unread(unread[-1])
-    if mime.is_cut_short(message) and not unread and not _is_body(part):
+    if mime.is_cut_short(message) and not unread and not _is_body(mime.leaves(message)[-1]):
         source.unread(f"{name}: the message ends within it")
     recipients = (each for name in ("To", "Cc", "Bcc") for each in mime.addresses(message, name))
     people = named(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)

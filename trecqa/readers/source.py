@@ -112,11 +112,11 @@ class Source:
         if len(self.inside) >= MAX_DEPTH:
             raise Unsupported(f"it is nested over {MAX_DEPTH} deep")
         inside, where = (*self.inside, holder), f"{self.where}{name}: "
-        return replace(self, file=self._counted(file), inside=inside, where=where, charset=charset)._unpacked(
+        return replace(self, file=self._counted(file), inside=inside, where=where, charset=charset).unpacked(
             name
         )
 
-    def _unpacked(self, name: str) -> "Source":
+    def unpacked(self, name: str) -> "Source":
         suffix, compression = suffixes(name)
         # A browser may unpack a download and keep its name.
         if not compression or not self.head().startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")):
@@ -133,7 +133,7 @@ def opened(
     path: Path, columns: Columns, skip: Callable[[InputError], None] | None = None
 ) -> Iterator[Source]:
     with explained(), path.open("rb") as file:
-        yield Source(file, "", columns, Allowance(file), skip)._unpacked(path.name)
+        yield Source(file, "", columns, Allowance(file), skip).unpacked(path.name)
 
 
 @contextmanager

@@ -92,10 +92,12 @@ class StoredDocument:
         if is_url(self.source):
             return False
         try:
-            status = os.stat(self.source)  # a Path would double the cost of a search hit
+            return not self.is_as_indexed(os.stat(self.source))  # a Path would double the cost of a hit
         except OSError:
             return True
-        return (status.st_size, status.st_mtime_ns) != (self._size, self._mtime)
+
+    def is_as_indexed(self, status: os.stat_result) -> bool:
+        return (status.st_size, status.st_mtime_ns) == (self._size, self._mtime)
 
     def cite(self, offset: int) -> dict[str, Any]:
         """The attributes of a `Citation` of the text at this offset."""
