@@ -81,3 +81,15 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def barriers():
+    """What axe-core finds wrong with a page's accessibility: each rule that is broken, with an element."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    def run(page):
+        violations = Axe().run(page).response["violations"]
+        return {violation["id"]: violation["nodes"][0]["html"] for violation in violations}
+
+    return run

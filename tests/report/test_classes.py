@@ -84,6 +84,19 @@ def test_labels_that_nothing_can_learn_are_not_doubted(examine, stories):
     qrels = {f"t{part}": dict.fromkeys(list(texts)[part::3], 1) for part in range(3)}
     report, cleaned = examine(texts, qrels)
     assert (report["wrong-labels"].rows, cleaned) == ([], qrels)
+    [summary] = report["summary"].rows
+    assert summary[report["summary"].header.index("probable wrong labels")] == "not checked"
+    assert report.notes[0].startswith("Not checked") and report.notes[0].endswith(": t0, t1, t2.")
+
+
+def test_the_legend_has_the_sizes_of_the_classes_and_a_small_class_is_named_as_unchecked(examine, stories):
+    texts, qrels = stories
+    qrels |= {"rye": {"bread0": 1, "bread1": 1}, "outdoors": qrels["birds"] | qrels["trains"]}
+    report, _ = examine(texts, qrels)
+    legend = [trace["name"] for trace in report["projection"].plot.traces]
+    assert legend == ["outdoors (24)", "birds (12)", "bread (12)", "trains (12)", "rye (2)"]
+    assert report["wrong-labels"].caption.endswith("to learn: rye.")
+    assert not report["wrong-labels"].skipped
 
 
 @pytest.mark.parametrize("texts", [{"a": "heron"}, {"a": "the"}, {"a": "heron", "b": "heron"}])

@@ -42,12 +42,12 @@ def order_of(periods: Sequence[Period]) -> list[str]:
 def periods_of(snapshot: Snapshot) -> list[Period]:
     """The stream in stretches, as a run of ours would have taken its snapshots."""
     order, step = snapshot.stream_order(), Settings().snapshot_every
-    parts = [
-        [d.docno for d in snapshot.documents(order[at : at + step])] for at in range(0, len(order), step)
-    ]
-    return [
-        Period(place * step + len(docnos), None, docnos, [], {}, {}) for place, docnos in enumerate(parts)
-    ]
+    periods = []
+    for at in range(0, len(order), step):
+        part = snapshot.documents(order[at : at + step])
+        day = part[-1].date and part[-1].date[:10]
+        periods.append(Period(at + len(part), day, [document.docno for document in part], [], {}, {}))
+    return periods
 
 
 @dataclass(frozen=True)

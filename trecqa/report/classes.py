@@ -1,6 +1,6 @@
 """`report classes`: a training set in three dimensions, and what cleaning would change."""
 
-from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,33 +8,36 @@ from trecqa.filtering import cleaning
 from trecqa.filtering.training_set import NO_CLASS, TrainingSet, project
 from trecqa.outputs import Guard
 from trecqa.report.page import Report, Section
-from trecqa.report.plots import COLOURS, GREY, Plot, axes, axis, labelled, short, trace
+from trecqa.report.plots import COLOURS, GREY, Plot, Trace, axes, axis, labelled, short, trace
 
 SECTIONS = ("summary", "projection", "empty", "duplicates", "overlaps", "wrong-labels", "changes")
 _OVERLAPPING = 0.5  # a pair is listed from this share of the smaller class, or cosine of the centres
 _PLOTTED_PAIRS = 15
+_NAMED_IN_NOTE = 10  # classes; the section names them all
 _CAMERA = {"eye": {"x": 1.1, "y": 1.5, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.12}}
 
 
 def classes_report(examples: TrainingSet) -> Report:
+    unchecked = [examples.classes[label] for label in np.flatnonzero(np.isnan(examples.fits).all(axis=0))]
     faults = [
         _empty(examples),
         _duplicates(examples),
         _overlaps(examples),
-        _doubts(examples),
+        _doubts(examples, unchecked),
         _changes(examples),
     ]
     counts = [
         len(examples.docnos),
         len(set(examples.classes) - {NO_CLASS}),
-        *(len(section.rows) for section in faults),
+        *(section.skipped.lower() or len(section.rows) for section in faults),
     ]
     header = ["documents", "classes", *(section.title.lower() for section in faults)]
     summary = Section(
         "summary", "Summary", "The training set is the documents that the qrels list.", header, [counts]
     )
     sections = [summary, _projection(examples), *faults]
-    return Report("Training set", sections, examples.mismatches, Guard(examples.folder))
+    notes = [*examples.mismatches, *([_not_checked(unchecked, _NAMED_IN_NOTE)] if unchecked else [])]
+    return Report("Training set", sections, notes, Guard(examples.folder))
 
 
 def _describe(examples: TrainingSet, row: int) -> list[str]:
@@ -43,29 +46,34 @@ def _describe(examples: TrainingSet, row: int) -> list[str]:
 
 
 def _projection(examples: TrainingSet) -> Section:
-    points, home = project(examples.vectors), cleaning.rarest(examples.labels)
+    points, sizes = project(examples.vectors), examples.labels.sum(axis=0)
     facts = [_describe(examples, row) for row in range(len(points))]
-    largest = [label for label, _ in Counter(home.tolist()).most_common(len(COLOURS))]
-    groups = [
-        (short(examples.classes[label], 30), COLOURS[i], home == label) for i, label in enumerate(largest)
-    ]
-    groups.append(("other classes", GREY, ~np.isin(home, largest)))
-    traces = [
-        trace(
-            f"{name} ({len(rows):,})",
+
+    def cloud(name: str, shade: str, chosen: np.ndarray) -> Trace:
+        rows = np.flatnonzero(chosen).tolist()
+        # plotly leaves a trace with no point out of the legend, though not one whose point is null.
+        x, y, z = points[rows].T.tolist() if rows else [[None]] * 3
+        return trace(
+            name,
             shade,
-            points[rows, 0].tolist(),
-            points[rows, 1].tolist(),
-            hover=(f"{facts[row][1]}\n{facts[row][0]}\n{short(facts[row][2])}" for row in rows),
-            z=points[rows, 2].tolist(),
-            customdata=[np.flatnonzero(examples.labels[row]).tolist() for row in rows],
+            x,
+            y,
+            hover=[f"{facts[row][1]}\n{facts[row][0]}\n{short(facts[row][2])}" for row in rows] or [""],
+            z=z,
+            customdata=[np.flatnonzero(examples.labels[row]).tolist() for row in rows] or [[]],
             type="scatter3d",
             mode="markers",
             marker={"color": shade, "size": 7 if len(points) <= 200 else 4 if len(points) <= 2000 else 2},
         )
-        for name, shade, chosen in groups
-        if (rows := np.flatnonzero(chosen).tolist())
+
+    largest = np.argsort(-sizes, kind="stable")[: len(COLOURS)]
+    coloured, home = examples.labels[:, largest].any(axis=1), cleaning.rarest(examples.labels[:, largest])
+    traces = [
+        cloud(f"{short(examples.classes[label], 30)} ({sizes[label]:,})", COLOURS[i], coloured & (home == i))
+        for i, label in enumerate(largest)
     ]
+    if not coloured.all():
+        traces.append(cloud(f"in other classes only ({np.count_nonzero(~coloured):,})", GREY, ~coloured))
     bare = {"title": {"text": ""}, "showticklabels": False, "showspikes": False}
     layout = {
         "scene": {"xaxis": bare, "yaxis": bare, "zaxis": bare, "aspectmode": "cube", "camera": _CAMERA},
@@ -77,7 +85,7 @@ def _projection(examples: TrainingSet) -> Section:
         "projection",
         "Projection",
         "Documents with like words lie close. Drag to turn, scroll to zoom, and point at a document for its title. "
-        "One with several classes has the colour of its rarest.",
+        "One with several classes counts for each in the legend, and has the colour of the rarest there.",
         ["docno", "title", "classes", "x", "y", "z"],
         [[*own, *point] for own, point in zip(facts, points.tolist(), strict=True)],
         Plot(traces, layout, examples.classes),
@@ -143,19 +151,29 @@ def _overlaps(examples: TrainingSet) -> Section:
     )
 
 
-def _doubts(examples: TrainingSet) -> Section:
-    names, unchecked = examples.classes, np.isnan(examples.fits).all(axis=0).sum()
+def _not_checked(names: Sequence[str], most: int | None = None) -> str:
+    listed, others = names[:most], len(names) - len(names[:most])
+    return (
+        "Not checked for wrong labels, being too small or too diffuse to learn: "
+        f"{', '.join(listed)}{f' and {others:,} more' if others else ''}."
+    )
+
+
+def _doubts(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
+    names = examples.classes
     return Section(
         "wrong-labels",
         "Probable wrong labels",
         "A classifier that learned from the other documents rejects these labels and prefers another class, to which "
         "cleaning moves them. A typical member of a class has a fit of 1, and a typical outsider 0. "
-        f"Classes too small or too diffuse to learn are not checked: {unchecked:,} of {len(names):,}.",
+        + (_not_checked(unchecked) if unchecked else "Every class was checked."),
         ["docno", "title", "class", "fit", "likelier class", "its fit"],
         [
             [*_describe(examples, d.document)[:2], names[d.label], d.fit, names[d.rival], d.rival_fit]
             for d in cleaning.doubts(examples.labels, examples.fits)
         ],
+        # A label is doubted only for another class's sake, so one class that can be learned is not enough.
+        skipped="Not checked" if len(names) - len(unchecked) < 2 else "",
     )
 
 

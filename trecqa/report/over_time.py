@@ -1,15 +1,20 @@
 """The figures of a filtering report that follow the stream, a snapshot at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import ceil
 from statistics import median
+from typing import Any
 
 import numpy as np
 
-from trecqa.filtering.course import Course
+from trecqa.filtering.course import Course, order_of
+from trecqa.filtering.stream import Period
 from trecqa.report.page import Section
-from trecqa.report.plots import Plot, axes, axis, colour, trace
+from trecqa.report.plots import Plot, Trace, axes, axis, colour, trace
 
-_SEEN = "documents seen"
+_MAX_DATES = 6  # on an axis
 _DASHES = ("solid", "dash", "dot")
 
 
@@ -46,42 +51,67 @@ def _stage(stage: str, courses: Sequence[Course]) -> Section:
         f"The paper's figure {figure}.",
         ["run", "kind", "seen", "arrived", "passed", "share"],
         rows,
-        Plot(traces, axes(axis(_SEEN), axis("passed", tickformat=".1~%", rangemode="tozero"))),
+        Plot(traces, axes(_stream_axis(courses), axis("passed", tickformat=".1~%", rangemode="tozero"))),
     )
 
 
 def _utility(courses: Sequence[Course]) -> list[Section]:
-    gains = [course.gains() for course in courses]
+    finest = max((course.seen for course in courses), key=len)
+    lines = [(own, own.gains()) for own in (_regrouped(course, finest) for course in courses)]
+    layout = axes(_stream_axis(courses), axis("mean utility", rangemode="tozero"))
 
-    def section(name: str, title: str, caption: str, values: Sequence[np.ndarray], **style: str) -> Section:
-        lines = [(course, own.tolist()) for course, own in zip(courses, values, strict=True)]
-        return Section(
-            name,
-            title,
-            caption,
-            ["run", "seen", "utility"],
-            [[c.name, *point] for c, own in lines for point in zip(c.seen, own, strict=True)],
-            Plot(
-                [trace(c.name, colour(c.place), c.seen, own, **style) for c, own in lines],
-                axes(axis(_SEEN), axis("mean utility", rangemode="tozero")),
-            ),
-        )
+    def rows(values: Callable[[np.ndarray], np.ndarray]) -> list[list[object]]:
+        return [
+            [c.name, *point] for c, own in lines for point in zip(c.seen, values(own).tolist(), strict=True)
+        ]
 
+    def bars(course: Course, gains: np.ndarray, place: int) -> Trace:
+        """The runs' bars share the width of the stretch that they stand for."""
+        width = np.diff([0, *course.seen]) * 0.9 / len(lines)
+        placed = {"width": width.tolist(), "offset": (width * (place - len(lines))).tolist()}
+        return trace(course.name, colour(course.place), course.seen, gains.tolist(), type="bar", **placed)
+
+    sums = [trace(c.name, colour(c.place), [0, *c.seen], [0, *own.cumsum().tolist()]) for c, own in lines]
     return [
-        section(
+        Section(
             "utility",
             "Utility over time",
             "Two for each right delivery so far, less one for each wrong one. The paper's figure 4.",
-            [own.cumsum() for own in gains],
+            ["run", "seen", "utility"],
+            rows(np.cumsum),
+            Plot(sums, layout),
         ),
-        section(
+        Section(
             "gains",
             "Utility by snapshot",
-            "What was earned since the snapshot before. The last stretch may be shorter. The paper's figure 5.",
-            gains,
-            type="bar",
+            "What was earned in each stretch. Every run is cut at the snapshots of the one that has most, and the "
+            "last stretch may be shorter. The paper's figure 5.",
+            ["run", "seen", "utility"],
+            rows(np.asarray),
+            Plot([bars(*line, place) for place, line in enumerate(lines)], layout),
         ),
     ]
+
+
+def _regrouped(course: Course, ends: Sequence[int]) -> Course:
+    """With periods that end after these numbers of documents: a longer period would seem to earn more."""
+    order = order_of(course.periods)
+    edges = [0, *(end for end in ends if end < len(order)), len(order)]
+    periods = [Period(end, None, order[start:end], [], {}, {}) for start, end in pairwise(edges)]
+    return replace(course, periods=periods, recorded=False)
+
+
+def _stream_axis(courses: Sequence[Course]) -> dict[str, Any]:
+    """From zero. If the stream has dates, some of the snapshots are labelled with theirs."""
+    plain = axis("documents seen", rangemode="tozero")
+    periods = max(([period for period in course.periods if period.day] for course in courses), key=len)
+    if not periods:
+        return plain
+    dated = periods[:: -ceil(len(periods) / _MAX_DATES)][::-1]
+    return plain | {
+        "tickvals": [0, *(period.seen for period in dated)],
+        "ticktext": ["0", *(f"{period.seen:,}\n{period.day}" for period in dated)],
+    }
 
 
 def _thresholds(courses: Sequence[Course]) -> Section:
@@ -103,5 +133,5 @@ def _thresholds(courses: Sequence[Course]) -> Section:
         "The line is the median of the topics. The band runs from the lowest to the highest.",
         ["run", "threshold", "seen", "lowest", "median", "highest"],
         rows,
-        Plot(traces, axes(axis(_SEEN), axis("threshold"))),
+        Plot(traces, axes(_stream_axis(courses), axis("threshold"))),
     )

@@ -28,6 +28,7 @@ class Section:
     rows: Sequence[Sequence[object]]
     plot: Plot | None = None
     listed: bool = False  # the table is shown under the plot; with no plot it always is
+    skipped: str = ""  # said in place of "None found", when nothing was looked for
     template: str = ""  # shows `context` in place of the table
     context: Mapping[str, Any] = field(default_factory=dict)
 
