@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from trecqa.filtering.experiment import FilterRun
-    from trecqa.filtering.method import Mode
+    from trecqa.filtering.method import Method, Mode
     from trecqa.filtering.stream import Period
     from trecqa.ingest.health import Status
     from trecqa.ingest.indexing import Indexed
@@ -214,7 +214,7 @@ class Collection:
         mode: "Mode",
         feedback: "Qrels | None" = None,
         *,
-        method: str = "default",
+        method: "str | type[Method]" = "default",
         settings: Mapping[str, object] | None = None,
         depth: Annotated[int, COUNT] = 1000,
         explain: bool = False,

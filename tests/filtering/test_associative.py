@@ -28,9 +28,8 @@ def test_scores_are_those_of_similar(world):
     stream = world.collection([{"id": "q", "text": query}])
     with Collection(world.train) as collection:
         [hit] = collection.similar(text=query, k=1).hits
-    [found] = world.run(
-        "routing", stream, topics=world.topics[:1], examples={"birds": {hit.docno: 1}}, method="associative"
-    ).deliveries
+    task = {"topics": world.topics[:1], "examples": {"birds": {hit.docno: 1}}}
+    [found] = world.run("routing", stream, method="associative", settings={"titles": True}, **task).deliveries
     assert found.score == pytest.approx(hit.score, abs=0.01)  # `similar` also weighs stop words
 
 
@@ -64,6 +63,12 @@ def test_only_the_unsure_right_and_the_sure_wrong_are_stored(two, text, truth, a
     run = two()
     run.feed((text, truth, "2001-01-01"), ("nothing", "", "2001-01-02"))
     assert [entry.anti_class for entry in run.method.entries[2:]] == added
+
+
+def test_the_rule_is_applied_to_each_of_the_best_hits(small):
+    run = small("associative", {"A": [A, B]})
+    run.feed((f"{SURE} {spell('b', 8)}", "A", "2001-01-01"), ("nothing", "", "2001-01-02"))  # 0.73 and 0.46
+    assert [entry.anti_class for entry in run.method.entries[2:]] == [False]
 
 
 def test_an_anti_class_silences_from_the_next_day_on(two):

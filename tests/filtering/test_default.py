@@ -21,9 +21,7 @@ BIRDS = "Herons and egrets are nesting in the marsh this spring."
 
 
 def measures(world, run):
-    return score_filter(
-        {topic: dict(ranking) for topic, ranking in run.rankings().items()}, world.judgements
-    ).mean
+    return score_filter(run.run, world.judgements).mean
 
 
 @pytest.fixture(scope="module")
@@ -83,29 +81,29 @@ def test_both_calibrations_find_the_true_weights():
     [({}, 1 / 3), ({"reward": 1, "penalty": 3}, 3 / 4), ({"miss": 7}, 1 / 10), ({"beta": 1}, 0.3)],
 )
 def test_a_delivery_must_pay(stakes, even):
-    assert Game(2, DefaultSettings(**stakes)).play(np.array([even - 0.01, even + 0.01])) == [1]
+    assert Game(2, DefaultSettings(**stakes)).decide(np.array([even - 0.01, even + 0.01])) == [1]
 
 
 def test_a_label_can_be_worth_its_price_but_not_the_topic():
     game, doubtful = Game(1, DefaultSettings(give_up=2)), np.array([0.3])
-    assert (game.play(doubtful), game.play(doubtful, 0.1)) == ([], [0])
-    game.settle(0, False)
-    assert (game.play(doubtful, 0.1), game.play(np.array([0.4]))) == ([], [0])
-    game.settle(0, False)
-    assert game.play(np.array([1.0]), 0.1) == []
+    assert (game.decide(doubtful), game.decide(doubtful, 0.1)) == ([], [0])
+    game.record(0, False)
+    assert (game.decide(doubtful, 0.1), game.decide(np.array([0.4]))) == ([], [0])
+    game.record(0, False)
+    assert game.decide(np.array([1.0]), 0.1) == []
 
 
 def test_a_topic_in_the_red_pays_less_for_labels():
     game = Game(2, DefaultSettings())
     for _ in range(3):
-        game.settle(0, False)
-    assert [game.play(np.full(2, p), 0.1) for p in (0.23, 0.28, 0.29)] == [[], [1], [0, 1]]
+        game.record(0, False)
+    assert [game.decide(np.full(2, p), 0.1) for p in (0.23, 0.28, 0.29)] == [[], [1], [0, 1]]
 
 
 def test_the_threshold_for_f_follows_the_f_reached():
     game = Game(2, DefaultSettings(beta=1))
     for _ in range(1000):
-        game.play(np.array([1.0, 0.05]))
+        game.decide(np.array([1.0, 0.05]))
     assert game.thresholds == pytest.approx([0.5, 0.05], abs=0.01)
 
 

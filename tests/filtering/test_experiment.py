@@ -2,6 +2,7 @@ import pytest
 
 from trecqa.errors import InputError
 from trecqa.filtering import reading
+from trecqa.filtering.method import Method
 from trecqa.filtering.methods.registry import METHODS
 from trecqa.filtering.record import read_record
 from trecqa.trec.qrels import write_qrels
@@ -47,7 +48,8 @@ def test_a_document_is_judged_as_if_it_had_come_alone(world, method, monkeypatch
 
 @every_method
 def test_routing_ranks_the_relevant_first(world, method):
-    for topic, ranking in world.run("routing", method=method, depth=30).rankings().items():
+    run = world.run("routing", method=method, settings={"titles": True}, depth=30)
+    for topic, ranking in run.rankings().items():
         assert len(ranking) == 30
         assert sum(docno in world.judgements[topic] for docno, _ in ranking) >= 18  # by chance, 5
 
@@ -59,6 +61,57 @@ def test_documents_and_topics_with_next_to_no_words(world, method, mode):
     stream = world.collection([{"id": "x", "text": "And so on?"}, {"id": "y", "text": "Herons."}])
     run = world.run(mode, stream, train, topics=[Topic("birds", "heron")], examples={}, method=method)
     assert run.rankings()["birds"][0][0] == "y"
+
+
+@every_method
+def test_only_rujans_methods_leave_out_titles(world, method):
+    records = [
+        {"id": "plain", "text": "Flour and dough."},
+        {"id": "titled", "title": "Heron marsh nest", "text": "Flour and dough."},
+        {"id": "repeated", "title": "Heron marsh nest", "text": "Heron marsh nest\n\nFlour and dough."},
+    ]
+    stream = world.collection(records)
+
+    def distinct_scores(**settings):
+        ranking = world.run("routing", stream, method=method, settings=settings).rankings()["birds"]
+        return len({round(score, 4) for _, score in ranking})
+
+    assert distinct_scores(titles=False) == 1 < distinct_scores(titles=True)
+    assert (distinct_scores() == 1) == (method in ("associative", "margin"))
+
+
+@pytest.mark.parametrize(
+    ("method", "setting"),
+    [
+        ("associative", "threshold"),
+        ("margin", "best_threshold"),
+        ("clusters", "primary_threshold"),
+        ("clusters", "declaration_threshold"),
+    ],
+)
+def test_a_topic_that_gets_nothing_is_told_which_threshold_stopped_it(world, method, setting):
+    stream = world.collection([{"id": "x", "text": "A heron, a nest and a wing, and much else besides."}])
+
+    def run(threshold):
+        return world.run(stream=stream, method=method, settings=opened | {setting: threshold})
+
+    opened = {"primary_threshold": 0.01} if method == "clusters" else {}
+    shortfall = run(0.99).shortfalls["birds"]
+    assert shortfall.setting == setting
+    assert not run(shortfall.highest + 0.001).deliveries
+    below = run(shortfall.highest - 0.001)
+    assert "birds" not in below.shortfalls or below.shortfalls["birds"].setting != setting
+
+
+class Unfinished(Method):
+    def __init__(self, training, settings): ...
+
+    def read(self, chunk): ...
+
+
+class Scoreless(Unfinished):
+    def decide(self, row):
+        return []
 
 
 @every_method
@@ -98,6 +151,9 @@ def test_the_mesh_field_joins_the_words_when_asked(world, method, tmp_path):
             "unknown setting 'step'; the known ones are .*queue_length",
         ),
         ({"method": "margin", "settings": {"overlap": 90}}, "overlap must be a number, from 0 to 1"),
+        ({"method": Scoreless(None, None)}, r"a subclass of Method \(the class itself\)"),
+        ({"method": Unfinished}, "Unfinished must define decide"),
+        ({"method": Scoreless}, r"Scoreless.read must set `scores` .* \(3, 256\)"),
         ({"settings": {"reward": 0}}, "no delivery can pay"),
         ({"settings": {"snapshot_every": 0}}, "snapshot_every must be a number, 1 or more"),
     ],

@@ -5,7 +5,7 @@ import pytest
 
 from trecqa.collection import Collection
 from trecqa.filtering.game import DefaultSettings
-from trecqa.filtering.openings import remembered
+from trecqa.filtering.openings import cached
 from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.models import embedder
 from trecqa.store.embeddings import forget_embeddings
@@ -21,7 +21,7 @@ def embedded():
 
     def ask(folder, texts):
         with mock.patch.object(model, "embed", wraps=model.embed) as embed:
-            found = remembered(folder, texts, "cpu")
+            found = cached(folder, texts, "cpu")
         assert np.array([found[key] for key in texts]) == pytest.approx(
             model.embed([*texts.values()]), abs=2e-3
         )

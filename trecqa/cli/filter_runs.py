@@ -1,7 +1,8 @@
 """`run filter`."""
 
+from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,7 +17,10 @@ from trecqa.cli.options import (
     assignments,
     open_collection,
 )
-from trecqa.cli.output import counted, note, say, say_json
+from trecqa.cli.output import counted, first_few, note, say, say_json
+
+if TYPE_CHECKING:
+    from trecqa.filtering.experiment import FilterRun
 
 
 def run_filter(
@@ -87,13 +91,29 @@ def run_filter(
         write_run(output, run.rankings().items(), tag)
     files = {"topics": topics, "examples": examples, "feedback": feedback}
     inputs = {name: path and path.resolve() for name, path in files.items()}
-    chosen = {"mode": mode, "method": method, "settings": run.settings}
+    chosen: dict[str, object] = {"mode": mode, "method": method, "settings": run.settings}
+    chosen |= {"k": k, "explain": explain, "tag": tag, "device": collection.models.device}
     write_settings(output, {"index": collection.path, "train": training.path, **inputs, **chosen})
     if examples and (bare := run.without_examples):
         note(
             f"With no example, {counted(len(bare), 'topic')} started from words alone: {', '.join(bare[:20])}"
         )
+    _note_shortfalls(run)
     if json:
-        say_json({"run": str(output), "topics": len(run.topics), "delivered": len(run.deliveries)})
+        counts = {"topics": len(run.topics), "delivered": len(run.deliveries)}
+        say_json({"run": str(output), **counts, "shortfalls": run.shortfalls})
     else:
         say(f"{output}: {counted(len(run.deliveries), 'document')} for {counted(len(run.topics), 'topic')}")
+
+
+def _note_shortfalls(run: "FilterRun") -> None:
+    stopped = defaultdict(list)
+    for topic, shortfall in run.shortfalls.items():
+        stopped[shortfall.setting].append(topic)
+    for setting, topics in stopped.items():
+        highest = max(run.shortfalls[topic].highest for topic in topics)
+        note(
+            f"Nothing was delivered for {len(topics):,} of {counted(len(run.topics), 'topic')} "
+            f"({first_few(topics, 5)}): no document passed {setting}={run.settings[setting]:g}, and the nearest "
+            f"scored {highest:.3f}. To lower it, use --set {setting}=VALUE."
+        )

@@ -17,20 +17,20 @@ FOLDS = 3
 LEAST_EXAMPLES = 5  # a class with fewer cannot be learned from the rest of them
 # The next three were set by planting wrong labels in Reuters-21578, OHSUMED and the example articles.
 LEAST_GAP = 1.5  # between a learnable class and its outsiders, in interquartile ranges of the outsiders
-DOUBTED = 0.15  # a label is probably wrong when its fit is under this
-PREFERRED = 0.7  # and that of a class which the document lacks is over this
+POOR_FIT = 0.15  # a label is probably wrong when its fit is under this
+GOOD_FIT = 0.7  # and that of a class which the document lacks is over this
 _BLOCK = 256
 
 
 @dataclass(frozen=True)
-class Twins:
+class NearDuplicates:
     first: int
     second: int
     cosine: float
 
 
 @dataclass(frozen=True)
-class Doubt:
+class SuspectLabel:
     document: int
     label: int
     fit: float
@@ -38,7 +38,7 @@ class Doubt:
     rival_fit: float
 
 
-def near_duplicates(vectors: csr_array, labels: np.ndarray, overlap: float) -> list[Twins]:
+def near_duplicates(vectors: csr_array, labels: np.ndarray, overlap: float) -> list[NearDuplicates]:
     """Each document with the nearest of those that pass `overlap` and have other labels. Nearest first."""
     kinds = np.unique(np.packbits(labels, axis=1), axis=0, return_inverse=True)[1].ravel()
     # A document's commonest terms cost the most to look up. Those left out can add at most `slack` to a cosine.
@@ -53,8 +53,8 @@ def near_duplicates(vectors: csr_array, labels: np.ndarray, overlap: float) -> l
         cosines = (vectors[rows] @ vectors[near].T).toarray() * (kinds[rows, None] != kinds[near])
         for row in np.flatnonzero(cosines.max(axis=1) > overlap).tolist():
             first, second = sorted([start + row, int(near[cosines[row].argmax()])])
-            pairs[first, second] = Twins(first, second, min(float(cosines[row].max()), 1.0))
-    return sorted(pairs.values(), key=lambda twins: -round(twins.cosine, 5))
+            pairs[first, second] = NearDuplicates(first, second, min(float(cosines[row].max()), 1.0))
+    return sorted(pairs.values(), key=lambda pair: -round(pair.cosine, 5))
 
 
 def _without_commonest(vectors: csr_array, length: float) -> csr_array:
@@ -68,23 +68,23 @@ def _without_commonest(vectors: csr_array, length: float) -> csr_array:
     return rare
 
 
-def families(twins: list[Twins], documents: int) -> np.ndarray:
+def duplicate_groups(pairs: list[NearDuplicates], documents: int) -> np.ndarray:
     """By document: a number that it shares with its near duplicates, and with theirs."""
-    ends = np.array([[pair.first, pair.second] for pair in twins], dtype=int).reshape(-1, 2).T
-    return connected_components(coo_array((np.ones(len(twins)), tuple(ends)), (documents, documents)), False)[
+    ends = np.array([[pair.first, pair.second] for pair in pairs], dtype=int).reshape(-1, 2).T
+    return connected_components(coo_array((np.ones(len(pairs)), tuple(ends)), (documents, documents)), False)[
         1
     ]
 
 
-def held_out_fits(vectors: csr_array, labels: np.ndarray, family: np.ndarray) -> np.ndarray:
-    """Documents by classes: the fit, by a model that saw neither the document nor its family.
+def held_out_fits(vectors: csr_array, labels: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Documents by classes: the fit, by a model that saw neither the document nor its near duplicates.
 
     The median member of a class has a fit of 1 and the median outsider 0, whereas margins shrink with the
     training set. A class that cannot be learned has fits of NaN.
     """
-    # Families are dealt out in the order of their rarest classes, so that each fold has its share of each.
-    firsts = np.unique(family, return_index=True)[1]
-    folds = rarest(labels)[firsts].argsort(kind="stable").argsort()[family] % FOLDS
+    # Groups are dealt out in the order of their rarest classes, so that each fold has its share of each.
+    firsts = np.unique(group, return_index=True)[1]
+    folds = rarest(labels)[firsts].argsort(kind="stable").argsort()[group] % FOLDS
     fits, has_words = np.full(labels.shape, np.nan, dtype=np.float32), np.diff(vectors.indptr) > 0
     learnable = np.flatnonzero(labels.sum(axis=0) >= LEAST_EXAMPLES)
     with progress.task("Checking the labels", FOLDS * len(learnable), "models") as advance:
@@ -116,25 +116,25 @@ def rarest(labels: np.ndarray) -> np.ndarray:
     return order[labels[:, order].argmax(axis=1)]
 
 
-def doubts(labels: np.ndarray, fits: np.ndarray) -> list[Doubt]:
+def doubts(labels: np.ndarray, fits: np.ndarray) -> list[SuspectLabel]:
     """The most doubtful first. A document with any label that fits, or cannot be checked, is left alone."""
     own, others = np.where(labels, fits, -np.inf), np.where(labels | np.isnan(fits), -np.inf, fits)
-    doubted = (own.max(axis=1) < DOUBTED) & (others.max(axis=1) > PREFERRED)
+    suspected = (own.max(axis=1) < POOR_FIT) & (others.max(axis=1) > GOOD_FIT)
     found = [
-        Doubt(row, label, float(own[row, label]), int(others[row].argmax()), float(others[row].max()))
-        for row, label in np.argwhere(labels & doubted[:, None]).tolist()
+        SuspectLabel(row, label, float(own[row, label]), int(others[row].argmax()), float(others[row].max()))
+        for row, label in np.argwhere(labels & suspected[:, None]).tolist()
     ]
-    return sorted(found, key=lambda doubt: doubt.fit - doubt.rival_fit)
+    return sorted(found, key=lambda suspect: suspect.fit - suspect.rival_fit)
 
 
-def cleaned(labels: np.ndarray, fits: np.ndarray, family: np.ndarray, wordless: np.ndarray) -> np.ndarray:
-    """The labels with each fault mended. A class that would be left with no example keeps those that it had."""
-    mended = labels.copy()
-    for doubt in doubts(labels, fits):
-        mended[doubt.document, [doubt.label, doubt.rival]] = False, True
+def cleaned(labels: np.ndarray, fits: np.ndarray, group: np.ndarray, wordless: np.ndarray) -> np.ndarray:
+    """The labels with each fault corrected. A class that would be left with no example keeps those that it had."""
+    corrected = labels.copy()
+    for suspect in doubts(labels, fits):
+        corrected[suspect.document, [suspect.label, suspect.rival]] = False, True
     # A label counts for its document when it fits more than halfway, and slightly when it cannot be checked.
-    support = (np.nan_to_num(fits - 0.5, nan=0.01) * mended).sum(axis=1)
+    support = (np.nan_to_num(fits - 0.5, nan=0.01) * corrected).sum(axis=1)
     best_first = np.argsort(-support, kind="stable")
-    mended = mended[best_first[np.unique(family[best_first], return_index=True)[1]][family]]
-    mended[wordless] = False
-    return mended | (labels & ~mended.any(axis=0))
+    corrected = corrected[best_first[np.unique(group[best_first], return_index=True)[1]][group]]
+    corrected[wordless] = False
+    return corrected | (labels & ~corrected.any(axis=0))

@@ -9,13 +9,14 @@ import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
-from trecqa.filtering.method import Mode, Settings, Training
+from trecqa.filtering.method import Method, Mode, Settings, Shortfall, Training
 from trecqa.filtering.methods import registry
 from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import Delivery, Period, follow, route
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import digests
 from trecqa.trec.qrels import Qrels
+from trecqa.trec.runs import Run
 from trecqa.trec.scores import align
 from trecqa.trec.topics import Topic
 
@@ -26,6 +27,12 @@ class FilterRun:
     topics: list[str]
     deliveries: list[Delivery]  # in the stream's order; in a routing run, by topic and rank
     without_examples: list[str]  # topics that started from their words alone
+    shortfalls: dict[str, Shortfall]  # of the topics that got no document, where a threshold is the cause
+
+    @property
+    def run(self) -> Run:
+        """Each topic's docnos with their scores, as the scorers take them."""
+        return {topic: dict(ranking) for topic, ranking in self.rankings().items() if ranking}
 
     def rankings(self) -> dict[str, list[tuple[str, float]]]:
         """Each topic's docnos and scores, best first."""
@@ -43,7 +50,7 @@ def run_filter(
     mode: Mode,
     feedback: Qrels | None = None,
     *,
-    method: str = "default",
+    method: str | type[Method] = "default",
     settings: Mapping[str, object] | None = None,
     depth: int = 1000,
     explain: bool = False,
@@ -60,7 +67,7 @@ def run_filter(
     chosen = registry.settings_of(method, settings or {})
     _check_apart(stream, train)
     vectoriser, training = prepare(train, topics, examples, mode, chosen, device)
-    learner, ids = registry.start(training, chosen), list(training.topics)
+    learner, ids = registry.start(training, chosen, method), list(training.topics)
 
     order = stream.stream_order()
     if mode != "adaptive":
@@ -80,7 +87,13 @@ def run_filter(
             deliveries += period.deliveries
             record(period)
     bare = [topic for place, topic in enumerate(ids) if not len(training.examples(place))]
-    return FilterRun(dataclasses.asdict(chosen), ids, deliveries, bare)
+    served = {delivery.topic for delivery in deliveries}
+    shortfalls = {
+        topic: shortfall
+        for place, topic in enumerate(ids)
+        if mode != "routing" and topic not in served and (shortfall := learner.shortfall(place))
+    }
+    return FilterRun(dataclasses.asdict(chosen), ids, deliveries, bare, shortfalls)
 
 
 def prepare(

@@ -10,7 +10,7 @@ from trecqa.filtering.method import Representation, Settings
 from trecqa.filtering.space import BACKGROUND_DOCUMENTS
 
 TITLE_WEIGHT = 3  # a word of the title counts as so many of the text; chosen on Reuters-21578 and OHSUMED
-CAUTION = 3  # a net loss of so many penalties halves the value of a label
+HALVING_LOSS = 3  # a net loss of so many penalties halves the value of a label
 _PRIOR_F, _PRIOR_DOCUMENTS = 0.6, 10  # a topic's F is taken for this, until more documents say otherwise
 
 
@@ -49,32 +49,32 @@ class Game:
         even = _PRIOR_F / (1 + s.beta**2) if s.beta else s.penalty / (s.reward + s.miss + s.penalty)
         self.thresholds = np.full(topics, even)
         self._balances = np.zeros(topics)
-        self._boldness = np.full(topics, self._boldness_at(0), dtype=float)
+        self._exploration = np.full(topics, self._exploration_at(0), dtype=float)
         self._lost = np.zeros(topics, dtype=bool)
         # The numerator and the denominator of F / (1 + beta²), in expected documents.
         self._right = np.full(topics, even * _PRIOR_DOCUMENTS)
         self._out_of = np.full(topics, float(_PRIOR_DOCUMENTS))
 
-    def play(self, probabilities: np.ndarray, label_values: np.ndarray | float = 0) -> list[int]:
+    def decide(self, probabilities: np.ndarray, label_values: np.ndarray | float = 0) -> list[int]:
         """The topics for which one document is worth delivering. A label's value is given as a probability."""
         s = self._settings
-        delivered = (probabilities + label_values * self._boldness > self.thresholds) & ~self._lost
+        delivered = (probabilities + label_values * self._exploration > self.thresholds) & ~self._lost
         if s.beta:  # a delivery raises F just when its probability is above F / (1 + beta²)
             self._right += probabilities * delivered
             self._out_of += delivered + s.beta**2 * probabilities
             self.thresholds = np.where(self._lost, 1, self._right / self._out_of)
         return np.flatnonzero(delivered).tolist()
 
-    def settle(self, topic: int, relevant: bool) -> None:
+    def record(self, topic: int, relevant: bool) -> None:
         s = self._settings
         self._balances[topic] += s.reward if relevant else -s.penalty
-        self._boldness[topic] = self._boldness_at(self._balances[topic])
+        self._exploration[topic] = self._exploration_at(self._balances[topic])
         if -self._balances[topic] >= (s.give_up or math.inf):
             self._lost[topic], self.thresholds[topic] = True, 1
 
-    def _boldness_at(self, balance: float) -> float:
-        """A topic in the red pays less for labels, and nothing when one more mistake would lose it."""
+    def _exploration_at(self, balance: float) -> float:
+        """A topic with a net loss values labels less, and not at all when one more mistake would stop it."""
         s = self._settings
         if s.give_up and s.penalty - balance >= s.give_up:
             return 0
-        return 1 if balance >= 0 else 1 / (1 - balance / (CAUTION * s.penalty))
+        return 1 if balance >= 0 else 1 / (1 - balance / (HALVING_LOSS * s.penalty))

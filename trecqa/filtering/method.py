@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -42,6 +42,7 @@ class Representation:
 
     vectors: tuple[str, ...] = ("words",)
     stemmer: str = "english"
+    titles: bool = True
     title_weight: float = 1
     query_bytes: int = 0  # where a document of the stream is cut, if it is
     embeddings: bool = False
@@ -54,6 +55,7 @@ class Settings:
     """What can be set for every method."""
 
     vectors: str = "words"  # any of VECTORS, with commas between
+    titles: bool = True
     mesh_field: bool = False  # add the record's MeSH headings to its words
     snapshot_every: int = 1000
 
@@ -73,7 +75,7 @@ class Settings:
                 raise InputError(f"{name} must be a number, {wanted}, not {value:g}")
 
     def representation(self) -> Representation:
-        return Representation(self.kinds, mesh_field=self.mesh_field)
+        return Representation(self.kinds, titles=self.titles, mesh_field=self.mesh_field)
 
 
 @dataclass(frozen=True)
@@ -82,15 +84,26 @@ class Reason:
     nearest: str | None = None  # the docno of the most similar relevant example
 
 
+@dataclass(frozen=True)
+class Shortfall:
+    """Why a topic got no document."""
+
+    setting: str  # the name of the threshold that none passed
+    highest: float  # the nearest that one came to it
+
+
 class Method(ABC):
-    """Reads a chunk, then is asked about its rows in order.
+    """Made from a `Training` and its settings. Reads a chunk, then is asked about its rows in order.
 
     A method may look at the whole chunk to save time, but what it says of a row must not depend on later rows.
     A judgement that comes late is given by reading its document again, at its old position, and calling `learn`.
     """
 
-    chunk: Chunk
+    defaults: ClassVar[Settings] = Settings()
     scores: np.ndarray  # topics by the chunk's rows, as far as the method has learned; routing ranks by these
+
+    @abstractmethod
+    def __init__(self, training: Training, settings: Settings) -> None: ...
 
     @abstractmethod
     def read(self, chunk: Chunk) -> None: ...
@@ -121,3 +134,7 @@ class Method(ABC):
     def thresholds(self) -> Mapping[str, np.ndarray]:
         """The thresholds that can move, each by topic."""
         return {}
+
+    def shortfall(self, topic: int) -> Shortfall | None:
+        """Asked at the end of the stream, of a topic that got no document."""
+        return None

@@ -21,7 +21,7 @@ def embedded(texts: Sequence[str], device: str) -> list[np.ndarray]:
     return list(embedder.vectors(embedder.load(device).openings(texts), device) / embedder.SCALE)
 
 
-def remembered(folder: Path, texts: Mapping[str, str], device: str) -> dict[str, np.ndarray]:
+def cached(folder: Path, texts: Mapping[str, str], device: str) -> dict[str, np.ndarray]:
     """The vector of each document's text, by its digest. A store that cannot be used only costs time."""
     found: dict[str, np.ndarray] = {}
     with suppress(CollectionError), embeddings.reading(folder) as stored:

@@ -19,12 +19,12 @@ class Profile:
         self._inverse = np.zeros((0, 0))  # of the kernel matrix with the noise on its diagonal
         self._targets = np.zeros(0)
         self._examples = np.zeros(0, dtype=bool)
-        self._mix = np.zeros(0)
+        self._coefficients = np.zeros(0)
         self._docnos: list[str | None] = []  # None for what only stands in for an example
 
     def score(self, points: Points) -> np.ndarray:
         """Near 1 for a document just like the relevant ones, near 0 for an ordinary one."""
-        return self._space.kernel(self._points, self._mix, points)
+        return self._space.kernel(self._points, self._coefficients, points)
 
     def add(self, point: Points, relevant: bool, docno: str | None, noise: float = 1) -> None:
         """The more noise, the less the document counts."""
@@ -33,27 +33,27 @@ class Profile:
         held.columns[slot], held.weights[slot], held.dense[slot] = point.columns, point.weights, point.dense
         self._targets[slot], self._docnos[slot] = 1 if relevant else _NOT_RELEVANT, docno
         self._examples[slot] = relevant and docno is not None
-        likeness = self._space.kernel(point, _ONE, held).astype(float)
-        change = self._inverse @ likeness
-        unexplained = likeness[slot] + noise - likeness @ change
+        similarity = self._space.kernel(point, _ONE, held).astype(float)
+        change = self._inverse @ similarity
+        unexplained = similarity[slot] + noise - similarity @ change
         change[slot] = -1
         dger(1 / unexplained, change, change, a=self._inverse.T, overwrite_a=True)
-        self._mix = self._inverse @ self._targets
+        self._coefficients = self._inverse @ self._targets
 
     def nearest(self, point: Points) -> str | None:
         """The relevant example most like the document."""
-        likeness = self._space.kernel(point, _ONE, self._points)
+        similarity = self._space.kernel(point, _ONE, self._points)
         slots = np.flatnonzero(self._examples)
-        return self._docnos[slots[likeness[slots].argmax()]] if len(slots) else None
+        return self._docnos[slots[similarity[slots].argmax()]] if len(slots) else None
 
     def by_term(self, points: Points) -> np.ndarray:
         """What each of the documents' terms adds to their scores."""
-        return self._space.by_term(self._points, self._mix, points)
+        return self._space.by_term(self._points, self._coefficients, points)
 
     def held_out_score(self) -> float:
         """The mean score of the relevant examples, had each been left out in turn."""
         slots = np.flatnonzero(self._examples)
-        scores = np.maximum(1 - self._mix[slots] / self._inverse[slots, slots], 0)
+        scores = np.maximum(1 - self._coefficients[slots] / self._inverse[slots, slots], 0)
         return (scores.sum() + _USUAL_SCORE) / (len(slots) + 1)
 
     def _free_slot(self) -> int:
@@ -63,7 +63,7 @@ class Profile:
             self._docnos.append(None)
             return len(self._docnos) - 1
         # The document that the others already put furthest on its own side is missed least.
-        slot = int(np.argmin(np.where(self._targets > 0, self._mix, -self._mix)))
+        slot = int(np.argmin(np.where(self._targets > 0, self._coefficients, -self._coefficients)))
         column = self._inverse[slot].copy()
         dger(-1 / column[slot], column, column, a=self._inverse.T, overwrite_a=True)
         self._inverse[slot] = self._inverse[:, slot] = 0

@@ -33,7 +33,7 @@ class Text:
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
-class Kept(Protocol):
+class Stored(Protocol):
     """A stored document, or the kept copy of a judged one."""
 
     @property
@@ -101,32 +101,39 @@ class Vectoriser:
         self, snapshot: Snapshot, numbers: np.ndarray, advance: progress.Advance = lambda done: None
     ) -> Analysed:
         documents = snapshot.documents(numbers)
-        vectors = self._remembered(snapshot.folder, documents, advance)
+        if not self._wanted.titles:  # the index's words and the stored embeddings both include them
+            advance(len(documents))
+            return self.loose(documents)
+        vectors = self._cached(snapshot.folder, documents, advance)
         return self._analyse(documents, snapshot.index.word_ids(numbers), vectors)
 
-    def kept(self, folder: Path, copies: Sequence[Kept], advance: progress.Advance) -> Analysed:
+    def kept(self, folder: Path, copies: Sequence[Stored], advance: progress.Advance) -> Analysed:
         """Texts that are in no index, but whose embeddings are worth remembering in this folder."""
-        vectors = self._remembered(folder, copies, advance)
+        if not self._wanted.titles:
+            advance(len(copies))
+            return self.loose(copies)
+        vectors = self._cached(folder, copies, advance)
         return self._analyse(copies, tokenize(list(map(_whole, copies))), vectors)
 
-    def _remembered(
-        self, folder: Path, documents: Sequence[Kept], advance: progress.Advance
+    def _cached(
+        self, folder: Path, documents: Sequence[Stored], advance: progress.Advance
     ) -> list[np.ndarray]:
         vectors: dict[str, np.ndarray] = {}
         for start in range(0, len(documents), CHUNK):
             part = documents[start : start + CHUNK]
             if self._wanted.embeddings:
-                vectors |= openings.remembered(folder, {d.digest: _whole(d) for d in part}, self._device)
+                vectors |= openings.cached(folder, {d.digest: _whole(d) for d in part}, self._device)
             advance(len(part))
         return [vectors[d.digest] for d in documents if vectors]
 
-    def loose(self, texts: Sequence[Text]) -> Analysed:
+    def loose(self, texts: Sequence[Text | Stored]) -> Analysed:
+        texts = texts if self._wanted.titles else list(map(_untitled, texts))
         wholes = [_whole(text) for text in texts]
         vectors = openings.embedded(wholes, self._device) if self._wanted.embeddings else []
         return self._analyse(texts, tokenize(wholes), vectors)
 
     def _analyse(
-        self, documents: Sequence[Text | Kept], words: Tokens, vectors: list[np.ndarray]
+        self, documents: Sequence[Text | Stored], words: Tokens, vectors: list[np.ndarray]
     ) -> Analysed:
         title_lengths = np.diff(tokenize([document.title for document in documents]).starts)
         headings = [d.fields.get("mesh", "") if self._wanted.mesh_field else "" for d in documents]
@@ -160,5 +167,11 @@ class Vectoriser:
         return TermLists(stem(words, self._wanted.stemmer), words, tokens.ids[kept], bounds, in_title[kept])
 
 
-def _whole(document: Text | Kept) -> str:
+def _untitled(document: Text | Stored) -> Text:
+    """A file's title is often its first line too."""
+    text = document.text.removeprefix(f"{document.title}\n")
+    return Text(document.docno, text, "", document.date, document.fields)
+
+
+def _whole(document: Text | Stored) -> str:
     return f"{document.title}\n{document.text}".replace("\0", " ")

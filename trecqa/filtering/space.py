@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from trecqa.filtering.svd import truncated_svd
 from trecqa.filtering.vectors import Chunk, TfIdf, rows_of
 
 TERMS = 100
@@ -44,10 +45,10 @@ class Space:
         terms, embeddings = self._vectors(training.counts[self.sample], training.embeddings[self.sample])
         self._known = np.unique(terms.indices)
         terms = terms[:, self._known]
-        strengths, mixes = _principal_directions(terms, embeddings)
-        mixes = (mixes / np.sqrt(strengths + BACKGROUND_NOISE)).astype(np.float32)
+        left, squares = truncated_svd(terms, embeddings, rank=RANK)
+        mixes = (left / np.sqrt(squares + BACKGROUND_NOISE)).astype(np.float32)
         self._term_axes, self._embedding_axes = terms.T @ mixes, mixes.T @ embeddings
-        self._signs = np.repeat(np.array([1, -1], dtype=np.float32), [embeddings.shape[1], len(strengths)])
+        self._signs = np.repeat(np.array([1, -1], dtype=np.float32), [embeddings.shape[1], len(squares)])
 
     def place(self, chunk: Chunk) -> Points:
         terms, embeddings = self._vectors(chunk.counts, chunk.embeddings)
@@ -61,31 +62,18 @@ class Space:
         columns[cells], weights[cells] = terms.indices, terms.data
         return Points(columns, weights, np.hstack([embeddings, shared]))
 
-    def kernel(self, points: Points, mix: np.ndarray, others: Points) -> np.ndarray:
+    def kernel(self, points: Points, coefficients: np.ndarray, others: Points) -> np.ndarray:
         """How like a weighted sum of `points` each of the `others` is."""
-        dense = (mix.astype(np.float32) @ points.dense) * self._signs
-        return self.by_term(points, mix, others).sum(axis=1) + np.vecdot(others.dense, dense)
+        dense = (coefficients.astype(np.float32) @ points.dense) * self._signs
+        return self.by_term(points, coefficients, others).sum(axis=1) + np.vecdot(others.dense, dense)
 
-    def by_term(self, points: Points, mix: np.ndarray, others: Points) -> np.ndarray:
+    def by_term(self, points: Points, coefficients: np.ndarray, others: Points) -> np.ndarray:
         """The part of the kernel that each term of the `others` gives."""
         columns = points.columns.ravel()
-        np.add.at(self._scratch, columns, (points.weights * mix.astype(np.float32)[:, None]).ravel())
+        np.add.at(self._scratch, columns, (points.weights * coefficients.astype(np.float32)[:, None]).ravel())
         parts = self._scratch.take(others.columns) * others.weights
         self._scratch[columns] = 0
         return parts
 
     def _vectors(self, counts: csr_array, embeddings: np.ndarray) -> tuple[csr_array, np.ndarray]:
         return self._tfidf(counts, TERMS) * (1 - self._share) ** 0.5, embeddings * self._share**0.5
-
-
-def _principal_directions(terms: csr_array, embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The top eigenvalues and eigenvectors of the documents' Gram matrix, by subspace iteration."""
-
-    def gram(vectors: np.ndarray) -> np.ndarray:
-        return terms @ (terms.T @ vectors) + embeddings @ (embeddings.T @ vectors)
-
-    basis = np.random.default_rng(0).standard_normal((len(embeddings), min(RANK, len(embeddings))))
-    for _ in range(4):
-        basis = np.linalg.qr(gram(basis)).Q
-    strengths, turn = np.linalg.eigh(basis.T @ gram(basis))
-    return strengths, basis @ turn

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trecqa.errors import InputError
 from trecqa.filtering.method import Method, Reason
 from trecqa.filtering.vectors import Chunk
 
@@ -42,14 +43,14 @@ def follow(
     explain: bool = False,
 ) -> Iterator[Period]:
     """Filter the stream, giving a record at each checkpoint and one for what is left at the end."""
-    rows = _rows(method, chunks)
+    rows = ((chunk, row) for chunk in _read(method, topics, chunks) for row in range(len(chunk)))
     while True:
         docnos, deliveries = [], []
         passed: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for chunk, row in rows:
             docnos.append(docno := chunk.docnos[row])
             seen, day = int(chunk.positions[row]) + 1, chunk.days[row]
-            deliveries += _deliver(method, topics, row, judge, explain)
+            deliveries += _deliver(method, topics, row, docno, judge, explain)
             for stage, through in method.passed(row).items():
                 for topic in through:
                     passed[stage].setdefault(topics[topic], []).append(docno)
@@ -63,16 +64,22 @@ def follow(
         yield Period(seen, day, docnos, deliveries, dict(passed), levels)
 
 
-def _rows(method: Method, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, int]]:
+def _read(method: Method, topics: Sequence[str], chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """Each chunk, once the method has read it. The method may be a user's own."""
     for chunk in chunks:
         method.read(chunk)
-        for row in range(len(chunk)):
-            yield chunk, row
+        scores, shape = getattr(method, "scores", None), (len(topics), len(chunk))
+        if not isinstance(scores, np.ndarray) or scores.shape != shape:
+            raise InputError(
+                f"{type(method).__name__}.read must set `scores` to a NumPy array of topics by documents, {shape}"
+            )
+        yield chunk
 
 
-def _deliver(method: Method, topics: Sequence[str], row: int, judge: Judge, explain: bool) -> list[Delivery]:
+def _deliver(
+    method: Method, topics: Sequence[str], row: int, docno: str, judge: Judge, explain: bool
+) -> list[Delivery]:
     """Every topic decides before any learns, so that one topic's judgement cannot tip another's decision."""
-    docno = method.chunk.docnos[row]
     deliveries = {
         topic: Delivery(
             topics[topic],
@@ -92,8 +99,7 @@ def _deliver(method: Method, topics: Sequence[str], row: int, judge: Judge, expl
 def route(method: Method, topics: Sequence[str], chunks: Iterable[Chunk], depth: int) -> list[Delivery]:
     """Each topic's best documents, best first. Of two with one score, the earlier comes first."""
     scores, docnos = np.zeros((len(topics), 0)), np.zeros((len(topics), 0), dtype=object)
-    for chunk in chunks:
-        method.read(chunk)
+    for chunk in _read(method, topics, chunks):
         scores = np.hstack([scores, method.scores])
         docnos = np.hstack(
             [docnos, np.broadcast_to(np.array(chunk.docnos, dtype=object), method.scores.shape)]

@@ -1,4 +1,4 @@
-"""A labelled set of documents, examined: its vectors, its faults, and the labels that would mend them."""
+"""A labelled set of documents, examined: its vectors, its faults, and the labels that would correct them."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -7,6 +7,7 @@ from trecqa.errors import InputError
 from trecqa.filtering import cleaning
 from trecqa.filtering.method import Representation
 from trecqa.filtering.reading import Vectoriser
+from trecqa.filtering.svd import truncated_svd
 from trecqa.filtering.vectors import TfIdf, unit
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import WORD
@@ -15,7 +16,7 @@ from trecqa.trec.qrels import Qrels
 
 NO_CLASS = "no class"  # of documents that are listed only as not relevant
 _OPENING = 320  # characters of a text that stand in for a title
-_THEMES = 30  # the directions that are kept before each document is scaled to unit length
+_RANK = 30  # the directions that are kept before each document is scaled to unit length
 
 
 class TrainingSet:
@@ -59,9 +60,9 @@ class TrainingSet:
         self.vectors = TfIdf(counts)(counts)[:, np.unique(counts.indices)]
         self.wordless = np.diff(self.vectors.indptr) == 0
         self.twins = cleaning.near_duplicates(self.vectors, self.labels, overlap)
-        family = cleaning.families(self.twins, len(rows))
-        self.fits = cleaning.held_out_fits(self.vectors, self.labels, family)
-        self.mended = cleaning.cleaned(self.labels, self.fits, family, self.wordless)
+        group = cleaning.duplicate_groups(self.twins, len(rows))
+        self.fits = cleaning.held_out_fits(self.vectors, self.labels, group)
+        self.mended = cleaning.cleaned(self.labels, self.fits, group, self.wordless)
 
     def named(self, labels: np.ndarray) -> str:
         return " ".join(self.classes[label] for label in np.flatnonzero(labels))
@@ -91,13 +92,11 @@ def _cosines(centres: csr_array) -> np.ndarray:
 
 def project(vectors: csr_array) -> np.ndarray:
     """Documents by three dimensions. The labels play no part, so classes that lie apart do differ in words."""
-    from sklearn.utils.extmath import randomized_svd
-
     if not vectors.nnz:
         return np.zeros((vectors.shape[0], 3))
-    left, strengths, _ = randomized_svd(vectors, min(_THEMES, len(vectors.indptr) // 4 + 2), random_state=0)
+    left, squares = truncated_svd(vectors, rank=min(_RANK, len(vectors.indptr) // 4 + 2))
     # Without this, whatever the first directions do not describe would huddle at the origin.
-    points = left * strengths
+    points = left * np.sqrt(squares)
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-6
     points -= points.mean(axis=0)
     points = points @ np.linalg.svd(points, full_matrices=False).Vh[:3].T

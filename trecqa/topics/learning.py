@@ -44,7 +44,7 @@ def analysed(
 def settings_of(topic: StandingTopic) -> Settings:
     if topic.method == "default":
         return registry.settings_of("default", {"miss": topic.miss or 0, "curiosity": CURIOSITY})
-    settings = registry.settings_of(topic.method, {})
+    settings = registry.settings_of(topic.method, {"titles": True})  # Ruján regrets leaving them out
     if topic.miss is not None:
         raise InputError(f"only the default method weighs the cost of a miss, and {topic.method} does not")
     return settings

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from trecqa.filtering.method import Method, Reason, Representation, Settings, Training
+from trecqa.filtering.method import Method, Reason, Representation, Settings, Shortfall, Training
 from trecqa.filtering.vectors import Chunk, TfIdf
 from trecqa.index.associative import likeness
 
 
 @dataclass(frozen=True)
 class AssociativeSettings(Settings):
+    titles: bool = False
     threshold: float = 0.4
     upper_threshold: float = 0.55
     tie: float = 0.01  # scores this close are practically the same
@@ -41,6 +42,8 @@ class StoredExample:
 
 
 class AssociativeFilter(Method):
+    defaults = AssociativeSettings()
+
     def __init__(self, training: Training, settings: AssociativeSettings) -> None:
         self._settings, self._topics = settings, len(training.topics)
         self._adaptive = training.mode == "adaptive"
@@ -50,6 +53,7 @@ class AssociativeFilter(Method):
         self.entries: list[StoredExample] = []
         self._additions: dict[StoredExample, csr_array] = {}
         self._day: object = None
+        self._highest = np.zeros(self._topics)
         self._load(self._tfidf(counts), list(map(StoredExample, docnos, topics.tolist())))
 
     def read(self, chunk: Chunk) -> None:
@@ -61,6 +65,7 @@ class AssociativeFilter(Method):
     def decide(self, row: int) -> Sequence[int]:
         s = self._settings
         self._reload_daily(row)
+        self._highest = np.maximum(self._highest, self.scores[:, row])
         if not self._adaptive:
             ranked = np.argsort(-self.scores[:, row], kind="stable")[: s.best]
             scores = self.scores[ranked, row]
@@ -71,11 +76,14 @@ class AssociativeFilter(Method):
         return list(dict.fromkeys(hit.topic for hit in hits if not hit.anti_class))
 
     def learn(self, row: int, topic: int, relevant: bool) -> None:
-        """A right answer teaches something when it was unsure, and a wrong one when it was sure."""
-        if relevant != (self.scores[topic, row] > self._settings.upper_threshold):
-            self._additions[StoredExample(self.chunk.docnos[row], topic, not relevant)] = self._queries[
-                row : row + 1
-            ]
+        """Each of the best hits counts: a right one teaches if it was unsure, and a wrong one if it was sure."""
+        s = self._settings
+        own = [
+            score for hit, score in self._hits[row] if self._classes[hit] == topic and score >= s.threshold
+        ]
+        if any(relevant != (score > s.upper_threshold) for score in [self.scores[topic, row], *own]):
+            example = StoredExample(self.chunk.docnos[row], topic, anti_class=not relevant)
+            self._additions[example] = self._queries[row : row + 1]
 
     def reason(self, row: int, topic: int) -> Reason:
         query = self._queries[row : row + 1]
@@ -83,6 +91,10 @@ class AssociativeFilter(Method):
         nearest = int(members[(query @ self._postings).toarray()[0, members].argmax()])
         shared = query * self._vectors[nearest : nearest + 1]
         return Reason(self.chunk.strongest(row, shared.indices, shared.data), self.entries[nearest].docno)
+
+    def shortfall(self, topic: int) -> Shortfall | None:
+        highest = float(self._highest[topic])
+        return Shortfall("threshold", highest) if highest <= self._settings.threshold else None
 
     def _reload_daily(self, row: int) -> None:
         day = self.chunk.days[row] or self.chunk.positions[row] // self._settings.day_documents

@@ -21,14 +21,16 @@ BALANCE = 0.5  # a relevant example weighs the inverse of its class's share, to 
 
 FOLDS = 3
 MAX_HELD_OUT = 1_000_000  # pairs of a topic and a document
-# The weights of `Machines.evidence` when there is too little to fit them: the margin alone decides.
+# The weights of `TopicSVMs.evidence` when there is too little to fit them: the margin alone decides.
 PRIOR, PRIOR_VARIANCE = np.array([0.0, 4, 0, 0, 0, 0, 0, 0]), 1.0
 
 
-class Machines:
+class TopicSVMs:
     """One linear machine for each topic, in which the topic's words are one more relevant example."""
 
-    def __init__(self, vectors: csr_array, named: np.ndarray, relevant: np.ndarray, words: csr_array) -> None:
+    def __init__(
+        self, vectors: csr_array, has_words: np.ndarray, relevant: np.ndarray, words: csr_array
+    ) -> None:
         self.weights = np.zeros((vectors.shape[1], len(relevant)), dtype=np.float32)  # features by topics
         self._bias = np.zeros(len(relevant))
         empty = csr_array((1, vectors.shape[1]))  # so that there is always a document that is not relevant
@@ -38,12 +40,13 @@ class Machines:
             balance = {True: (len(classes) / classes.sum()) ** BALANCE, False: 1}
             weights, bias = fit_svm(rows, classes, C=COST, tol=0.1, class_weight=balance)
             self.weights[:, topic], self._bias[topic] = weights[:, 0], bias[0]
-        examples, both = relevant.sum(axis=1), (named.T & relevant).sum(axis=1)
+        examples, both = relevant.sum(axis=1), (has_words.T & relevant).sum(axis=1)
         self._size = np.log1p(examples)
         # How well "has all the topic's words" would do as a rule.
-        self._precision, self._recall = (both + 0.5) / (named.sum(axis=0) + 2), (both + 0.5) / (examples + 1)
+        self._precision = (both + 0.5) / (has_words.sum(axis=0) + 2)
+        self._recall = (both + 0.5) / (examples + 1)
 
-    def evidence(self, vectors: csr_array, named: np.ndarray) -> np.ndarray:
+    def evidence(self, vectors: csr_array, has_words: np.ndarray) -> np.ndarray:
         """Documents by topics by kinds of evidence."""
         margins = vectors @ self.weights + self._bias
         top = np.sort(np.pad(margins, ((0, 0), (1, 0)), constant_values=-1), axis=1)
@@ -55,13 +58,15 @@ class Machines:
             margins * self._size,
             np.clip(rival, -1, 0),
             np.clip(margins - rival, -1, 1),
-            named * self._precision,
-            ~named * self._recall,
+            has_words * self._precision,
+            ~has_words * self._recall,
         )
         return np.stack(kinds, axis=2)
 
 
 class DefaultClassifier(Method):
+    defaults = DefaultSettings()
+
     def __init__(self, training: Training, settings: DefaultSettings) -> None:
         self._training, documents = training, training.documents
         self._game = Game(len(training.topics), settings)
@@ -71,17 +76,17 @@ class DefaultClassifier(Method):
         self._centre = documents.embeddings.mean(axis=0)
         centred = documents.embeddings - self._centre
         self._axes = np.linalg.eigh(centred.T @ centred).eigenvectors.T[-EMBEDDING_DIMENSIONS:].copy()
-        self._examples, named = self._vectors(documents), self._named(documents)
+        self._examples, has_words = self._vectors(documents), self._has_words(documents)
         words = csr_array(
             self._vectors(training.words) * (np.diff(training.words.counts.indptr) > 0)[:, None]
         )
         words.eliminate_zeros()
         relevant = training.labels > 0
 
-        def train(rows: np.ndarray) -> Machines:
-            machines = Machines(self._examples[rows], named[rows], relevant[:, rows], words)
+        def train(rows: np.ndarray) -> TopicSVMs:
+            svms = TopicSVMs(self._examples[rows], has_words[rows], relevant[:, rows], words)
             advance(1)
-            return machines
+            return svms
 
         folds = np.arange(len(documents)) % FOLDS
         held_out = [
@@ -91,11 +96,11 @@ class DefaultClassifier(Method):
         with progress.task("Learning", FOLDS + 1, "rounds") as advance:
             evidence = np.concatenate(
                 [
-                    train(folds != fold).evidence(self._examples[rows], named[rows])
+                    train(folds != fold).evidence(self._examples[rows], has_words[rows])
                     for fold, rows in enumerate(held_out)
                 ]
             )
-            self._machines = train(folds >= 0)
+            self._svms = train(folds >= 0)
         truth = relevant.T[np.concatenate(held_out)]
         importance = (1 + relevant.sum(axis=1)) ** -0.5  # or the few large topics would settle the fit alone
         importance = np.tile(importance / importance.mean(), len(truth))
@@ -105,21 +110,21 @@ class DefaultClassifier(Method):
 
     def read(self, chunk: Chunk) -> None:
         self.chunk, self._documents = chunk, self._vectors(chunk)
-        evidence = self._machines.evidence(self._documents, self._named(chunk))
+        evidence = self._svms.evidence(self._documents, self._has_words(chunk))
         odds = np.vecdot(evidence, self._calibration).T
         # Near 1, probabilities are too close together for a run file to keep them apart.
         self.scores = odds if self._training.mode == "routing" else expit(odds)
 
     def decide(self, row: int) -> Sequence[int]:
-        return self._game.play(self.scores[:, row])
+        return self._game.decide(self.scores[:, row])
 
     def reason(self, row: int, topic: int) -> Reason:
         document = self._documents[row : row + 1]
         terms = document[:, : len(self._columns)]
-        weights = terms.data * self._machines.weights[terms.indices, topic]
+        weights = terms.data * self._svms.weights[terms.indices, topic]
         examples = self._training.examples(topic)
-        likeness = self._examples[examples] @ document.toarray()[0]
-        nearest = self._training.documents.docnos[examples[likeness.argmax()]] if len(examples) else None
+        similarity = self._examples[examples] @ document.toarray()[0]
+        nearest = self._training.documents.docnos[examples[similarity.argmax()]] if len(examples) else None
         return Reason(self.chunk.strongest(row, self._columns[terms.indices], weights), nearest)
 
     def thresholds(self) -> Mapping[str, np.ndarray]:
@@ -131,6 +136,6 @@ class DefaultClassifier(Method):
         meaning = np.vecdot((chunk.embeddings - self._centre)[:, None], self._axes) * share**0.5
         return hstack([terms, csr_array(meaning)], format="csr", dtype=float)
 
-    def _named(self, chunk: Chunk) -> np.ndarray:
+    def _has_words(self, chunk: Chunk) -> np.ndarray:
         """Documents by topics: whether the document has all the topic's words."""
         return (chunk.counts.sign() @ self._words).toarray() > 0.99

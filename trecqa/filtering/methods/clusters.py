@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from trecqa.filtering.method import Method, Reason, Representation, Settings, Training
+from trecqa.filtering.method import Method, Reason, Representation, Settings, Shortfall, Training
 from trecqa.filtering.vectors import Chunk, TfIdf, heaviest, unit
 
 THRESHOLDS = ("primary", "secondary", "declaration")
@@ -127,6 +127,8 @@ class Secondaries:
 
 
 class ClusterFilter(Method):
+    defaults = ClusterSettings()
+
     def __init__(self, training: Training, settings: ClusterSettings) -> None:
         self._settings = settings
         self._tfidf = TfIdf(training.documents.counts)
@@ -143,12 +145,14 @@ class ClusterFilter(Method):
         self._gains = np.zeros(len(training.topics))  # the change in utility since the last checkpoint
         self._awaiting: dict[tuple[int, str], int] = {}  # the cluster of each delivery not yet judged
         self._passed: dict[str, list[int]] = {}
+        self._highest = {name: np.zeros(len(training.topics)) for name in ("primary", "declaration")}
 
     def read(self, chunk: Chunk) -> None:
         self.chunk, self._documents = chunk, self._vectors(chunk)
         self.scores = np.array([self._similarities(topic) for topic in range(len(self.primaries))])
 
     def decide(self, row: int) -> Sequence[int]:
+        self._highest["primary"] = np.maximum(self._highest["primary"], self.scores[:, row])
         attracted = np.flatnonzero(self.scores[:, row] > self._thresholds["primary"]).tolist()
         declared = []
         for topic in attracted:
@@ -189,6 +193,10 @@ class ClusterFilter(Method):
     def thresholds(self) -> Mapping[str, np.ndarray]:
         return self._thresholds
 
+    def shortfall(self, topic: int) -> Shortfall:
+        name = "declaration" if self.secondaries[topic].colours else "primary"
+        return Shortfall(f"{name}_threshold", float(self._highest[name][topic]))
+
     def _join(self, topic: int, row: int) -> int:
         document, secondaries = self._documents[row : row + 1], self.secondaries[topic]
         similarities = secondaries.similarities(document)
@@ -202,6 +210,7 @@ class ClusterFilter(Method):
         if (colour := secondaries.colours[cluster]) is not None:
             return colour
         (similarity,) = secondaries.similarities(self.primaries[topic].vector, slice(cluster, cluster + 1))
+        self._highest["declaration"][topic] = max(self._highest["declaration"][topic], similarity)
         return similarity > self._thresholds["declaration"][topic]
 
     def _similarities(self, topic: int) -> np.ndarray:

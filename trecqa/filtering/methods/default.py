@@ -20,7 +20,7 @@ EVIDENCE = {
     "constant": (-1.88, 1.0),
     "score": (4.44, 1.0),
     "log score": (3.4, 0.0),
-    "likeness to the topic's words": (1.54, 1.0),
+    "similarity to the topic's words": (1.54, 1.0),
     "log relevant documents known": (0.58, 0.0),
     "log wrong deliveries": (-0.53, 0.0),
     "burst": (0.31, 0.0),
@@ -31,25 +31,25 @@ WEIGHTS, VARIANCES = np.array(list(EVIDENCE.values())).T
 
 # These were set by searching on the same four collections.
 DRIFT = 0.002  # the variance that the constant gains with each judgement
-BURST_DOCUMENTS = 30  # the time in which a relevant document stops heralding another
-GUESSED_SHARE = 0.006  # of the unlabelled training documents, the best are taken as faint examples
-WORDS_NOISE, GUESS_NOISE = 0.3, 8.0  # a judged document has 1
+BURST_DOCUMENTS = 30  # the time in which a relevant document stops making another likelier
+PSEUDO_RELEVANT_SHARE = 0.006  # of the unlabelled training documents, the best are taken as weak examples
+WORDS_NOISE, PSEUDO_RELEVANT_NOISE = 0.3, 8.0  # a judged document has 1
 EASY_SCORE = 0.6  # a relevant document that scored above this has nothing to teach
-OPTIMISM = 0.2  # in standard deviations of the log odds
-LESSON = 0.2  # scales what a label adds to the profile
-PATIENCE = 30  # documents of silence after which a topic without examples counts a probability twice
+UPPER_BOUND = 0.2  # a label is valued at this upper bound of the log odds, in standard deviations
+LABEL_VALUE = 0.2  # scales what a label adds to the profile
+EXPLORATION_DOCUMENTS = 30  # after so many undelivered, a topic without examples counts a probability twice
 HORIZON = 5000  # the documents taken to lie ahead, when the stream's length is not given
 
-PROBE_DOCUMENTS = 500
+SAMPLE_DOCUMENTS = 500
 MAX_EXAMPLES_COUNTED = 10  # the weights were fitted where many known documents meant many judged deliveries
 
 
 @dataclass(frozen=True)
-class Probe:
+class Background:
     """A sample of the training documents, which shows how high an ordinary document can score."""
 
     points: Points
-    ordinary: np.ndarray  # which of them are not the topic's examples, given or guessed
+    ordinary: np.ndarray  # which of them are not the topic's examples, given or pseudo-relevant
 
     def high_score(self, profile: Profile) -> float:
         scores = profile.score(self.points)[self.ordinary]
@@ -61,27 +61,27 @@ class TopicState:
     """One topic: its profile, its record so far, and how both turn into a probability."""
 
     def __init__(
-        self, profile: Profile, words: Points, probe: Probe, examples: int, calibrator: Calibrator
+        self, profile: Profile, words: Points, sample: Background, examples: int, calibrator: Calibrator
     ) -> None:
         self.profile, self.words, self.calibrator = profile, words, calibrator
         self.began = 0  # the position at which it joined the stream
-        self._probe = probe
+        self._sample = sample
         self._examples = min(examples, MAX_EXAMPLES_COUNTED)
         self._right = self._wrong = 0
         self._last_right = -math.inf
-        self._next_probe = self._ordinary = 0.0
+        self._next_sampling = self._ordinary = 0.0
 
-    def evidence(self, points: Points, likeness: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    def evidence(self, points: Points, similarity: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """Documents by the kinds of EVIDENCE."""
-        if (judged := self._right + self._wrong) >= self._next_probe:
-            self._next_probe = 1.15 * judged + 1  # each further judgement changes less
-            self._ordinary = self._probe.high_score(self.profile)
+        if (judged := self._right + self._wrong) >= self._next_sampling:
+            self._next_sampling = 1.15 * judged + 1  # each further judgement changes less
+            self._ordinary = self._sample.high_score(self.profile)
         scores = self.profile.score(points)
         kinds: tuple[np.ndarray | float, ...] = (
             1,
             scores,
             _log(scores),
-            likeness,
+            similarity,
             math.log1p(self._examples + self._right),
             math.log1p(self._wrong),
             np.exp(-np.abs(positions - self._last_right) / BURST_DOCUMENTS),
@@ -93,17 +93,18 @@ class TopicState:
             evidence[:, column] = kind
         return evidence
 
-    def appraise(self, evidence: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def estimate(self, evidence: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each document's probability, and what its label is worth on the same scale.
 
-        A label settles doubt about the calibration. It also improves the profile, which pays in step with
+        A label makes the calibration surer. It also improves the profile, which pays in step with
         the relevant documents still to come, and less the more labels there are.
         """
-        odds, doubt = self.calibrator.odds(evidence)
+        odds, deviation = self.calibrator.odds(evidence)
         probabilities = expit(odds)
         to_come = HORIZON * (self._right + 2) / (positions - self.began + 500)
-        lesson = np.minimum(to_come / (1 + self._examples + self._right + self._wrong) ** 1.5, 10)
-        return probabilities, expit(odds + OPTIMISM * doubt) - probabilities + LESSON * lesson * probabilities
+        improvement = np.minimum(to_come / (1 + self._examples + self._right + self._wrong) ** 1.5, 10)
+        upper = expit(odds + UPPER_BOUND * deviation)
+        return probabilities, upper - probabilities + LABEL_VALUE * improvement * probabilities
 
     def learn(self, point: Points, docno: str, position: int, evidence: np.ndarray, relevant: bool) -> None:
         self.calibrator.update(evidence, relevant)
@@ -122,7 +123,7 @@ class ExplorationBonus:
     """
 
     def __init__(self, examples: np.ndarray) -> None:
-        self._rates = 1 / (PATIENCE * (1 + examples) ** 3.0)
+        self._rates = 1 / (EXPLORATION_DOCUMENTS * (1 + examples) ** 3.0)
         self._since = np.zeros(len(examples))
 
     def at(self, position: int) -> np.ndarray:
@@ -141,13 +142,15 @@ def _log(scores: np.ndarray | float) -> np.ndarray:
 
 
 class DefaultFilter(Method):
+    defaults = DefaultSettings()
+
     def __init__(self, training: Training, settings: DefaultSettings, weights: np.ndarray = WEIGHTS) -> None:
         self._settings = settings
         self._game = Game(len(training.topics), settings)
         self._space = space = Space(training.documents)
         documents, words = space.place(training.documents), space.place(training.words)
         background = documents[space.sample]
-        probed = slice(None, None, 1 + (len(background) - 1) // PROBE_DOCUMENTS)
+        sampled = slice(None, None, 1 + (len(background) - 1) // SAMPLE_DOCUMENTS)
         self.exploration = ExplorationBonus(np.count_nonzero(training.labels > 0, axis=1))
         self._states = []
         for topic, labels in enumerate(training.labels):
@@ -159,14 +162,13 @@ class DefaultFilter(Method):
                 profile.add(documents[row : row + 1], labels[row] > 0, training.documents.docnos[row])
             scores = np.where(labels[space.sample], 0, profile.score(background))
             ordinary = labels[space.sample] <= 0
-            for row in np.argsort(-scores, kind="stable")[
-                : math.ceil(GUESSED_SHARE * np.count_nonzero(scores))
-            ]:
+            taken = math.ceil(PSEUDO_RELEVANT_SHARE * np.count_nonzero(scores))
+            for row in np.argsort(-scores, kind="stable")[:taken]:
                 ordinary[row] = False
-                profile.add(background[row : row + 1], True, None, GUESS_NOISE)
-            probe = Probe(background[probed], ordinary[probed])
+                profile.add(background[row : row + 1], True, None, PSEUDO_RELEVANT_NOISE)
+            sample = Background(background[sampled], ordinary[sampled])
             calibrator = Calibrator(weights, VARIANCES, DRIFT * (np.arange(len(weights)) == 0))
-            self._states.append(TopicState(profile, own, probe, len(training.examples(topic)), calibrator))
+            self._states.append(TopicState(profile, own, sample, len(training.examples(topic)), calibrator))
 
     def read(self, chunk: Chunk) -> None:
         self.chunk, self._points = chunk, self._space.place(chunk)
@@ -175,8 +177,8 @@ class DefaultFilter(Method):
         self.evidence = np.zeros((*shape, len(EVIDENCE)))
         s = self._settings
         ahead = np.maximum(s.length - 1 - chunk.positions, 0) if s.length else np.full(len(chunk), HORIZON)
-        self._future = s.curiosity * np.minimum(np.sqrt(ahead / HORIZON), 1.5)
-        self._likeness = [
+        self._label_scale = s.curiosity * np.minimum(np.sqrt(ahead / HORIZON), 1.5)
+        self._similarity = [
             self._space.kernel(state.words, np.ones(len(state.words)), self._points) for state in self._states
         ]
         for topic in range(len(self._states)):
@@ -185,14 +187,14 @@ class DefaultFilter(Method):
     def decide(self, row: int) -> Sequence[int]:
         position, probabilities = self.chunk.positions[row], self.scores[:, row]
         values = self._label_values[:, row] + probabilities * self.exploration.at(position)
-        topics = self._game.play(probabilities, values * self._future[row])
+        topics = self._game.decide(probabilities, values * self._label_scale[row])
         for topic in topics:
             self.exploration.end(topic, position)
         return topics
 
     def learn(self, row: int, topic: int, relevant: bool) -> None:
         docno, position = self.chunk.docnos[row], self.chunk.positions[row]
-        self._game.settle(topic, relevant)
+        self._game.record(topic, relevant)
         self._states[topic].learn(
             self._points[row : row + 1], docno, position, self.evidence[topic, row], relevant
         )
@@ -216,6 +218,6 @@ class DefaultFilter(Method):
     def _score(self, topic: int, rows: slice) -> None:
         state, positions = self._states[topic], self.chunk.positions[rows]
         evidence = self.evidence[topic, rows] = state.evidence(
-            self._points[rows], self._likeness[topic][rows], positions
+            self._points[rows], self._similarity[topic][rows], positions
         )
-        self.scores[topic, rows], self._label_values[topic, rows] = state.appraise(evidence, positions)
+        self.scores[topic, rows], self._label_values[topic, rows] = state.estimate(evidence, positions)

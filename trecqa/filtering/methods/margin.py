@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from trecqa.errors import InputError
-from trecqa.filtering.method import Method, Reason, Settings, Training
+from trecqa.filtering.method import Method, Reason, Settings, Shortfall, Training
 from trecqa.filtering.svm import fit_svm
 from trecqa.filtering.vectors import Chunk, TfIdf
 
@@ -17,6 +17,7 @@ SLACK = 0.05  # the solver stops this far short of the exact margin, at most
 
 @dataclass(frozen=True)
 class MarginSettings(Settings):
+    titles: bool = False
     multiclass: bool = True  # else each class against the rest
     cost: float = 10.0  # of a margin violation; so high that the margin is all but hard
     overlap: float = 0.9
@@ -100,11 +101,14 @@ class Queued:
 
 
 class MarginFilter(Method):
+    defaults = MarginSettings()
+
     def __init__(self, training: Training, settings: MarginSettings) -> None:
         self._settings, self._topics = settings, len(training.topics)
         self._adaptive = training.mode == "adaptive"
         if self._adaptive and settings.transduction_rounds:
             raise InputError("transduction reads the whole stream first, so it needs --mode batch or routing")
+        self._highest = np.zeros(self._topics)
         self._tfidf = TfIdf(training.documents.counts)
         counts, classes, _ = training.exemplars()
         examples = self._tfidf(counts)
@@ -129,6 +133,7 @@ class MarginFilter(Method):
 
     def decide(self, row: int) -> Sequence[int]:
         s = self._settings
+        self._highest = np.maximum(self._highest, self.scores[:, row])
         ranked = np.argsort(-self.margins[:, row], kind="stable")[:3].tolist()
         best, second, third = [*self.scores[ranked, row], -1, 0][:3]
         if best < s.best_threshold:
@@ -170,6 +175,10 @@ class MarginFilter(Method):
         return Reason(
             self.chunk.strongest(row, *self._classifier.by_term(self._documents[row : row + 1], topic))
         )
+
+    def shortfall(self, topic: int) -> Shortfall | None:
+        highest = float(self._highest[topic])
+        return Shortfall("best_threshold", highest) if highest < self._settings.best_threshold else None
 
     def _learn_queues(self) -> None:
         vectors = vstack([queued.vector for queue in self.queues for queued in queue], format="csr")
