@@ -23,7 +23,12 @@ def test_a_topic_from_its_start_to_its_removal(newsroom, serve, trecqa):
     assert "bridge" in docno
 
     judgement = {"topic": "bridges", "docno": docno, "relevant": True}
-    assert site.post("judge", **judgement) == judgement == printed("judge", "bridges", docno, "yes")
+    assert site.post("judge", **judgement, expected="none") == judgement | {"before": None}
+    assert printed("judge", "bridges", docno, "yes") == judgement | {"before": True}
+    [own] = site.get("judgements", docno=docno)["judgements"]
+    assert own.items() >= (judgement | {"present": True}).items()
+    pile = site.get("backlog", topic="bridges", k=2)
+    assert (len(pile["deliveries"]), pile["found_at"]) == (2, [1, 2])
     assert site.get("inbox")["deliveries"] == inbox["deliveries"][1:]
     assert site.get("topics") == printed("topic", "list")
     assert [step["precision"] for step in site.get("progress", topic="bridges")["steps"]] == [1]

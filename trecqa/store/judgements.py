@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -23,6 +24,16 @@ class Example:
     copy: Copy
     relevant: bool
     position: int | None  # at which it was delivered, if it was
+
+
+class Verdict(NamedTuple):
+    """The judgement that stands for one document."""
+
+    docno: str
+    digest: str
+    relevant: bool
+    document: int | None  # its id, while it is in the collection
+    own: bool  # it was judged itself, and not only through a copy
 
 
 def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[StoredDocument]]]:
@@ -71,6 +82,39 @@ def grades(db: Database, topic: StandingTopic) -> dict[str, int]:
         names = [telling.docno for telling in told.get(story, ())]
         found |= dict.fromkeys(names or filter(None, [docno]), relevant)
     return found
+
+
+def history(db: Database, topic: StandingTopic) -> list[Verdict]:
+    """Oldest first, with the examples from outside and the judged texts that are gone."""
+    told = tellings.current(db, topic)
+    query = (
+        "SELECT id, docno, digest, relevant FROM stories WHERE topic = ? AND relevant IS NOT NULL ORDER BY id"
+    )
+    found = []
+    for story, docno, digest, relevant in db.conn.execute(query, [topic.id]):
+        some = [Verdict(t.docno, t.digest, bool(relevant), t.document, t.judged) for t in told.get(story, ())]
+        found += some or [Verdict(docno, digest, bool(relevant), None, True)]
+    return found
+
+
+def copies(db: Database, verdicts: Sequence[Verdict], characters: int = _WHOLE) -> list[Copy]:
+    """The text of each."""
+    query = f"""SELECT :docno AS {_COPY} FROM copies WHERE digest = :digest
+        UNION ALL SELECT {_COPY} FROM documents WHERE id = :document"""
+    rows = (db.conn.execute(query, each._asdict() | {"characters": characters}) for each in verdicts)
+    return [Copy(*row.fetchone()) for row in rows]
+
+
+def titles(db: Database, verdicts: Sequence[Verdict]) -> list[str]:
+    return [copy.title for copy in copies(db, verdicts, 0)]
+
+
+def example(db: Database, topic: StandingTopic, docno: str) -> tuple[str | None, bool]:
+    """The title of a relevant example, and whether the collection has a document of its name."""
+    query = """SELECT title, sketch IS NOT NULL AND docno IN (SELECT docno FROM documents)
+        FROM stories JOIN copies USING (digest) WHERE topic = ? AND docno = ? AND relevant ORDER BY id DESC"""
+    title, present = db.conn.execute(query, [topic.id, docno]).fetchone() or (None, False)
+    return title or None, bool(present)
 
 
 def positions(db: Database, topic: StandingTopic) -> list[int]:

@@ -69,6 +69,15 @@ class Log:
             self._show(telling.story, document, relevant)
         self._settle(telling.story, relevant)
 
+    def verdict(self, document: StoredDocument) -> bool | None:
+        """Its own, or that of the story that it is a copy of."""
+        telling = self._telling(document)
+        return self._verdict(telling) if telling else None
+
+    def absent_verdict(self, docno: str, digest: str | None) -> bool | None:
+        """That of a text which is gone."""
+        return next(iter(self._versions(docno, digest).values()), None)
+
     def take_back_earlier(self, document: StoredDocument, digest: str) -> None:
         """The judgement of a text that it has replaced. Only after a small edit is that its own judgement too."""
         telling = self._telling(document)
@@ -79,7 +88,7 @@ class Log:
 
     def judge_absent(self, docno: str, relevant: bool | None, digest: str | None) -> bool:
         """Change the judgement of a document that is gone, or take back those of all its versions. False if none."""
-        found = self._versions(docno, digest)
+        found = list(self._versions(docno, digest))
         for story in found if relevant is None else found[:1]:
             if judged := self._judged(story):  # the judgement is now that of a copy, and stays
                 self._show(story, tellings.document(self._db, judged.document), self._verdict(judged))
@@ -101,11 +110,11 @@ class Log:
         else:
             self._count_as_delivered(first.story)
 
-    def _versions(self, docno: str, digest: str | None) -> list[int]:
-        """The stories that were judged under this name, latest first. A digest chooses among them."""
-        query = """SELECT id FROM stories WHERE topic = ? AND docno = ? AND digest = ifnull(?, digest)
+    def _versions(self, docno: str, digest: str | None) -> dict[int, bool]:
+        """The verdicts of the stories that were judged under this name, latest first. A digest chooses among them."""
+        query = """SELECT id, relevant FROM stories WHERE topic = ? AND docno = ? AND digest = ifnull(?, digest)
             AND relevant IS NOT NULL ORDER BY id DESC"""
-        return [story for (story,) in self._sql(query, [self._topic.id, docno, digest or None])]
+        return {story: bool(yes) for story, yes in self._sql(query, [self._topic.id, docno, digest or None])}
 
     def _enter(self, match: Delivered, sketches: Sketches) -> Telling:
         """Put a document under the story that it is a copy of, or else under a new one."""

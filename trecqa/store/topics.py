@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +13,7 @@ from sqlite_utils import Database
 from trecqa.errors import InputError
 from trecqa.readers.document import Document
 from trecqa.store.documents import StoredDocument, last_id
+from trecqa.text.spacing import squeeze
 
 MAX_NAME = 200  # characters
 
@@ -64,16 +66,25 @@ def load(db: Database, name: str | None = None) -> list[StandingTopic]:
     """Every topic, or the one with this name, in any letter case."""
     query = """SELECT name, words, method, sources, miss, scheme, watermark, seen, id, filters
         FROM topics ORDER BY name"""
-    rows = [row for row in db.conn.execute(query) if name is None or row[0].casefold() == name.casefold()]
+    rows = [row for row in db.conn.execute(query) if name is None or _key(row[0]) == _key(name)]
+    rows = [row for row in rows if row[0] == name] or rows  # an earlier release let `oil ` stand beside `oil`
     if name is not None and not rows:
         raise InputError(f"there is no topic {name!r}; `trecqa topic list` shows them")
     return [StandingTopic(row[0], row[1], row[2], tuple(json.loads(row[3])), *row[4:]) for row in rows]
 
 
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", squeeze(name))
+
+
+def _key(name: str) -> str:
+    return _tidy(name).casefold()
+
+
 def check_name(db: Database, name: str) -> None:
     if not name.strip() or not name.isprintable() or len(name) > MAX_NAME:
         raise InputError(f"a topic's name is one line of 1 to {MAX_NAME} characters, not {name[:MAX_NAME]!r}")
-    if name.casefold() in (taken.casefold() for (taken,) in db.conn.execute("SELECT name FROM topics")):
+    if _key(name) in (_key(taken) for (taken,) in db.conn.execute("SELECT name FROM topics")):
         raise InputError(
             f"there is a topic {name!r} already; choose another name, or `trecqa topic remove` it"
         )
@@ -82,6 +93,7 @@ def check_name(db: Database, name: str) -> None:
 def add(db: Database, topic: StandingTopic, outsiders: Iterable[Copy] = ()) -> StandingTopic:
     """It will filter what arrives from now on. `outsiders` are examples that are not in the collection."""
     check_name(db, topic.name)
+    topic = replace(topic, name=_tidy(topic.name))
     settings = topic.name, topic.words, topic.method, json.dumps(topic.sources), topic.miss, topic.scheme
     db.conn.execute(
         """INSERT INTO topics (name, words, method, sources, miss, scheme, watermark, filters)

@@ -14,21 +14,27 @@ from trecqa.store.topics import StandingTopic
 class Arrivals(NamedTuple):
     """The numbers of documents, in the stream's order."""
 
-    past: np.ndarray  # those that it watches, and has been past
     new: np.ndarray
-    ordinary: (
-        np.ndarray
-    )  # the past of its sources, which shows what is usual however few its filters let through
+    ordinary: np.ndarray  # its sources' past, which shows what is usual however few pass its filters
+
+
+def watched(snapshot: Snapshot, topic: StandingTopic) -> np.ndarray:
+    """By document: whether it is from the topic's sources and passes its filters."""
+    sourced = _sourced(snapshot, topic)
+    return sourced & matching(snapshot, topic.filters) if topic.filters else sourced
 
 
 def split(snapshot: Snapshot, topic: StandingTopic) -> Arrivals:
     numbers = snapshot.stream_order()
-    if topic.sources:
-        try:
-            numbers = numbers[snapshot.from_sources(topic.sources)[numbers]]
-        except InputError:  # its sources are yet to be indexed
-            numbers = numbers[:0]
+    numbers = numbers[_sourced(snapshot, topic)[numbers]]
     ids = snapshot.index.ids[numbers]
     old = (ids <= topic.watermark) | np.isin(ids, topics.returned(snapshot.db, topic))
     passes = matching(snapshot, topic.filters)[numbers] if topic.filters else True
-    return Arrivals(numbers[old & passes], numbers[~old & passes], numbers[old])
+    return Arrivals(numbers[~old & passes], numbers[old])
+
+
+def _sourced(snapshot: Snapshot, topic: StandingTopic) -> np.ndarray:
+    try:
+        return snapshot.from_sources(topic.sources) if topic.sources else snapshot.index.documents.live
+    except InputError:  # its sources are yet to be indexed
+        return snapshot.mask([])

@@ -17,6 +17,7 @@ class Summary:
     no: int
     precision: float | None  # of the deliveries that were judged
     terms: list[str]
+    id: int  # never used again, though its name may be
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Card:
     highlights: list[tuple[int, int]]  # where the terms stand in the snippet
     reason: str  # `terms` and `nearest` as a phrase
     terms: list[str]  # the document's words that counted most
-    nearest: str | None  # the most similar relevant example
+    nearest: str | None  # the docno of the most similar relevant example
+    nearest_title: str | None
+    nearest_present: bool  # whether that is in the collection
     duplicates: list[str]  # the docnos of its copies, which its judgement will cover
     folded: list[Folded]  # the same copies, with their titles
     digest: str  # of what is shown; given to `judge`, it keeps a later text from being judged unseen
@@ -57,9 +60,38 @@ class Inbox:
 
 
 @dataclass(frozen=True)
+class Backlog:
+    topic: str
+    deliveries: list[Card]  # the best of the documents that are not judged
+    remaining: int  # an estimate of the relevant ones among all those
+    remaining_range: tuple[int, int]
+    read: int  # how many of the documents that the topic watches are judged
+    found: int  # and relevant
+    unread: int
+    found_at: list[int]  # for each relevant one, how many had been read with it
+    stop: bool  # whether it is reasonable to stop
+    advice: str  # that, and the estimate, in a sentence
+
+
+@dataclass(frozen=True)
+class Judgement:
+    topic: str
+    docno: str
+    title: str
+    relevant: bool
+    digest: str
+    present: bool  # false of a document that is gone, and of an example from outside
+
+
+@dataclass(frozen=True)
+class History:
+    judgements: list[Judgement]
+
+
+@dataclass(frozen=True)
 class Added:
     topic: Summary
-    matches: list[Card]  # the best of the documents that were there already; none enters the inbox
+    matches: list[Card]  # the first of its backlog; none enters the inbox
     notes: list[str]  # how anything that might be a filter was read
 
 
@@ -74,6 +106,7 @@ class Judged:
     topic: str
     docno: str
     relevant: bool | None
+    before: bool | None  # the judgement that this one replaced
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Literal
 
 from sqlite_utils import Database
 
 from trecqa.arguments import PathLike, checked
-from trecqa.errors import InputError, ModelError
+from trecqa.errors import InputError
 from trecqa.models.names import Models
+from trecqa.options import COUNT, HITS
 from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.search.filters import narrow
 from trecqa.snapshot import Snapshots
@@ -27,8 +29,10 @@ from trecqa.topics import arrivals, views
 from trecqa.topics.checks import check_words
 from trecqa.topics.records import (
     Added,
+    Backlog,
     Classified,
     Filtered,
+    History,
     Imported,
     Inbox,
     Judged,
@@ -37,6 +41,9 @@ from trecqa.topics.records import (
     Split,
     Summary,
 )
+
+Expected = Literal["yes", "no", "none"]
+_SAID = {True: "yes", False: "no", None: "none"}
 
 
 class Topics:
@@ -63,7 +70,6 @@ class Topics:
         """
         from trecqa.readers.single import read_one
         from trecqa.topics.learning import settings_of
-        from trecqa.topics.preview import matches
 
         globs = tuple(sorted(anchored(sources)))  # `filter` may run in another folder
         topic = StandingTopic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
@@ -83,13 +89,8 @@ class Topics:
             log = Log(db, topic)
             for document in found:
                 log.judge(document, True)
-        try:
-            with self._snapshots.latest() as snapshot:
-                return Added(
-                    views.summary(snapshot, topic), matches(snapshot, topic, self._device), read.notes
-                )
-        except ModelError as error:
-            raise ModelError(f"the topic was added, but {error}") from error
+        matches = [card for card in self.backlog(topic.name).deliveries if card.terms]
+        return Added(self.summary(topic.name), matches, read.notes)
 
     @checked
     def import_(
@@ -158,7 +159,7 @@ class Topics:
         while group := self._behind(last):
             with self._snapshots.latest() as snapshot:
                 watermark = last_id(snapshot.db)
-                _, new, ordinary = arrivals.split(snapshot, group[0])
+                new, ordinary = arrivals.split(snapshot, group[0])
                 looked_at.update(snapshot.index.ids[new].tolist())
                 found = {}
                 if len(new):
@@ -179,24 +180,54 @@ class Topics:
             return Inbox([each for chosen in topics.load(db, topic) for each in views.waiting(db, chosen)])
 
     @checked
-    def judge(self, topic: str, docno: str, relevant: bool | None, *, digest: str | None = None) -> Judged:
+    def backlog(self, name: str, k: Annotated[int, COUNT] = HITS) -> Backlog:
+        """The best of all the documents that are not judged, ranked by every judgement so far, and how far along."""
+        from trecqa.topics.backlog import backlog
+
+        with self._snapshots.latest() as snapshot:
+            [topic] = topics.load(snapshot.db, name)
+            return backlog(snapshot, topic, k)
+
+    @checked
+    def history(self, topic: str | None = None, docno: str | None = None) -> History:
+        """The judgements that stand, by topic, latest first. `judge` changes any of them."""
+        with self._store.reading() as db:
+            return History([each for one in topics.load(db, topic) for each in views.history(db, one, docno)])
+
+    @checked
+    def judge(
+        self,
+        topic: str,
+        docno: str,
+        relevant: bool | None,
+        *,
+        digest: str | None = None,
+        expected: Expected | None = None,
+    ) -> Judged:
         """Record or change the judgement of any document, delivered or not. None takes it back.
 
         Given the `digest` of what was shown, it concerns that text alone, and refuses to judge a later one.
+        Given the judgement that it is `expected` to have now, it refuses to replace another.
         """
         with self._store.writing() as db:
             [chosen] = topics.load(db, topic)
             log, name = Log(db, chosen), docno.encode(errors="replace").decode()
-            if not (document := tellings.named(db, name)):
+            document = tellings.named(db, name)
+            shown = document if document and (digest or document.digest) == document.digest else None
+            before = log.verdict(shown) if shown else log.absent_verdict(name, digest)
+            if expected and expected != _SAID[before]:
+                state = "has no judgement" if before is None else f"was judged {_SAID[before]}"
+                raise InputError(f"{docno} {state} in {chosen.name} meanwhile, so nothing was changed")
+            if shown:
+                log.judge(shown, relevant)
+            elif not document:
                 if not log.judge_absent(name, relevant, digest):
                     raise self._no_document(docno)
-            elif not digest or digest == document.digest:
-                log.judge(document, relevant)
             elif relevant is None:
-                log.take_back_earlier(document, digest)
+                log.take_back_earlier(document, digest or "")
             else:
                 raise InputError(f"{docno} has changed since it was shown, so it was not judged")
-        return Judged(chosen.name, docno, relevant)
+        return Judged(chosen.name, docno, relevant, before)
 
     @checked
     def split(self, topic: str, docno: str) -> Split:

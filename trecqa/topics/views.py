@@ -11,18 +11,20 @@ from trecqa.store.documents import StoredDocument
 from trecqa.store.stories import Delivered
 from trecqa.store.topics import StandingTopic
 from trecqa.text.terms import stem
-from trecqa.topics.records import Card, Folded, Step, Summary
+from trecqa.topics.records import Card, Folded, Judgement, Step, Summary
 from trecqa.topics.terms import strongest_terms
 
 
 def waiting(db: Database, topic: StandingTopic) -> list[Card]:
-    return [card(topic, match, copies) for match, copies in judgements.waiting(db, topic)]
+    return [card(db, topic, match, copies) for match, copies in judgements.waiting(db, topic)]
 
 
-def card(topic: StandingTopic, match: Delivered, copies: Sequence[StoredDocument] = ()) -> Card:
+def card(db: Database, topic: StandingTopic, match: Delivered, copies: Sequence[StoredDocument] = ()) -> Card:
     document, words = match.document, match.terms.splitlines()
     _, text, highlights = snippet(document, match.sentence, stem(words))
-    reasons = [words and f"mentions {', '.join(words)}", match.nearest and f"is like {match.nearest}"]
+    title, present = judgements.example(db, topic, match.nearest) if match.nearest else (None, False)
+    like = f"“{title}”" if title else match.nearest
+    reasons = [words and f"mentions {', '.join(words)}", like and f"is like {like}"]
     reason = (
         "; ".join(part for part in reasons if isinstance(part, str)) or "is close to the topic as a whole"
     )
@@ -39,6 +41,8 @@ def card(topic: StandingTopic, match: Delivered, copies: Sequence[StoredDocument
         reason,
         words,
         match.nearest,
+        title,
+        present,
         [copy.docno for copy in copies],
         [Folded(copy.docno, copy.title, copy.source, copy.date) for copy in copies],
         document.digest,
@@ -61,7 +65,16 @@ def summary(snapshot: Snapshot, topic: StandingTopic) -> Summary:
         no=wrong + counts[False, False],
         precision=right / (right + wrong) if right + wrong else None,
         terms=strongest_terms(snapshot, topic),
+        id=topic.id,
     )
+
+
+def history(db: Database, topic: StandingTopic, docno: str | None) -> list[Judgement]:
+    chosen = [each for each in reversed(judgements.history(db, topic)) if docno in (None, each.docno)]
+    return [
+        Judgement(topic.name, each.docno, title, each.relevant, each.digest, each.document is not None)
+        for each, title in zip(chosen, judgements.titles(db, chosen), strict=True)
+    ]
 
 
 def steps(db: Database, topic: StandingTopic) -> list[Step]:

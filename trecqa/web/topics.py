@@ -2,8 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from trecqa.topics.records import Added, Filtered, Inbox, Judged, Listing, Progress, Split
-from trecqa.web.parameters import Docno, InQuery, NewTopic, OneTopic, Served, SomeTopics
+from trecqa.options import HITS
+from trecqa.topics.records import Added, Backlog, Filtered, History, Inbox, Judged, Listing, Progress, Split
+from trecqa.topics.standing import Expected
+from trecqa.web.parameters import Count, Docno, InQuery, NewTopic, OneTopic, Served, SomeTopics
 from trecqa.web.replies import reply
 
 router = APIRouter()
@@ -18,6 +20,17 @@ class Verdict(OneDocument):
     """true, false, or null to take a judgement back."""
     digest: str | None = None
     """That of the delivery or document that was shown, so that a later text is not judged unseen."""
+    expected: Expected | None = None
+    """The judgement that the document is thought to have now. If it has another, nothing is changed."""
+
+
+class FirstFew(OneTopic):
+    k: Count = HITS
+
+
+class SomeJudgements(SomeTopics):
+    docno: str | None = None
+    """Only this document."""
 
 
 @router.get("/topics", response_model=Listing)
@@ -57,10 +70,22 @@ def inbox(collection: Served, given: InQuery[SomeTopics]) -> Response:
     return reply(collection.topics.inbox(given.topic))
 
 
+@router.get("/backlog", response_model=Backlog)
+def backlog(collection: Served, given: InQuery[FirstFew]) -> Response:
+    """List the best of all the documents that are not judged, with an estimate of the relevant ones left."""
+    return reply(collection.topics.backlog(given.topic, given.k))
+
+
+@router.get("/judgements", response_model=History)
+def history(collection: Served, given: InQuery[SomeJudgements]) -> Response:
+    """List the judgements that stand, by topic, latest first."""
+    return reply(collection.topics.history(given.topic, given.docno))
+
+
 @router.post("/judge", response_model=Judged)
 def judge(collection: Served, given: Verdict) -> Response:
     """Record, change or take back the judgement of any document."""
-    return reply(collection.topics.judge(given.topic, given.docno, given.relevant, digest=given.digest))
+    return reply(collection.topics.judge(**given.model_dump()))
 
 
 @router.post("/split", response_model=Split)
