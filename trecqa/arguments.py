@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import wraps
 from numbers import Real
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -168,6 +169,10 @@ def _flatten(name: str, values: tuple, kind: Any) -> tuple:
     """A list among `*paths` stands for its items."""
     items = tuple(item for value in values for item in _list(name, value, kind))
     return items or _refuse(name, "one or more", [])
+
+
+def as_path(value: PathLike) -> Path:
+    return Path(_path("the path", value))
 
 
 def _path(name: str, value: Any) -> str:

@@ -1,4 +1,5 @@
 import gzip
+from importlib.metadata import version
 from pathlib import Path
 
 import ir_measures
@@ -118,7 +119,11 @@ def test_settings_lie_beside_the_run(tmp_path):
     assert runs.read_settings(tmp_path / "a.run") == {}
     runs.write_settings(tmp_path / "a.run", {"k": 5, "topics": Path("t.txt")})
     assert (tmp_path / "a.run.settings.json").exists()
-    assert runs.read_settings(tmp_path / "a.run") == {"k": 5, "topics": "t.txt"}
+    assert runs.read_settings(tmp_path / "a.run") == {
+        "version": version("trecqa"),
+        "k": 5,
+        "topics": str(Path.cwd() / "t.txt"),
+    }
 
 
 def test_a_hash_in_an_id_makes_no_comment(tmp_path):

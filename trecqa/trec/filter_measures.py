@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from trecqa.trec.qrels import Qrels
+from trecqa.trec.runs import AnyRun, as_run
 from trecqa.trec.scores import Scores, align, summarise
 from trecqa.trec.search_measures import score_search
 
@@ -50,14 +51,14 @@ class Outcome:
 
 
 def score_filter(
-    run: Mapping[str, Mapping[str, float]],
+    run: AnyRun,
     qrels: Qrels,
     *,
     beta: float | None = None,
     skip_missing: bool = False,
 ) -> Scores:
     """Every document of the run counts as delivered; `AP` scores the run as a routing ranking."""
-    run = align(run, qrels)
+    run = align(as_run(run), qrels)
     outcomes = {topic: Outcome.of(run.get(topic, ()), grades) for topic, grades in qrels.items()}
     routing = score_search(run, qrels, measures=[ROUTING_AP]).topics
     topics = {

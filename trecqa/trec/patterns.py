@@ -6,6 +6,7 @@ from pathlib import Path
 
 import regex  # unlike `re`, it can give up on a pattern that backtracks without end
 
+from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.trec.runs import NIL, Response
@@ -29,8 +30,9 @@ class Pattern:
             raise bad_line(self.path, self.line, "this pattern backtracks too much; simplify it") from error
 
 
-def read_patterns(path: Path) -> dict[str, list[Pattern]]:
+def read_patterns(path: PathLike) -> dict[str, list[Pattern]]:
     """Each question's patterns. The pattern NIL says that the question has no answer in the collection."""
+    path = as_path(path)
     patterns: dict[str, list[Pattern]] = {}
     for line, (topic, text) in parse_table(path, read_text(path), [("topic", "text")]).columns(
         "topic", "text"

@@ -1,12 +1,12 @@
 """The measures of the TREC-9 question answering track."""
 
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 
+from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.trec.patterns import Pattern, is_correct
-from trecqa.trec.runs import NIL, Response
+from trecqa.trec.runs import NIL, AnyQARun, as_qa_run
 from trecqa.trec.scores import Scores, align, summarise
 from trecqa.trec.tables import parse_table
 
@@ -14,10 +14,10 @@ DEPTH = 5  # responses that count for each question
 RIGHT = 1  # NIST's other judgements are -1 wrong, 2 unsupported and 3 inexact
 
 
-def read_judgements(path: Path) -> dict[str, set[str]]:
+def read_judgements(path: PathLike) -> dict[str, set[str]]:
     """For each question, the documents from which a response was judged right."""
     layouts = [("topic", "0", "docno", "grade", "text"), ("topic", "docno", "grade", "text")]
-    table = parse_table(path, read_text(path), layouts)
+    table = parse_table(path := as_path(path), read_text(path), layouts)
     supporting: dict[str, set[str]] = {}
     for line, (topic, docno, grade) in table.columns("topic", "docno", "grade"):
         docnos = supporting.setdefault(topic, set())
@@ -29,7 +29,7 @@ def read_judgements(path: Path) -> dict[str, set[str]]:
 
 
 def score_qa(
-    run: Mapping[str, Sequence[Response]],
+    run: AnyQARun,
     patterns: Mapping[str, Sequence[Pattern]],
     *,
     limit: int = 250,
@@ -37,7 +37,7 @@ def score_qa(
     skip_missing: bool = False,
 ) -> Scores:
     """`MRR` and `answered`; with judgements, also `strict-MRR` and `strict-answered`."""
-    run, supporting = align(run, patterns), align(judgements or {}, patterns)
+    run, supporting = align(as_qa_run(run), patterns), align(judgements or {}, patterns)
     topics = {}
     for topic, answers in patterns.items():
         responses = enumerate(run.get(topic, ())[:DEPTH], 1)

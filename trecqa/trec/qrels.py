@@ -1,8 +1,8 @@
 """Relevance judgements: for each topic, the grade of each judged document. Above zero is relevant."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
+from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.outputs import whole_file
@@ -15,8 +15,8 @@ LAYOUTS = [("topic", "", "docno", "grade"), ("topic", "docno", "grade"), ("topic
 MAX_GRADE = 1000  # trec_eval keeps a counter for every grade up to the highest
 
 
-def read_qrels(path: Path) -> Qrels:
-    table = parse_table(path, read_text(path), LAYOUTS)
+def read_qrels(path: PathLike) -> Qrels:
+    table = parse_table(path := as_path(path), read_text(path), LAYOUTS)
     rows = table.columns("topic", "docno", "grade")
     if table.layout == LAYOUTS[0] and all(_is_smart(cells) for _, cells in table.rows()):
         rows = ((line, (plain_number(cells[0]), plain_number(cells[1]), "1")) for line, cells in table.rows())
@@ -32,8 +32,8 @@ def read_qrels(path: Path) -> Qrels:
     return qrels
 
 
-def write_qrels(path: Path, qrels: Mapping[str, Mapping[str, int]]) -> None:
-    with whole_file(path) as file:
+def write_qrels(path: PathLike, qrels: Mapping[str, Mapping[str, int]]) -> None:
+    with whole_file(as_path(path)) as file:
         for topic, grades in qrels.items():
             file.writelines(f"{first_cell(topic)} 0 {docno} {grade}\n" for docno, grade in grades.items())
 

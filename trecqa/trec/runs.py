@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.outputs import settings_path, whole_file
 from trecqa.trec.tables import bad_line, first_cell, parse_table
 
 Run = dict[str, dict[str, float]]  # topic, docno, score
+Ranking = Sequence[tuple[str, float]]  # docnos and scores, best first
 
 NIL = "NIL"
 RUN_LAYOUT = ("topic", "", "docno", "rank", "score", "")
@@ -35,11 +37,56 @@ class Response:
     text: str
 
 
-def write_run(path: Path, rankings: Iterable[tuple[str, Sequence[tuple[str, float]]]], tag: str) -> None:
-    """Write each topic's (docno, score) pairs, given best first."""
+class _Filtered(Protocol):
+    def rankings(self) -> Mapping[str, Ranking]: ...
+
+
+class _Answered(Protocol):
+    @property
+    def answers(self) -> Sequence[Any]: ...
+
+
+# By topic, as `rank`, `filter_run` and `ask_many` give them, or as they are read from a file.
+AnyRun = Mapping[str, Ranking | Mapping[str, float]] | Iterable[tuple[str, Ranking]] | _Filtered
+AnyQARun = Mapping[str, Sequence[Response] | _Answered] | Iterable[tuple[str, Sequence[Response]]]
+
+
+def as_run(run: AnyRun) -> Run:
+    """Scores that keep each ranking in its order, as those in its file would."""
+    return {topic: _scores(found) for topic, found in _by_topic(run)}
+
+
+def _scores(found: Ranking | Mapping[str, float]) -> dict[str, float]:
+    if isinstance(found, Mapping):
+        return dict(found)
+    return dict(zip((docno for docno, _ in found), _falling([score for _, score in found]), strict=True))
+
+
+def as_qa_run(run: AnyQARun) -> dict[str, Sequence[Response]]:
+    return {question: _responses(found) for question, found in _by_topic(run)}
+
+
+def _responses(found: Sequence[Response] | _Answered) -> Sequence[Response]:
+    if hasattr(found, "answers"):
+        return [Response(answer.docno, answer.confidence, answer.window) for answer in found.answers]
+    return found
+
+
+def _by_topic(run: Any) -> Iterator[tuple[str, Any]]:
+    run = run.rankings() if hasattr(run, "rankings") else run
+    for pair in run.items() if isinstance(run, Mapping) else run:
+        if not isinstance(pair, tuple):
+            raise InputError(
+                "a run goes by topic: read it with read_run, or give rank or ask_many a dictionary of texts by id"
+            )
+        yield str(pair[0]), pair[1]
+
+
+def write_run(path: PathLike, rankings: AnyRun, tag: str = "trecqa") -> None:
     _check_tag(tag)
-    with whole_file(path) as file:
-        for topic, ranking in rankings:
+    with whole_file(as_path(path)) as file:
+        for topic, found in _by_topic(rankings):
+            ranking = [(d, found[d]) for d in ranked(found)] if isinstance(found, Mapping) else found
             scored = zip(ranking, _falling([score for _, score in ranking]), strict=True)
             lines = [
                 f"{first_cell(topic)} Q0 {docno} {rank} {score:.9g} {tag}\n"
@@ -48,11 +95,11 @@ def write_run(path: Path, rankings: Iterable[tuple[str, Sequence[tuple[str, floa
             file.write("".join(lines))
 
 
-def write_qa_run(path: Path, responses: Iterable[tuple[str, Sequence[Response]]], tag: str) -> None:
-    """Write each question's responses, given best first."""
+def write_qa_run(path: PathLike, responses: AnyQARun, tag: str = "trecqa") -> None:
     _check_tag(tag)
-    with whole_file(path) as file:
-        for question, ranking in responses:
+    with whole_file(as_path(path)) as file:
+        for question, found in _by_topic(responses):
+            ranking = _responses(found)
             scored = zip(ranking, _falling([response.score for response in ranking]), strict=True)
             for rank, (response, score) in enumerate(scored, 1):
                 start = f"{first_cell(question)} Q0 {response.docno} {rank} {score:.9g} {tag}"
@@ -77,8 +124,8 @@ def _falling(scores: Sequence[float]) -> list[float]:
     return np.copysign(np.abs(steps).astype(np.int32).view(np.float32), steps).tolist()
 
 
-def read_run(path: Path) -> Run:
-    return _parse_run(path, read_text(path))
+def read_run(path: PathLike) -> Run:
+    return _parse_run(path := as_path(path), read_text(path))
 
 
 def _parse_run(path: Path, text: str) -> Run:
@@ -100,9 +147,9 @@ def ranked(scores: Mapping[str, float]) -> list[str]:
     return [docno for _, docno in sorted(zip(scores.values(), scores, strict=True), reverse=True)]
 
 
-def read_qa_run(path: Path) -> dict[str, list[Response]]:
+def read_qa_run(path: PathLike) -> dict[str, list[Response]]:
     """Each question's responses, in the order of their ranks."""
-    table = parse_table(path, read_text(path), [QA_LAYOUT])
+    table = parse_table(path := as_path(path), read_text(path), [QA_LAYOUT])
     run: dict[str, dict[float, Response]] = {}
     for line, (topic, docno, cell, score, text) in table.columns("topic", "docno", "rank", "score", "text"):
         if (rank := table.number(line, "rank", cell)) in (responses := run.setdefault(topic, {})):
@@ -111,8 +158,9 @@ def read_qa_run(path: Path) -> dict[str, list[Response]]:
     return {topic: [responses[rank] for rank in sorted(responses)] for topic, responses in run.items()}
 
 
-def read_ranked_lists(path: Path) -> dict[str, list[str]]:
-    """Each topic's docnos, best first, from a run or NIST's top_docs: one file or a folder of them."""
+def read_ranked_lists(path: PathLike, depth: int | None = None) -> dict[str, list[str]]:
+    """Each topic's best docnos in order, from a run or NIST's top_docs: one file or a folder of them."""
+    path = as_path(path)
     lists: dict[str, list[str]] = {}
     files = [
         file for file in sorted(path.glob("[!.]*")) if file.is_file() and file.suffix not in _SIDE_SUFFIXES
@@ -121,7 +169,7 @@ def read_ranked_lists(path: Path) -> dict[str, list[str]]:
         text = read_text(file)
         found = _top_docs(file, text) or {t: ranked(scores) for t, scores in _parse_run(file, text).items()}
         for topic, docnos in found.items():
-            lists[topic] = list(dict.fromkeys(lists.get(topic, []) + docnos))
+            lists[topic] = list(dict.fromkeys(lists.get(topic, []) + docnos))[:depth]
     if not lists:
         raise InputError(f"{path} holds no ranked lists")
     return lists
@@ -141,14 +189,23 @@ def _top_docs(path: Path, text: str) -> dict[str, list[str]]:
     return {topic: [docno for _, docno in sorted(pairs)] for topic, pairs in lists.items()}
 
 
-def write_settings(run_path: Path, settings: Mapping[str, Any]) -> None:
-    with whole_file(settings_path(run_path)) as file:
-        file.write(json.dumps(dict(settings), indent=2, default=str) + "\n")
+def write_settings(run_path: PathLike, settings: Mapping[str, Any]) -> None:
+    """With the version of trecqa. A path is saved whole, and a dataclass as an object."""
+    from importlib.metadata import version
+
+    with whole_file(settings_path(as_path(run_path))) as file:
+        file.write(json.dumps({"version": version("trecqa"), **settings}, indent=2, default=_saved) + "\n")
 
 
-def read_settings(run_path: Path) -> dict[str, Any]:
+def _saved(value: Any) -> object:
+    if isinstance(value, Path):
+        return str(value.resolve())
+    return vars(value) if is_dataclass(value) else str(value)
+
+
+def read_settings(run_path: PathLike) -> dict[str, Any]:
     """The settings saved beside a run; none for another system's run."""
-    if not (path := settings_path(run_path)).exists():
+    if not (path := settings_path(as_path(run_path))).exists():
         return {}
     try:
         settings = json.loads(read_text(path))

@@ -7,7 +7,7 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.trec.qrels import MAX_GRADE, Qrels
-from trecqa.trec.runs import ranked
+from trecqa.trec.runs import AnyRun, as_run, ranked
 from trecqa.trec.scores import Scores, align, summarise
 
 MEASURES = ("AP", "nDCG@10", "P@10", "R@1000", "RR")
@@ -15,7 +15,7 @@ _UNRETRIEVED = "no docno has a space"
 
 
 def score_search(
-    run: Mapping[str, Mapping[str, float]],
+    run: AnyRun,
     qrels: Qrels,
     *,
     measures: Sequence[str] = MEASURES,
@@ -24,7 +24,7 @@ def score_search(
     """Any measures that ir-measures can parse, under the names given."""
     import ir_measures
 
-    run = align(run, qrels)
+    run = align(as_run(run), qrels)
     parsed = {name: _measure(name) for name in measures}
     # Only some of the library's providers break ties as trec_eval does, so none is shown a tie.
     untied = {

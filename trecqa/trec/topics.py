@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.trec.tables import HEADINGS, bad_line, heading, lines_of, parse_table
@@ -43,7 +44,8 @@ class NumberedQuestion:
     text: str
 
 
-def read_topics(path: Path) -> list[Topic]:
+def read_topics(path: PathLike) -> list[Topic]:
+    path = as_path(path)
     topics: dict[str, Topic] = {}
     for line, (topic, *parts) in _records(path, read_text(path)):
         if len(topic.split()) != 1:
@@ -56,7 +58,7 @@ def read_topics(path: Path) -> list[Topic]:
     return list(topics.values())
 
 
-def read_questions(path: Path) -> list[NumberedQuestion]:
+def read_questions(path: PathLike) -> list[NumberedQuestion]:
     """The questions of a file, empty ones included."""
     return [NumberedQuestion(topic.id, topic.text()) for topic in read_topics(path)]
 
