@@ -95,7 +95,7 @@ def eval_filter(
     as_json: JsonOption = False,
 ) -> None:
     """Score filtering and routing runs: the TREC utilities, precision, recall, F and routing AP."""
-    from trecqa.filtering.course import check_filter_run
+    from trecqa.filtering.timeline import check_filter_run
 
     if beta is not None and not 0 <= beta <= 1000:
         raise typer.BadParameter("give a number from 0 to 1000", param_hint="--beta")

@@ -116,7 +116,7 @@ def rarest(labels: np.ndarray) -> np.ndarray:
     return order[labels[:, order].argmax(axis=1)]
 
 
-def doubts(labels: np.ndarray, fits: np.ndarray) -> list[SuspectLabel]:
+def suspect_labels(labels: np.ndarray, fits: np.ndarray) -> list[SuspectLabel]:
     """The most doubtful first. A document with any label that fits, or cannot be checked, is left alone."""
     own, others = np.where(labels, fits, -np.inf), np.where(labels | np.isnan(fits), -np.inf, fits)
     suspected = (own.max(axis=1) < POOR_FIT) & (others.max(axis=1) > GOOD_FIT)
@@ -130,7 +130,7 @@ def doubts(labels: np.ndarray, fits: np.ndarray) -> list[SuspectLabel]:
 def cleaned(labels: np.ndarray, fits: np.ndarray, group: np.ndarray, wordless: np.ndarray) -> np.ndarray:
     """The labels with each fault corrected. A class that would be left with no example keeps those that it had."""
     corrected = labels.copy()
-    for suspect in doubts(labels, fits):
+    for suspect in suspect_labels(labels, fits):
         corrected[suspect.document, [suspect.label, suspect.rival]] = False, True
     # A label counts for its document when it fits more than halfway, and slightly when it cannot be checked.
     support = (np.nan_to_num(fits - 0.5, nan=0.01) * corrected).sum(axis=1)

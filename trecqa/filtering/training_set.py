@@ -59,19 +59,19 @@ class TrainingSet:
         counts = vectoriser.training(vectoriser.stored(snapshot, numbers), [])[0].counts
         self.vectors = TfIdf(counts)(counts)[:, np.unique(counts.indices)]
         self.wordless = np.diff(self.vectors.indptr) == 0
-        self.twins = cleaning.near_duplicates(self.vectors, self.labels, overlap)
-        group = cleaning.duplicate_groups(self.twins, len(rows))
+        self.near_duplicates = cleaning.near_duplicates(self.vectors, self.labels, overlap)
+        group = cleaning.duplicate_groups(self.near_duplicates, len(rows))
         self.fits = cleaning.held_out_fits(self.vectors, self.labels, group)
-        self.mended = cleaning.cleaned(self.labels, self.fits, group, self.wordless)
+        self.corrected = cleaning.cleaned(self.labels, self.fits, group, self.wordless)
 
     def named(self, labels: np.ndarray) -> str:
         return " ".join(self.classes[label] for label in np.flatnonzero(labels))
 
     def cleaned_qrels(self) -> Qrels:
         qrels = {topic: dict(grades) for topic, grades in self.qrels.items()}
-        for row, label in np.argwhere(self.labels != self.mended).tolist():
+        for row, label in np.argwhere(self.labels != self.corrected).tolist():
             grades = qrels.get(self.classes[label], {})
-            grades[self.docnos[row]] = int(self.mended[row, label])
+            grades[self.docnos[row]] = int(self.corrected[row, label])
             if self.wordless[row]:  # it is no example of what is not relevant either
                 del grades[self.docnos[row]]
         return qrels

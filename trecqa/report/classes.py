@@ -23,7 +23,7 @@ def classes_report(examples: TrainingSet) -> Report:
         _empty(examples),
         _duplicates(examples),
         _overlaps(examples),
-        _doubts(examples, unchecked),
+        _suspect_labels(examples, unchecked),
         _changes(examples),
     ]
     counts = [
@@ -108,7 +108,10 @@ def _duplicates(examples: TrainingSet) -> Section:
         f"Documents with different labels and a cosine over {examples.overlap:g}. Cleaning gives them all the "
         "labels of the one that the other documents support best.",
         ["cosine", "docno", "title", "classes", "other docno", "other title", "other classes"],
-        [[t.cosine, *_describe(examples, t.first), *_describe(examples, t.second)] for t in examples.twins],
+        [
+            [t.cosine, *_describe(examples, t.first), *_describe(examples, t.second)]
+            for t in examples.near_duplicates
+        ],
     )
 
 
@@ -159,7 +162,7 @@ def _not_checked(names: Sequence[str], most: int | None = None) -> str:
     )
 
 
-def _doubts(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
+def _suspect_labels(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
     names = examples.classes
     return Section(
         "wrong-labels",
@@ -170,7 +173,7 @@ def _doubts(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
         ["docno", "title", "class", "fit", "likelier class", "its fit"],
         [
             [*_describe(examples, d.document)[:2], names[d.label], d.fit, names[d.rival], d.rival_fit]
-            for d in cleaning.doubts(examples.labels, examples.fits)
+            for d in cleaning.suspect_labels(examples.labels, examples.fits)
         ],
         # A label is doubted only for another class's sake, so one class that can be learned is not enough.
         skipped="Not checked" if len(names) - len(unchecked) < 2 else "",
@@ -178,7 +181,7 @@ def _doubts(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
 
 
 def _changes(examples: TrainingSet) -> Section:
-    changed = np.flatnonzero((examples.labels != examples.mended).any(axis=1)).tolist()
-    rows = [[*_describe(examples, row), examples.named(examples.mended[row])] for row in changed]
+    changed = np.flatnonzero((examples.labels != examples.corrected).any(axis=1)).tolist()
+    rows = [[*_describe(examples, row), examples.named(examples.corrected[row])] for row in changed]
     caption = "How the qrels that --clean writes differ from those given. No class loses its last example."
     return Section("changes", "Changes", caption, ["docno", "title", "classes", "after cleaning"], rows)

@@ -5,8 +5,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from trecqa.errors import InputError
-from trecqa.filtering.course import Course, check_filter_run, order_of, periods_of
 from trecqa.filtering.stream import Period
+from trecqa.filtering.timeline import Timeline, check_filter_run, order_of, periods_of
 from trecqa.report import by_topic, over_time
 from trecqa.report.by_topic import Scored
 from trecqa.report.inputs import given_or_saved, guard_of, run_names, snapshot_of
@@ -50,7 +50,7 @@ def filter_report(
     if measure not in (known := next(iter(scored[0].scores.topics.values()))):
         raise InputError(f"unknown measure {measure!r}; the known ones are {', '.join(known)}")
 
-    followed = _courses(scored, paths, records, qrels, grades, stream, doubts, notes)
+    followed = _timelines(scored, paths, records, qrels, grades, stream, doubts, notes)
 
     def topics_in(path: Path) -> dict[str, Topic]:
         found = align({topic.id: topic for topic in read_topics(path)}, grades)
@@ -94,7 +94,7 @@ def filter_report(
     return Report("Filtering", list(filter(None, sections)), list(dict.fromkeys(doubts + notes)), guard)
 
 
-def _courses(
+def _timelines(
     scored: Sequence[Scored],
     paths: Mapping[str, Path],
     records: Mapping[str, list[Period]],
@@ -103,7 +103,7 @@ def _courses(
     stream: Path | None,
     doubts: list[str],
     notes: list[str],
-) -> list[Course]:
+) -> list[Timeline]:
     """The runs that can be followed in time: by their own record, by their stream, or by another run's record."""
     followed = []
 
@@ -127,7 +127,7 @@ def _courses(
             doubts += check_stream(qrels, grades, found[0], order_of(found[1]))
         periods = found[1] if found else []
         if not own.routing and (known_order := record or periods):
-            followed.append(Course(own.name, place, own.run, known_order, bool(record), grades))
+            followed.append(Timeline(own.name, place, own.run, known_order, bool(record), grades))
         elif not own.routing:
             notes.append(
                 f"{own.name} has no record of its snapshots; give its stream with -i to follow it in time."

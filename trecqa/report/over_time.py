@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from trecqa.filtering.course import Course, order_of
 from trecqa.filtering.stream import Period
+from trecqa.filtering.timeline import Timeline, order_of
 from trecqa.report.page import Section
 from trecqa.report.plots import Plot, Trace, axes, axis, colour, trace
 
@@ -18,31 +18,33 @@ _MAX_DATES = 6  # on an axis
 _DASHES = ("solid", "dash", "dot")
 
 
-def sections(courses: Sequence[Course]) -> list[Section]:
-    staged = [c for c in courses if c.recorded and any("primary" in period.passed for period in c.periods)]
-    moving = [c for c in courses if c.recorded and c.periods[0].thresholds]
+def sections(timelines: Sequence[Timeline]) -> list[Section]:
+    staged = [c for c in timelines if c.recorded and any("primary" in period.passed for period in c.periods)]
+    moving = [c for c in timelines if c.recorded and c.periods[0].thresholds]
     return [
         *([_stage("primary", staged), _stage("secondary", staged)] if staged else []),
-        *(_utility(courses) if courses else []),
+        *(_utility(timelines) if timelines else []),
         *([_thresholds(moving)] if moving else []),
     ]
 
 
-def _stage(stage: str, courses: Sequence[Course]) -> Section:
+def _stage(stage: str, timelines: Sequence[Timeline]) -> Section:
     traces, rows = [], []
-    for course in courses:
+    for timeline in timelines:
         came, passed = (
-            course.arrived() if stage == "primary" else course.passed("primary"),
-            course.passed(stage),
+            timeline.arrived() if stage == "primary" else timeline.passed("primary"),
+            timeline.passed(stage),
         )
         for column, kind in enumerate(["relevant", "not relevant"]):
-            counts = list(zip(course.seen, came[:, column].tolist(), passed[:, column].tolist(), strict=True))
+            counts = list(
+                zip(timeline.seen, came[:, column].tolist(), passed[:, column].tolist(), strict=True)
+            )
             shares = [through / total if total else None for _, total, through in counts]
-            name = f"{course.name}, {kind}"
+            name = f"{timeline.name}, {kind}"
             hover = (f"{name}\n{through:,} of {total:,}" for _, total, through in counts)
-            line = {"color": colour(course.place), "dash": _DASHES[column]}
-            traces.append(trace(name, colour(course.place), course.seen, shares, hover, line=line))
-            rows += [[course.name, kind, *own, share] for own, share in zip(counts, shares, strict=True)]
+            line = {"color": colour(timeline.place), "dash": _DASHES[column]}
+            traces.append(trace(name, colour(timeline.place), timeline.seen, shares, hover, line=line))
+            rows += [[timeline.name, kind, *own, share] for own, share in zip(counts, shares, strict=True)]
     among, figure = ("that arrived", 2) if stage == "primary" else ("that the primary filter passed", 3)
     return Section(
         stage,
@@ -51,25 +53,27 @@ def _stage(stage: str, courses: Sequence[Course]) -> Section:
         f"The paper's figure {figure}.",
         ["run", "kind", "seen", "arrived", "passed", "share"],
         rows,
-        Plot(traces, axes(_stream_axis(courses), axis("passed", tickformat=".1~%", rangemode="tozero"))),
+        Plot(traces, axes(_stream_axis(timelines), axis("passed", tickformat=".1~%", rangemode="tozero"))),
     )
 
 
-def _utility(courses: Sequence[Course]) -> list[Section]:
-    finest = max((course.seen for course in courses), key=len)
-    lines = [(own, own.gains()) for own in (_regrouped(course, finest) for course in courses)]
-    layout = axes(_stream_axis(courses), axis("mean utility", rangemode="tozero"))
+def _utility(timelines: Sequence[Timeline]) -> list[Section]:
+    finest = max((timeline.seen for timeline in timelines), key=len)
+    lines = [(own, own.gains()) for own in (_regrouped(timeline, finest) for timeline in timelines)]
+    layout = axes(_stream_axis(timelines), axis("mean utility", rangemode="tozero"))
 
     def rows(values: Callable[[np.ndarray], np.ndarray]) -> list[list[object]]:
         return [
             [c.name, *point] for c, own in lines for point in zip(c.seen, values(own).tolist(), strict=True)
         ]
 
-    def bars(course: Course, gains: np.ndarray, place: int) -> Trace:
+    def bars(timeline: Timeline, gains: np.ndarray, place: int) -> Trace:
         """The runs' bars share the width of the stretch that they stand for."""
-        width = np.diff([0, *course.seen]) * 0.9 / len(lines)
+        width = np.diff([0, *timeline.seen]) * 0.9 / len(lines)
         placed = {"width": width.tolist(), "offset": (width * (place - len(lines))).tolist()}
-        return trace(course.name, colour(course.place), course.seen, gains.tolist(), type="bar", **placed)
+        return trace(
+            timeline.name, colour(timeline.place), timeline.seen, gains.tolist(), type="bar", **placed
+        )
 
     sums = [trace(c.name, colour(c.place), [0, *c.seen], [0, *own.cumsum().tolist()]) for c, own in lines]
     return [
@@ -93,18 +97,18 @@ def _utility(courses: Sequence[Course]) -> list[Section]:
     ]
 
 
-def _regrouped(course: Course, ends: Sequence[int]) -> Course:
+def _regrouped(timeline: Timeline, ends: Sequence[int]) -> Timeline:
     """With periods that end after these numbers of documents: a longer period would seem to earn more."""
-    order = order_of(course.periods)
+    order = order_of(timeline.periods)
     edges = [0, *(end for end in ends if end < len(order)), len(order)]
     periods = [Period(end, None, order[start:end], [], {}, {}) for start, end in pairwise(edges)]
-    return replace(course, periods=periods, recorded=False)
+    return replace(timeline, periods=periods, recorded=False)
 
 
-def _stream_axis(courses: Sequence[Course]) -> dict[str, Any]:
+def _stream_axis(timelines: Sequence[Timeline]) -> dict[str, Any]:
     """From zero. If the stream has dates, some of the snapshots are labelled with theirs."""
     plain = axis("documents seen", rangemode="tozero")
-    periods = max(([period for period in course.periods if period.day] for course in courses), key=len)
+    periods = max(([period for period in timeline.periods if period.day] for timeline in timelines), key=len)
     if not periods:
         return plain
     dated = periods[:: -ceil(len(periods) / _MAX_DATES)][::-1]
@@ -114,24 +118,26 @@ def _stream_axis(courses: Sequence[Course]) -> dict[str, Any]:
     }
 
 
-def _thresholds(courses: Sequence[Course]) -> Section:
+def _thresholds(timelines: Sequence[Timeline]) -> Section:
     traces, rows = [], []
-    for course in courses:
-        shade = colour(course.place)
-        for place, kind in enumerate(course.periods[0].thresholds):
-            levels = [list(period.thresholds[kind].values()) for period in course.periods]
+    for timeline in timelines:
+        shade = colour(timeline.place)
+        for place, kind in enumerate(timeline.periods[0].thresholds):
+            levels = [list(period.thresholds[kind].values()) for period in timeline.periods]
             low, middle, high = (list(map(of, levels)) for of in (min, median, max))
-            name, line = f"{course.name}, {kind}", {"color": shade, "dash": _DASHES[place % len(_DASHES)]}
+            name, line = f"{timeline.name}, {kind}", {"color": shade, "dash": _DASHES[place % len(_DASHES)]}
             band = {"fill": "toself", "fillcolor": f"{shade}26", "mode": "none", "hoverinfo": "skip"}
-            outline = course.seen + course.seen[::-1], low + high[::-1]
+            outline = timeline.seen + timeline.seen[::-1], low + high[::-1]
             traces.append(trace(name, shade, *outline, legendgroup=name, showlegend=False, **band))
-            traces.append(trace(name, shade, course.seen, middle, legendgroup=name, line=line))
-            rows += [[course.name, kind, *own] for own in zip(course.seen, low, middle, high, strict=True)]
+            traces.append(trace(name, shade, timeline.seen, middle, legendgroup=name, line=line))
+            rows += [
+                [timeline.name, kind, *own] for own in zip(timeline.seen, low, middle, high, strict=True)
+            ]
     return Section(
         "thresholds",
         "Thresholds over time",
         "The line is the median of the topics. The band runs from the lowest to the highest.",
         ["run", "threshold", "seen", "lowest", "median", "highest"],
         rows,
-        Plot(traces, axes(_stream_axis(courses), axis("threshold"))),
+        Plot(traces, axes(_stream_axis(timelines), axis("threshold"))),
     )

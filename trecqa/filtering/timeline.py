@@ -51,7 +51,7 @@ def periods_of(snapshot: Snapshot) -> list[Period]:
 
 
 @dataclass(frozen=True)
-class Course:
+class Timeline:
     """A run along its stream. Counts are periods by two: pairs of topic and document that are relevant, and not."""
 
     name: str
