@@ -16,6 +16,7 @@ SETTINGS = Option("Change a parameter of the method.", flag="--set", metavar="NA
 SOURCES = Option("Use only documents from these paths.", flag="--source", metavar="GLOB")
 WEIGHTING = Option("bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc.", metavar="SCHEME")
 SEARCH_WEIGHTING = replace(WEIGHTING, help=f"Rank by words alone, with {WEIGHTING.help}")
+SECTION = Option("A heading or term, or part of one; `Chapter > Heading` if it repeats.", metavar="NAME")
 PAGE = Option("A page or slide, counted from 1.", min=1, metavar="N")
 START = Option("An offset in the text, such as the `start` of an answer or a hit.", min=0, metavar="N")
 END = Option("The offset at which to stop.", min=0, metavar="N")

@@ -12,6 +12,7 @@ from trecqa.cli.options import (
     IndexOption,
     JsonOption,
     OutputOption,
+    PathsOption,
     PipelineOption,
     RankerOption,
     ReaderOption,
@@ -20,9 +21,10 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, styled, trail
+from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, say_paths, styled
 from trecqa.files import decode
 from trecqa.options import AskOptions
+from trecqa.viewing.citations import trail
 
 if TYPE_CHECKING:
     from trecqa.qa.answers import Answers
@@ -36,6 +38,7 @@ def ask(
     *,
     options: AskOptions,
     every: Annotated[bool, typer.Option("--all", help="Also show the guesses near 0%.")] = False,
+    paths: PathsOption = False,
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
     reader: ReaderOption = None,
@@ -52,10 +55,15 @@ def ask(
         result = collection.ask(text, **vars(options))
     for line in result.notes:
         note(line)
+    count = len(result.answers) if every else result.shown
     if json:
         say_json(result)
+    elif paths:
+        if not result.confident:
+            note(f"No confident answer. {result.doubt}")
+        say_paths(answer.source for answer in result.answers[:count])
     else:
-        _show(result, len(result.answers) if every else result.shown)
+        _show(result, count)
 
 
 @with_flags(AskOptions, without=["explain"])

@@ -1,5 +1,6 @@
 """Every command runs under the guard for outputs, which learns its files from its arguments."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from pathlib import Path
@@ -18,6 +19,7 @@ def guarded(command: Callable[..., None], writes_run: bool) -> Callable[..., Non
 
     @wraps(command)
     def run(**given: Any) -> None:
+        _import_without_pandas()
         guard = Guard(*_inputs(given))
         if output := given.get("output"):
             guard.check(*(run_files(output) if writes_run else [output]))
@@ -25,6 +27,16 @@ def guarded(command: Callable[..., None], writes_run: bool) -> Callable[..., Non
             return command(**given)
 
     return run
+
+
+def _import_without_pandas() -> None:
+    """sqlite-utils imports pandas if it is installed, for a type that we never store: a third of a search's time."""
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        try:
+            import sqlite_utils  # noqa: F401
+        finally:
+            del sys.modules["pandas"]
 
 
 def _inputs(given: Mapping[str, Any]) -> Iterator[Path | str]:

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from trecqa.cli.output import cited, counted, marked, note, quoted, say, styled, trail
+from trecqa.cli.output import cited, counted, marked, note, quoted, say, say_paths, styled
+from trecqa.viewing.citations import trail
 
 if TYPE_CHECKING:
     from trecqa.search.results import Count, Line, Results
@@ -33,8 +34,7 @@ def show(results: "Results[Any]") -> None:
 
 def show_paths(results: "Results[Any]") -> None:
     """Each file once, and nothing else on standard output."""
-    for path in dict.fromkeys(each.source for hit in results.hits for each in (hit, *hit.copies)):
-        say(path.replace("\n", "\ufffd"))
+    say_paths(each.source for hit in results.hits for each in (hit, *hit.copies))
 
 
 def total(results: "Results[Any]") -> str:

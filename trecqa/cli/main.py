@@ -4,14 +4,14 @@ import gc
 import io
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from trecqa import progress
 from trecqa.cli.guarding import guarded
-from trecqa.cli.output import note, progress_bar
+from trecqa.cli.output import note, progress_bar, say
 from trecqa.errors import TrecqaError
 from trecqa.parallel import relax_collector
 
@@ -22,7 +22,6 @@ COMMANDS = {
     "tag": "indexing.tag",
     "remove": "indexing.remove",
     "status": "upkeep.status",
-    "show": "upkeep.show",
     "check": "upkeep.check",
     "compact": "upkeep.compact",
     "models": "upkeep.models",
@@ -30,6 +29,8 @@ COMMANDS = {
     "search": "searching.search",
     "sentences": "searching.sentences",
     "similar": "searching.similar",
+    "show": "viewing.show",
+    "open": "viewing.open_",
     "run qa": "answering.run_qa",
     "run search": "searching.run_search",
     "run filter": "filter_runs.run_filter",
@@ -54,6 +55,7 @@ COMMANDS = {
     "vocab list": "vocabularies.show",
     "vocab remove": "vocabularies.remove",
     "serve": "serving.serve",
+    "mcp": "serving.mcp",
 }
 GROUPS = {
     "": "Cited answers, sentence search and adaptive filtering over your own documents.",
@@ -67,8 +69,24 @@ GROUPS = {
 
 class Group(TyperGroup):
     def __init__(self, name: str) -> None:
-        super().__init__(name=name, help=GROUPS[name], no_args_is_help=True, rich_markup_mode=None)
+        super().__init__(
+            name=name,
+            help=GROUPS[name],
+            params=[] if name else _own_options(),
+            no_args_is_help=True,
+            rich_markup_mode=None,
+            context_settings={"help_option_names": ["-h", "--help"]},
+        )
         self.prefix = f"{name} ".lstrip()
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if near := get_close_matches(args[0], names, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {near[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def list_commands(self, ctx: Any) -> list[str]:
         paths = (path.removeprefix(self.prefix) for path in COMMANDS if path.startswith(self.prefix))
@@ -88,7 +106,29 @@ class Group(TyperGroup):
         return typer.main.get_command(app)
 
 
+def _own_options() -> list[Any]:
+    """`--version`, and the two of typer's that set up completion in a shell."""
+    app = typer.Typer(rich_markup_mode=None)
+    option = typer.Option(
+        "--version", "-V", callback=_version, is_eager=True, help="Show the version and exit."
+    )
+
+    @app.command()
+    def options(version: Annotated[bool, option] = False) -> None: ...
+
+    return typer.main.get_command(app).params
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"trecqa {version('trecqa')}")
+        sys.exit(0)
+
+
 def main() -> None:
+    _version(sys.argv[1:] == ["--version"])  # before any option is parsed, which imports Pydantic
     relax_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a document's letters

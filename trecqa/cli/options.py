@@ -40,9 +40,9 @@ def joined(words: list[str]) -> str:
     )
 
 
-def _flag(name: str, option: Option) -> Any:
-    flag = option.flag or f"--{name.replace('_', '-')}"
-    return typer.Option(flag, min=option.min, metavar=option.metavar, help=option.help)
+def flag(name: str, option: Option) -> Any:
+    spelt = option.flag or f"--{name.replace('_', '-')}"
+    return typer.Option(spelt, min=option.min, metavar=option.metavar, help=option.help)
 
 
 IndexOption = Annotated[
@@ -52,10 +52,11 @@ IndexOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+PathsOption = Annotated[bool, typer.Option("--paths", help="Print only the results' files, each once.")]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
-CountOption = Annotated[int, _flag("k", COUNT)]
-SetOption = Annotated[list[str] | None, _flag("settings", SETTINGS)]
-SourceOption = Annotated[list[str] | None, _flag("sources", SOURCES)]
+CountOption = Annotated[int, flag("k", COUNT)]
+SetOption = Annotated[list[str] | None, flag("settings", SETTINGS)]
+SourceOption = Annotated[list[str] | None, flag("sources", SOURCES)]
 
 
 def _model(what: str) -> Any:
@@ -87,7 +88,7 @@ def with_flags(kind: type[Options], without: Sequence[str] = ()) -> Callable[[Ca
 def _parameter(field: Declared) -> Parameter:
     repeated = get_origin(field.type) in (Sequence, Mapping)
     type, default = (list[str] | None, None) if repeated else (field.type, field.default)
-    annotation = Annotated[type, _flag(field.name, field.option)]  # type: ignore[valid-type]
+    annotation = Annotated[type, flag(field.name, field.option)]  # type: ignore[valid-type]
     return Parameter(field.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 

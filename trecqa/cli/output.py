@@ -1,24 +1,23 @@
 """Everything that reaches the terminal passes through here, so that a document cannot send it commands."""
 
-import re
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import typer
 
 from trecqa.progress import Advance
 from trecqa.records import to_json
+from trecqa.text.spacing import printable
+from trecqa.viewing.citations import CHANGED, address, place
 
 if TYPE_CHECKING:
     from trecqa.store.documents import Citation
     from trecqa.text.excerpts import Excerpt
 
-CHANGED = "(changed on disk since it was indexed)"
-_SLIDES = (".pptx", ".pptm", ".ppsx", ".ppt", ".pps", ".odp", ".fodp")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NO_LINKS = ("dumb", "linux")  # terminals that would print the codes
 
 
 class Styled(str):
@@ -26,11 +25,11 @@ class Styled(str):
 
 
 def safe(text: str) -> str:
-    return text if isinstance(text, Styled) else _CONTROL.sub("\ufffd", text)
+    return text if isinstance(text, Styled) else printable(text)
 
 
 def styled(text: str, **style: Any) -> Styled:
-    return Styled(typer.style(safe(text), **style))
+    return Styled(safe(text) if os.environ.get("NO_COLOR") else typer.style(safe(text), **style))
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Styled:
@@ -44,41 +43,49 @@ def quoted(excerpt: "Excerpt", indent: str) -> Styled:
     return Styled("\n".join(indent + line for line in lines))
 
 
-def _highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def emboldened(text: str, spans: Iterable[tuple[int, int]]) -> Styled:
+    return Styled(_highlighted(text, spans, None))
+
+
+def _highlighted(text: str, spans: Iterable[tuple[int, int]], colour: str | None = "yellow") -> str:
     parts, at = [], 0
     for start, end in spans:
-        parts += [safe(text[at:start]), styled(text[start:end], bold=True, fg="yellow")]
+        parts += [safe(text[at:start]), styled(text[start:end], bold=True, fg=colour)]
         at = end
     return "".join(parts) + safe(text[at:])
 
 
-def trail(citation: "Citation") -> str:
-    """The title and the headings. A title that is also the top heading stands once."""
-    repeated = bool(citation.section) and citation.title.startswith(citation.section[0])
-    names = [citation.title or citation.docno, *citation.section[repeated:]]
-    return " › ".join(names)
-
-
 def cited(citation: "Citation") -> Styled:
-    """Where a passage is from, as `path:line` or `path#anchor`, since editors, terminals and browsers open those."""
-    place = citation.source
-    if not citation.member:
-        place += (
-            f":{citation.line}" if citation.line else f"#{quote(citation.anchor)}" if citation.anchor else ""
-        )
-    slides = (citation.member or citation.source).lower().endswith(_SLIDES)
-    facts = [
-        place,
-        citation.member,
-        citation.page and f"{'slide' if slides else 'page'} {citation.page}",
-        not citation.source.endswith(citation.docno) and citation.docno,
-        citation.changed and CHANGED,
-    ]
-    return styled("  ".join(fact for fact in facts if isinstance(fact, str) and fact), dim=True)
+    """Where a passage is from. On a terminal the path is a hyperlink."""
+    path, *facts = place(citation)
+    facts += [citation.docno] * (not citation.source.endswith(citation.docno)) + [CHANGED] * citation.changed
+    path, *facts = (safe(fact).replace("\n", "\ufffd") for fact in (path, *facts))
+    if _shows_links() and (url := address(citation)):
+        path = f"\x1b]8;;{_on_this_host(url)}\x1b\\{path}\x1b]8;;\x1b\\"
+    return styled(Styled("  ".join([path, *facts])), dim=True)
+
+
+def _shows_links() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") not in _NO_LINKS and not os.environ.get("NO_COLOR")
+
+
+def _on_this_host(url: str) -> str:
+    """Over SSH the terminal is on another machine, and must not take the path for one of its own."""
+    if not os.environ.get("SSH_CONNECTION"):
+        return url
+    from socket import gethostname
+
+    return url.replace("file:///", f"file://{gethostname()}/", 1) if url.startswith("file:") else url
 
 
 def say(*parts: str) -> None:
     typer.echo("".join(map(safe, parts)))
+
+
+def say_paths(paths: Iterable[str]) -> None:
+    """Each once, and on one line."""
+    for path in dict.fromkeys(paths):
+        say(path.replace("\n", "\ufffd"))
 
 
 def note(text: str) -> None:

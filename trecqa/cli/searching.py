@@ -15,6 +15,7 @@ from trecqa.cli.options import (
     IndexOption,
     JsonOption,
     OutputOption,
+    PathsOption,
     PipelineOption,
     RankerOption,
     TagOption,
@@ -33,7 +34,6 @@ _QUERY_HELP = "Plain words, or the query language. Put -- before one that looks 
 ExportOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv, .ris or .jsonl file.")
 ]
-PathsOption = Annotated[bool, typer.Option("--paths", help="Print only the hits' files, each once.")]
 
 
 @with_flags(SearchOptions)
@@ -88,6 +88,7 @@ def similar(
         str, typer.Argument(metavar="DOCNO|FILE|-", help="A document, a file or standard input.")
     ],
     k: CountOption = HITS,
+    paths: PathsOption = False,
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
@@ -103,7 +104,7 @@ def similar(
             results = collection.similar(k=k, file=target)
         else:
             results = collection.similar(target, k)
-    _show(results, json)
+    _show(results, json, paths)
 
 
 @with_flags(RankOptions, without=["explain", "literal", "offset"])
@@ -142,7 +143,7 @@ def run_search(
         say(f"{output}: {counted(len(texts), 'topic')}")
 
 
-def _show(results: "Results[Any]", json: bool, paths: bool = False) -> None:
+def _show(results: "Results[Any]", json: bool, paths: bool) -> None:
     for line in results.notes:
         note(line)
     (say_json if json else hits.show_paths if paths else hits.show)(results)

@@ -1,4 +1,4 @@
-"""`status`, `show`, `check`, `compact` and `models`."""
+"""`status`, `check`, `compact` and `models`."""
 
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from trecqa.cli.options import (
     ReaderOption,
     open_collection,
 )
-from trecqa.cli.output import CHANGED, counted, note, say, say_json, styled
+from trecqa.cli.output import counted, note, say, say_json
 from trecqa.store.privacy import exposure
 
 _FIELDS_SHOWN = 100  # JSON records may each bring names of their own
@@ -35,24 +35,6 @@ def status(index: IndexOption = "default", json: JsonOption = False) -> None:
         say("Fields      ", ", ".join(found.fields[:_FIELDS_SHOWN]), more)
     for source in found.sources:
         say(f"Source      {source}")
-
-
-def show(
-    docno: Annotated[str, typer.Argument(metavar="DOCNO", help="A docno, or the path of an indexed file.")],
-    index: IndexOption = "default",
-    json: JsonOption = False,
-) -> None:
-    """Print a document as it is stored."""
-    with open_collection(index) as collection:
-        document = collection.show(docno)
-    if json:
-        return say_json(document)
-    say(styled(document.title or document.docno, bold=True))
-    facts = [document.docno, document.date, document.source, CHANGED if document.changed else None]
-    say(styled("  ".join(filter(None, facts)), dim=True))
-    for name, value in document.fields.items():
-        say(styled(f"{name}: {value}", dim=True))
-    say("\n", document.text)
 
 
 def check(

@@ -3,6 +3,12 @@
 import re
 
 _RUN = re.compile(r"\s{2,}")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without the characters that give a terminal commands, turn text around, or cannot be encoded."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def squeeze(text: str) -> str:

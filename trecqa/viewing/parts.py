@@ -49,6 +49,10 @@ class Shown(Citation):
     outline: list[Section] = field(repr=False)  # the sections that begin in the part
     blocks: list[ShownBlock] = field(repr=False)  # cut to the part
 
+    @property
+    def is_whole(self) -> bool:
+        return len(self.text) == self.length
+
 
 def shown(
     document: StoredDocument, section: str | None, page: int | None, start: int | None, end: int | None

@@ -12,7 +12,6 @@ import uvicorn
 from trecqa import progress
 from trecqa.collection import Collection
 from trecqa.errors import BusyError, InputError
-from trecqa.models.names import Models
 from trecqa.web.app import application
 from trecqa.web.token import Token
 
@@ -59,14 +58,3 @@ class Server(uvicorn.Server):
 
         with self._turns.setdefault(label, threading.RLock()):
             yield advance
-
-
-def warm(models: Models) -> None:
-    """Load the models, which then stay loaded, in the order in which a visitor is likely to need them."""
-    from trecqa.models import embedder, ranker, reader, tagger
-
-    ranker.load(models.scout, models.device)
-    ranker.load(models.ranker, models.device)
-    reader.load(models.reader, models.device)
-    tagger.tag(models.pipeline, [])
-    embedder.load(models.device)
