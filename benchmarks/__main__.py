@@ -16,7 +16,9 @@ from benchmarks.common import ROOT
 MODULES = [
     "answering",
     "searching",
+    "meaning",
     "indexing",
+    "folders",
     "scale",
     "filtering",
     "topics",
