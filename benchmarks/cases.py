@@ -15,6 +15,7 @@ from trecqa.qa.asking import Asker
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.features import features
 from trecqa.qa.fitted import Features
+from trecqa.snapshot import Snapshot
 from trecqa.text.spacing import squeeze
 from trecqa.trec.patterns import Pattern, holds_answer, read_patterns
 from trecqa.trec.topics import read_questions
@@ -25,9 +26,10 @@ SETTINGS, MODELS = neural.NeuralSettings(), Models()
 @dataclass(frozen=True)
 class Case:
     source: str
-    patterns: list[Pattern]
+    patterns: list[Pattern]  # none if it has no answer
     found: Candidates
     features: Features
+    kind: str = "as asked"
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -59,11 +61,17 @@ class Case:
         return signs, np.array(list(map(self.grade, proposals)), float)
 
 
+def case_of(
+    snapshot: Snapshot, source: str, text: str, patterns: list[Pattern], kind: str = Case.kind
+) -> Case | None:
+    asker = Asker(snapshot, MODELS, AskOptions())
+    found = asker.candidates(asker.understand(text)[0])
+    return Case(source, patterns, found, features(snapshot.index, found), kind) if found.texts else None
+
+
 def cases_of(questions: QuestionSet) -> Iterator[Case]:
     patterns = read_patterns(questions.folder / "patterns.txt")
     with questions.collection.snapshot() as snapshot:
-        asker = Asker(snapshot, MODELS, AskOptions())
         for asked in read_questions(questions.folder / "questions.txt"):
-            found = asker.candidates(asker.understand(asked.text)[0])
-            if found.texts:
-                yield Case(questions.name, patterns[asked.id], found, features(snapshot.index, found))
+            if case := case_of(snapshot, questions.name, asked.text, patterns[asked.id]):
+                yield case

@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_answers DATA [FILE]
 
-FILE keeps the models' outputs from one run to the next.
+FILE keeps the models' outputs from one run to the next. Then run `fit_confidence`.
 """
 
 import json
@@ -14,7 +14,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.cases import MODELS, SETTINGS, Case, cases_of
-from benchmarks.fit_confidence import fit_confidences
 from benchmarks.outputs import remember_outputs
 from benchmarks.questions import FITTED_MANUALS, PUBLIC, SHORT_ANSWERS, question_set
 from trecqa.qa import neural
@@ -97,7 +96,6 @@ def main(data: Path, outputs: str = ":memory:") -> None:
     for questions in sets:
         print(f"{questions.name}, fitted: {describe_mrr([c for c in cases if c.source == questions.name])}")
     cross_validate(cases, tables)
-    fit_confidences(sets, cases)
     FILE.write_text(json.dumps(WEIGHTS, indent=2) + "\n")
 
 

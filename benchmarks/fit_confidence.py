@@ -1,146 +1,171 @@
-"""Fit the chance that an answer is right, on questions that have an answer and questions that have lost it.
+"""Fit the chance that an answer is right, and test it on each collection with that collection left out of the fit.
 
-Some are asked again without the sections that match their patterns. Some are asked of a few documents, with and
-without one that answers, since in a small collection any passage stands out.
+    python -m benchmarks.fit_confidence DATA [FILE]
+
+Run it after `fit_answers`. FILE keeps the models' outputs from one run to the next.
 """
 
+import json
+import sys
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.cases import MODELS, SETTINGS, Case
-from benchmarks.questions import SHORT_ANSWERS, QuestionSet
+from benchmarks.cases import MODELS, Case, cases_of
+from benchmarks.hard_cases import ABSENT, hard_cases, names_in
+from benchmarks.outputs import remember_outputs
+from benchmarks.questions import FITTED_MANUALS, PUBLIC, SHORT_ANSWERS, QuestionSet, question_set
 from trecqa.options import AskOptions
-from trecqa.qa import iowa, neural
 from trecqa.qa.asking import Asker
-from trecqa.qa.candidates import Candidates
-from trecqa.qa.features import features
-from trecqa.qa.fitted import CONFIDENT, WEIGHTS, score, sigmoid
-from trecqa.search.passages import relative
-from trecqa.snapshot import Snapshot
-from trecqa.text.spacing import squeeze
-from trecqa.trec.patterns import holds_answer
+from trecqa.qa.confidence import CONFIDENT, Evidence, confidences, second_opinion
+from trecqa.qa.fitted import FILE, WEIGHTS, score
+from trecqa.trec.calibration import calibration_error, reliability
 
-UNANSWERABLE = 0.25  # the share of questions without an answer that the confidence is calibrated for
-HIDDEN_EVERY, SMALL_EVERY = 8, 24  # questions
-SMALL = 30  # documents
+# The mix that confidences hold for, by kind of case and whether it has an answer. One question in four has none.
+SHARES = {
+    (Case.kind, True): 0.66,
+    ("2 documents", True): 0.045,
+    ("50 documents", True): 0.045,
+    ("hidden", False): 0.12,
+    ("other name", False): 0.04,
+    (ABSENT, False): 0.04,
+    ("2 documents", False): 0.025,
+    ("50 documents", False): 0.025,
+}
+RANKS = np.array([1, 0.2, 0.1])  # the weights of a question's first proposals
+FOCUS_EVERY = 3  # cases; tagging their sentences is slow
 
 
 @dataclass(frozen=True)
 class Example:
     source: str
+    kind: str
     answerable: bool
-    rank: int
-    features: dict[str, float]
-    right: bool
+    form: str
+    evidence: Evidence
+    right: list[bool]  # by proposal, in a window of 250 bytes
 
 
-def fit_confidences(sets: list[QuestionSet], cases: list[Case]) -> None:
-    for method in ("neural", "focus"):
-        examples = []
-        for questions in sets:
-            own = [case for case in cases if case.source == questions.name]
-            with questions.collection.snapshot() as snapshot:
-                for case, answerable in _variants(
-                    snapshot, own, every=1 if method == "neural" else HIDDEN_EVERY
-                ):
-                    examples += _examples(snapshot, case, answerable, method)
-        for questions in sets:
-            _fit([example for example in examples if example.source != questions.name], method)
-            figures = _describe([example for example in examples if example.source == questions.name], method)
-            print(f"{questions.name}, confidence of {method} held out: {figures}", flush=True)
-        _fit(examples, method)
-        print(f"All, confidence of {method} fitted: {_describe(examples, method)}", flush=True)
+def examples_of(
+    questions: QuestionSet, cases: list[Case], foreign: list[str]
+) -> Iterator[tuple[str, Example]]:
+    """Each with the method that gave it."""
+    source = "manuals" if questions.name in FITTED_MANUALS else questions.name
+    with questions.collection.snapshot() as whole:
+        every = chain(((whole, case) for case in cases), hard_cases(whole, cases, foreign))
+        for number, (snapshot, case) in enumerate(every):
+            for method in ("neural",) if number % FOCUS_EVERY else ("neural", "focus"):
+                asker = Asker(snapshot, MODELS, AskOptions(method=method))
+                proposals, evidence = asker.weigh(case.found, case.features)
+                if evidence:
+                    weighed = proposals[: min(len(evidence.unmentioned), len(RANKS))]
+                    right, form = [case.is_right(p, 250) for p in weighed], case.found.question.form
+                    yield method, Example(source, case.kind, bool(case.patterns), form, evidence, right)
 
 
-def _variants(snapshot: Snapshot, cases: list[Case], every: int) -> Iterator[tuple[Case, bool]]:
-    """Cases, each with whether it has an answer."""
-    yield from ((case, True) for case in cases[::every])
-    drawn = [(case, _without_answers(snapshot, case), False) for case in cases[::HIDDEN_EVERY]]
-    for case in cases[::SMALL_EVERY] if cases[0].source in SHORT_ANSWERS else ():
-        drawn += [(case, _among_few(snapshot, case, answerable), answerable) for answerable in (True, False)]
-    for case, found, answerable in drawn:
-        if found.texts:
-            yield replace(case, found=found, features=features(snapshot.index, found)), answerable
+def _weights(examples: list[Example]) -> np.ndarray:
+    """Each set is given the mix, and small sets get more than their share."""
+    kinds = Counter((e.source, e.kind, e.answerable) for e in examples)
+    sizes = Counter(e.source for e in examples)
+    weights = np.array(
+        [
+            SHARES[e.kind, e.answerable] / kinds[e.source, e.kind, e.answerable] * sizes[e.source] ** 0.5
+            for e in examples
+        ]
+    )
+    return weights / weights.mean()
 
 
-def _without_answers(snapshot: Snapshot, case: Case) -> Candidates:
-    found, verdicts = Asker(snapshot, MODELS, AskOptions()).candidates(case.found.question), {}
-    for sentence, span, (first, last) in zip(
-        found.sentences, found.spans, found.sections.tolist(), strict=True
-    ):
-        if first not in verdicts:
-            bounds = sentence.document.bounds[
-                max(first - span + sentence.number, 0) : last - span + sentence.number + 1
-            ]
-            verdicts[first] = holds_answer(
-                squeeze(sentence.document.text[bounds[0][0] : bounds[-1][1]]), case.patterns
+def _logistic(rows: list[tuple[dict[str, float], bool, float]]) -> dict[str, float]:
+    features, labels, weights = zip(*rows, strict=True)
+    table = np.array([list(row.values()) for row in features])
+    spread = np.maximum(table.std(axis=0), 0.3)
+    model = LogisticRegression(C=0.1, solver="newton-cholesky").fit(table / spread, labels, weights)
+    found = np.append(model.coef_[0] / spread, model.intercept_).round(3).tolist()
+    return dict(zip([*features[0], "bias"], found, strict=True))
+
+
+def fit(examples: list[Example], method: str) -> None:
+    weighted = list(zip(examples, _weights(examples), strict=True))
+    WEIGHTS[f"{method}_confidence"] = _logistic(
+        [
+            (
+                {name: values[rank] for name, values in e.evidence.features.items()},
+                right,
+                weight * RANKS[rank],
             )
-    kept = np.flatnonzero([not verdicts[first] for first in found.sections[:, 0].tolist()])
-    return replace(
-        found,
-        **{name: getattr(found, name)[kept] for name in ("spans", "passages", "sections")},
-        **{name: [getattr(found, name)[place] for place in kept] for name in ("sentences", "texts")},
-        scores={name: relative(values[kept]) for name, values in found.scores.items()},
+            for e, weight in weighted
+            for rank, right in enumerate(e.right)
+        ]
     )
-
-
-def _among_few(snapshot: Snapshot, case: Case, answerable: bool) -> Candidates:
-    question = case.found.question
-    holders = [
-        sentence.document.docno
-        for sentence, label in zip(case.found.sentences, case.labels, strict=True)
-        if label
-    ]
-    numbers = np.random.default_rng(list(question.text.encode())).integers(
-        snapshot.index.documents.size, size=SMALL
-    )
-    others = [
-        d.docno for d in snapshot.documents(numbers) if not holds_answer(squeeze(d.text), case.patterns)
-    ]
-    return Asker(snapshot, MODELS, AskOptions()).candidates(question, within=others + holders[:answerable])
-
-
-def _examples(snapshot: Snapshot, case: Case, answerable: bool, method: str) -> list[Example]:
-    """The first three proposals. A span must be right in a short window, if the patterns can tell."""
     if method == "neural":
-        proposals, signs = neural.propose(case.found, case.features, SETTINGS, MODELS)
-    else:
-        proposals, signs = iowa.weigh(snapshot, case.found, case.features, iowa.FocusSettings(), MODELS)
-    exact = method == "neural" and case.source in SHORT_ANSWERS
-    return [
-        Example(
-            case.source,
-            answerable,
-            rank,
-            {name: float(values[rank]) for name, values in signs.items()},
-            answerable and case.is_right(proposal, 50 if exact and proposal.form == "span" else 250),
+        WEIGHTS["verified"] = _logistic(
+            [
+                ({name: values[0] for name, values in opinion.items()}, e.right[0], weight)
+                for e, weight in weighted
+                for odds in [score("neural_confidence", e.evidence.features)[0]]
+                if (opinion := second_opinion(e.evidence, odds, MODELS.verifier, MODELS.device))
+            ]
         )
-        for rank, proposal in enumerate(proposals[: min(len(signs.get("final", ())), 3)])
-    ]
 
 
-def _shares(examples: list[Example]) -> np.ndarray:
-    answerable = np.array([example.answerable for example in examples])
-    mix = np.where(answerable, (1 - UNANSWERABLE) / answerable.mean(), UNANSWERABLE / (1 - answerable.mean()))
-    return mix / np.array([1 + 2 * example.rank for example in examples])
-
-
-def _fit(examples: list[Example], method: str) -> None:
-    table, labels = [list(e.features.values()) for e in examples], [e.right for e in examples]
-    model = LogisticRegression(C=0.3, max_iter=2000).fit(table, labels, _shares(examples))
-    found = np.append(model.coef_[0], model.intercept_).round(3).tolist()
-    WEIGHTS[f"{method}_confidence"] = dict(zip([*examples[0].features, "bias"], found, strict=True))
-
-
-def _describe(examples: list[Example], method: str) -> str:
-    firsts = [example for example in examples if example.rank == 0]
-    signs = {name: np.array([first.features[name] for first in firsts]) for name in firsts[0].features}
-    sure = sigmoid(score(f"{method}_confidence", signs)) >= CONFIDENT
-    answerable, right = np.array([(first.answerable, first.right) for first in firsts]).T
-    return (
-        f"confident for {sure[right].sum()} of {right.sum()} right first answers, "
-        f"and {sure[~answerable].sum()} of {(~answerable).sum()} unanswerable questions"
+def describe(examples: list[Example], stated: np.ndarray) -> str:
+    """Of first answers: how many are called confident, and the calibration error in the mix."""
+    kind, answerable, right = map(
+        np.array, zip(*((e.kind, e.answerable, e.right[0]) for e in examples), strict=True)
     )
+    sure, asked = stated >= CONFIDENT, kind == Case.kind
+    counted = {
+        "near misses confident": sure[~answerable & (kind != ABSENT)],
+        "hidden passages alone": sure[kind == "hidden"],
+        "absent names confident": sure[kind == ABSENT],
+        "right ones confident": sure[asked & right],
+        "confident ones right": right[asked & sure],
+    }
+    error = calibration_error(reliability(stated, right, _weights(examples)))
+    return "; ".join(
+        [*(f"{name} {own.sum()} of {len(own)}" for name, own in counted.items()), f"error {error:.3f}"]
+    )
+
+
+def cross_validate(examples: list[Example], method: str) -> None:
+    sources, forms = np.array([e.source for e in examples]), np.array([e.form for e in examples])
+    verifiers = (MODELS.verifier, None) if method == "neural" else (None,)
+    stated = np.zeros((len(verifiers), len(examples)))
+    for source in dict.fromkeys(sources):
+        fit([e for e in examples if e.source != source], method)
+        for place in np.flatnonzero(sources == source):
+            stated[:, place] = [
+                confidences(method, examples[place].evidence, v, MODELS.device)[0] for v in verifiers
+            ]
+    groups = {name: labels == name for labels in (sources, forms) for name in dict.fromkeys(labels)}
+    for verifier, own in zip(verifiers, stated, strict=True):
+        for name, chosen in (groups | {"all": sources != ""}).items():
+            figures = describe([examples[place] for place in np.flatnonzero(chosen)], own[chosen])
+            print(f"{method}{', verified' * bool(verifier)}, {name}, held out: {figures}", flush=True)
+
+
+def main(data: Path, outputs: str = ":memory:") -> None:
+    remember_outputs(outputs)
+    sets = [question_set(data, name) for name in (*PUBLIC, *FITTED_MANUALS)]
+    cases = {questions.name: list(cases_of(questions)) for questions in sets}
+    examples: dict[str, list[Example]] = {"neural": [], "focus": []}
+    for questions in sets:
+        foreign = [
+            name for other in SHORT_ANSWERS if other != questions.name for name in names_in(cases[other])
+        ]
+        for method, example in examples_of(questions, cases[questions.name], foreign):
+            examples[method].append(example)
+    for method, own in examples.items():
+        cross_validate(own, method)
+        fit(own, method)
+    FILE.write_text(json.dumps(WEIGHTS, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *sys.argv[2:])

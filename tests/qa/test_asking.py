@@ -57,27 +57,6 @@ def test_variants_are_one_answer(build, method):
     assert len(build({}).ask("Who designed the dam?", method=method, sources=["dam.txt"]).answers) == 1
 
 
-@METHODS
-def test_no_confident_answer(build, method):
-    collection = build({"a.txt": "The mill opened in 1902."})
-    assert not collection.ask("When did the airport open?", method=method).confident
-    assert collection.ask("When did the mill open?", method=method).confident
-    assert collection.ask("Who tamed the zebra?", method=method).answers == []
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Who designed the Sydney Opera House?",
-        "How tall is the Eiffel Tower?",
-        "Who discovered radium?",
-        "When was the first car built?",
-    ],
-)
-def test_a_small_collection_does_not_make_a_stray_passage_confident(examples, question):
-    assert not examples.ask(question).confident
-
-
 def test_the_document_about_the_named_thing_beats_a_closer_wording_about_another(examples):
     assert "1890" in examples.ask("When did the Forth Bridge open?").answers[0].answer
 

@@ -82,9 +82,8 @@ def models(
 
     chosen = open_collection("default", pipeline=pipeline, ranker=ranker, reader=reader).models
     places = {chosen.pipeline: str(tagger.fetch(chosen.pipeline))}
-    places |= {
-        name: str(encoder.fetch(name)) for name in (chosen.scout, chosen.ranker, chosen.reader, EMBEDDER)
-    }
+    for name in (chosen.scout, chosen.ranker, chosen.reader, chosen.verifier, EMBEDDER):
+        places[name] = str(encoder.fetch(name))
     if json:
         return say_json(places)
     for name, place in places.items():

@@ -1,5 +1,6 @@
 """An extractive reader: which words of a passage answer a question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,7 @@ from trecqa.models.encoder import Encoder
 MAX_TOKENS = 384
 _MAX_ANSWER = 24  # tokens
 _GUESSES = 2  # a passage
+_NAME_RATIO = 3  # between the ids of its two spellings, as for China and china
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,19 @@ class Reader:
         encodings = self._encoder.encode_pairs(question, passages, offsets=True)
         logits = (self._encoder.linear("qa_outputs", states) for states in self._encoder.states(encodings))
         return list(map(_guesses, encodings, logits, skip))
+
+    def is_everyday(self, word: str) -> bool:
+        """Whether a word is a number, or common in English and not mostly as a name.
+
+        A common word is one token, and the commoner, the lower its id.
+        """
+        word = re.split("['’]", word)[0]
+        small, capital = (
+            self._encoder.tokenizer.encode(f" {form}", add_special_tokens=False).ids
+            for form in (word.lower(), word.capitalize())
+        )
+        is_name = len(capital) == 1 and _NAME_RATIO * capital[0] < small[0]
+        return not any(map(str.isalpha, word)) or (len(small) == 1 and not is_name)
 
 
 def _guesses(encoding: Encoding, logits: np.ndarray, skip: int) -> list[Guess]:

@@ -17,8 +17,9 @@ from trecqa.qa import iowa
 from trecqa.qa.answers import Analysis, Answers, Proposal, choose, unmarked
 from trecqa.qa.branches import with_branch
 from trecqa.qa.candidates import Candidates, draw
+from trecqa.qa.confidence import CONFIDENT, Evidence, confidences, gather
 from trecqa.qa.features import features
-from trecqa.qa.fitted import CONFIDENT, score, sigmoid
+from trecqa.qa.fitted import Features
 from trecqa.qa.question import Question, analyse
 from trecqa.qa.spelling import corrected, missing_words
 from trecqa.search.filters import narrow
@@ -45,7 +46,7 @@ class Asker:
         if narrowed.filters and not narrowed.text.strip():
             raise InputError("the question has only filters; say what you want to know, or use `search`")
         question, suggestion, missing = self.understand(narrowed.text)
-        proposals = self.propose(self.candidates(question, narrowed.allowed, within))
+        proposals, doubt = self._propose(self.candidates(question, narrowed.allowed, within))
         answers = choose(proposals, question.focus, self.options.k, self.options.bytes, self.options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
         return Answers(
@@ -56,7 +57,7 @@ class Asker:
             explanation=self._analysis(question) if self.options.explain else None,
             suggestion=narrowed.restored(suggestion),
             missing=missing,
-            doubt=None if confident else _doubt(missing, bool(answers)),
+            doubt=None if confident else doubt or _doubt(missing, bool(answers)),
             shown=sum(not confident or answer.confidence >= _NEGLIGIBLE for answer in answers),
             notes=narrowed.notes,
         )
@@ -106,23 +107,36 @@ class Asker:
         count = max(self.settings.candidates, 1)
         return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed)
 
-    def propose(self, found: Candidates) -> list[Proposal]:
-        if not found.sentences:
-            return []
-        signs = features(self.snapshot.index, found)
+    def weigh(self, found: Candidates, cheap: Features) -> tuple[list[Proposal], Evidence | None]:
+        """The proposals, best first, and the evidence on those that were read."""
         if self.options.method == "neural":
-            from trecqa.qa.neural import STAGES, propose
+            from trecqa.qa import neural
 
-            proposals, signs = propose(found, signs, self.settings, self.models)
+            proposals, signs = neural.propose(found, cheap, self.settings, self.models)
+            stages, telling, is_everyday = neural.STAGES, neural.SIGNS, neural.everyday(self.models)
         else:
-            from trecqa.qa.iowa import STAGES, weigh
+            proposals, signs = iowa.weigh(self.snapshot, found, cheap, self.settings, self.models)
+            stages, telling = iowa.STAGES, iowa.SIGNS
+            is_everyday = iowa.everyday(self.snapshot, found.question, self.models)
+        if not (count := min(len(proposals), len(signs.get("final", ())))):
+            return proposals, None
+        for i in range(count):
+            proposals[i] = replace(proposals[i], stages={name: float(signs[name][i]) for name in stages})
+        own = {name: signs[name][:count] for name in telling}
+        return proposals, gather(self.snapshot, found, proposals[:count], own, is_everyday)
 
-            proposals, signs = weigh(self.snapshot, found, signs, self.settings, self.models)
-        confidences = sigmoid(score(f"{self.options.method}_confidence", signs)).tolist() if signs else []
-        for i, confidence in enumerate(confidences[: len(proposals)]):
-            stages = {name: float(signs[name][i]) for name in STAGES}
-            proposals[i] = replace(proposals[i], confidence=confidence, stages=stages)
-        return proposals
+    def _propose(self, found: Candidates) -> tuple[list[Proposal], str | None]:
+        """The proposals with their confidences, and what the first one's document does not mention."""
+        if not found.sentences:
+            return [], None
+        proposals, evidence = self.weigh(found, features(self.snapshot.index, found))
+        if not evidence:
+            return proposals, None
+        verifier = self.models.verifier if self.options.method == "neural" and self.settings.verify else None
+        stated = confidences(self.options.method, evidence, verifier, self.models.device)
+        for i, confidence in enumerate(stated.tolist()):
+            proposals[i] = replace(proposals[i], confidence=confidence)
+        return proposals, evidence.doubt
 
 
 def _doubt(missing: list[str], found: bool) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 Features = Mapping[str, np.ndarray]
 Item = TypeVar("Item")
 
-CONFIDENT = 0.4  # about where keeping right answers and rejecting unanswerable questions do equally well
 FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(FILE.read_bytes())
 

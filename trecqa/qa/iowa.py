@@ -1,6 +1,7 @@
 """`--method focus`: the pipeline of Catona, Eichmann and Srinivasan (TREC-9), with rules and spaCy alone."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from trecqa.qa.fitted import Features, best_first, in_order, score
 from trecqa.qa.focus import DATE
 from trecqa.qa.question import Form, Question
 from trecqa.qa.shapes import DATE_SHAPE
+from trecqa.qa.spelling import missing_words
 from trecqa.qa.variants import answer_key
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
@@ -38,6 +40,8 @@ class FocusSettings:
 _CARRIED = ("coverage", "with_context", "with_section", "lacking", "pairs")
 _BRANCH_FIT = 0.4  # low, since the answer may well be missing from the vocabulary
 STAGES = ("raw", "tagged", "entities", "support", "final")  # that --explain shows
+SIGNS = (*STAGES, *_CARRIED, "fit", "unfit")  # that go into the confidence
+_NOUNS = ("NOUN", "ADJ", "X")  # what the tagger makes of a name in lower case that it does not know
 
 
 def weigh(
@@ -92,6 +96,15 @@ def weigh(
     )
     proposals, ordered = in_order(proposals, signs, np.where(relevant, scores, -np.inf))
     return proposals[: relevant.sum()], ordered
+
+
+def everyday(snapshot: Snapshot, question: Question, models: Models) -> Callable[[str], bool]:
+    """Whether a word of the question is neither a proper noun nor a noun that no document has."""
+    [tags] = snapshot.tag([question.text], models.pipeline)
+    missing = {word[0] for word in missing_words(snapshot, question)}
+    pairs = (piece.rpartition("/") for piece in tags.tagged.split())
+    names = {word for word, _, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
+    return lambda word: word not in names
 
 
 def _tagged_terms(tags: Tags, share: dict[str, float]) -> set[str]:

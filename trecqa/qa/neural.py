@@ -1,10 +1,12 @@
 """The default method. Each stage adds a model's opinion, and chooses the few sentences that a slower one reads next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from trecqa.models import ranker
+from trecqa.models import ranker, reader
 from trecqa.models.names import Models
 from trecqa.qa import spans
 from trecqa.qa.answers import Proposal
@@ -14,6 +16,8 @@ from trecqa.qa.question import Form, Question
 
 # The features that --explain shows.
 STAGES: tuple[str, ...] = ("promise", "scout", "ranker", "passage_ranker", "margin", "support", "final")
+# Those that go into the confidence.
+SIGNS: tuple[str, ...] = ("passage_ranker", "margin", "unread", "support", "mentions", "final", "chance")
 _LEAST_RANKED, _LEAST_READ = 12, 3  # sentences that the ranker and the reader are always given
 _READING_REACH = 0.45  # of `reach`; any further, and the reader seldom finds more
 _BRANCH_BONUS = 0.4  # log-odds for an answer in the branch that is asked for; set on BioASQ
@@ -30,6 +34,7 @@ class NeuralSettings:
     read: int = 6  # the most that the reader reads
     reach: float = 7.0  # each model skips those that are already this many log-odds behind the best
     contentment: float = 0.4  # taken from the ranker's reach for each unit of its best early score
+    verify: bool = True  # whether a doubtful first answer gets a second opinion
 
 
 @dataclass(frozen=True)
@@ -121,8 +126,8 @@ def conclude(
     if question.in_branch:
         scores += _BRANCH_BONUS * np.array(list(map(bool, question.in_branch([p.text for p in proposals]))))
     # Proposals that give one answer share its chance, and must not each look doubtful for that.
-    final = np.log(spans.agreeing(question, proposals) @ softmax(scores) + 1e-4)
-    return in_order(proposals, {**features, "final": final}, scores)
+    chance = spans.agreeing(question, proposals) @ softmax(scores)
+    return in_order(proposals, {**features, "chance": chance, "final": np.log(chance + 1e-4)}, scores)
 
 
 def _leaders(scores: np.ndarray, reach: float, least: int, most: int) -> np.ndarray:
@@ -135,3 +140,8 @@ def _passage_logits(found: Candidates, places: np.ndarray, models: Models) -> np
     _, firsts, passage_of = np.unique(found.passages[places, 0], return_index=True, return_inverse=True)
     texts = list(map(found.passage, places[firsts]))
     return ranker.load(models.ranker, models.device).scores(found.question.prompt, texts)[passage_of]
+
+
+def everyday(models: Models) -> Callable[[str], bool]:
+    """The reader is loaded only when a word is in doubt."""
+    return cache(lambda word: reader.load(models.reader, models.device).is_everyday(word))

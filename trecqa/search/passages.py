@@ -20,17 +20,17 @@ _RUNS = BM25(k1=1.2, b=0.5)
 _SHOWN = BM25(k1=1.2, b=0)  # of passages that match only through the title, a hit shows the first
 _SENTENCES = BM25(k1=0.6, b=0.3)  # a long sentence is as likely as a short one to hold an answer
 _SENTENCE_WEIGHT = 0.6  # against its passage's score
-_IDENTIFIER = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[_.-]++|::)[^\W_]++)+")
+IDENTIFIER = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[_.-]++|::)[^\W_]++)+")
 _MAX_JOINED = 4  # words that may be written as one, as in KeepAliveTimeout
 
 
 def identifiers(text: str) -> Counter[str]:
     """Those such as `max_size` and `net.core.limit`, each as one term: its stems, with spaces between."""
-    parts = (stem(words(identifier)) for identifier in _IDENTIFIER.findall(text))
+    parts = (stem(words(identifier)) for identifier in IDENTIFIER.findall(text))
     return Counter(" ".join(stems) for stems in parts if len(stems) > 1)
 
 
-def _joined(index: Index, text: str, terms: Weights) -> dict[str, list[str]]:
+def joined_words(index: Index, text: str, terms: Weights) -> dict[str, list[str]]:
     """The words of the collection that are several of the text's in one, each with those of them that are terms."""
     found = words(text)
     runs = [found[at : at + n] for n in range(2, _MAX_JOINED + 1) for at in range(len(found) - n + 1)]
@@ -67,7 +67,7 @@ def retrieve(
     """The best sentences of the best passages. `allowed` is a mask of documents."""
     index = snapshot.index
     passages, sections = Runs.of(index, "passages"), Runs.of(index, "sections")
-    found = occurrences(index, list(terms), snapshot.shared_stems, _joined(index, text, terms))
+    found = occurrences(index, list(terms), snapshot.shared_stems, joined_words(index, text, terms))
     (by_passage, idf), (by_section, _) = (_scores(level, found, terms) for level in (passages, sections))
     units = np.flatnonzero(by_passage)
     if allowed is not None:

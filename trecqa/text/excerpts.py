@@ -90,5 +90,7 @@ def excerpt(outline: Outline, start: int, end: int, highlights: Sequence[Span]) 
     )
     shown = f"{ELLIPSIS} " * began + (body := laid_out(outline, start, end))
     shift = len(shown) - len(body := body.lstrip())
-    moved = (unsqueezed(body, *span) for span in highlights)
+    moved = (
+        highlights if len(body) == len(squeeze(body)) else (unsqueezed(body, *span) for span in highlights)
+    )
     return Excerpt(shown + f" {ELLIPSIS}" * goes_on, [(shift + left, shift + right) for left, right in moved])

@@ -52,6 +52,8 @@ class Outline:
 
     def frame(self, offset: int, reach: int) -> Span:
         """The stretch around an offset that stays in its section or row, as far as `reach` characters away."""
+        if len(self._blocks) == 1:
+            return self._blocks[0][1], self._blocks[0][2]
         first = last = number = self._number(offset)
         section = self._section(number)
 
