@@ -26,6 +26,7 @@ MODULES = [
     "readers",
     "reports",
     "web",
+    "faces",
 ]
 
 
