@@ -8,6 +8,7 @@ import re
 
 import numpy as np
 
+from trecqa.index.field import distinct, find
 from trecqa.index.levels import Index
 from trecqa.snapshot import Snapshot
 from trecqa.store import texts
@@ -34,10 +35,14 @@ def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]
     likely = _likely(index, np.array(sought)) if sought else {}
     places = _places(snapshot, list(set(likely).union(*likely.values())))
     types = {document: file_fields(*place).get("type") for document, place in places.items()}
+    # A deeper ranking, or the next query, meets the same pairs.
+    same_text = index.texts.derived(_same_text, dict[tuple[int, int], bool])
     for document in documents:
         if document not in taken:
             others = [o for o in likely.get(document, ()) if types[o] != types[document] and o not in taken]
-            copies = [other for other in others[:_COMPARED] if _same_text(index, document, other)]
+            pairs = [(document, other) for other in others[:_COMPARED]]
+            same_text |= {pair: _same_text(index, *pair) for pair in pairs if pair not in same_text}
+            copies = [other for _, other in pairs if same_text[document, other]]
             groups[document] = sorted(copies, key=index.docnos.__getitem__)
             taken.update([document, *copies])
     return groups
@@ -54,7 +59,8 @@ def _likely(index: Index, documents: np.ndarray) -> dict[int, list[int]]:
     sizes = index.first_spans[documents + 1, None] - firsts
     sample = index.stems((firsts + sizes * np.arange(1, 2 * _SAMPLE, 2) // (2 * _SAMPLE)).ravel())
     df = level.df(sample.words)
-    owners, ids = np.divmod(np.unique((sample.text_of() // _SAMPLE).astype(int) << 32 | sample.ids), 1 << 32)
+    keys = np.sort((sample.text_of() // _SAMPLE).astype(int) << 32 | sample.ids)
+    owners, ids = np.divmod(distinct(keys), 1 << 32)
     order = np.lexsort((df[ids], owners))
     owners, ids = (column[order[((df > 1) & (df <= _COMMON))[ids[order]]]] for column in (owners, ids))
     rarest = np.arange(len(owners)) - owners.searchsorted(owners) < _PROBES
@@ -96,7 +102,8 @@ def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
     in_a, in_b = ((ids[:-2] * len(words) + ids[1:-1]) * len(words) + ids[2:] for ids in (a, b))
     own = []
     for ids, triples, others in (a, in_a, in_b), (b, in_b, in_a):
-        lacking = np.convolve(np.isin(triples, others), np.ones(3)) == 0
+        shared = find(np.sort(others), triples) >= 0  # several times faster than `np.isin`
+        lacking = np.convolve(shared, np.ones(3)) == 0
         if lacking.sum() > _ADDED * len(ids):
             return False
         own.append(_stretches(ids, lacking, words))
