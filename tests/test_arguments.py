@@ -81,7 +81,7 @@ def test_paths_may_come_in_a_list_and_numbers_from_numpy(zoo, tmp_path):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda c: c.rank({"1": "dam"}), "queries must be a list, not {'1': 'dam'}"),
+        (lambda c: c.search_many({"1": "dam"}), "queries must be a list, not {'1': 'dam'}"),
         (lambda c: c.search_many(Frame("query")), "queries must be a list"),
         (lambda c: c.search_many(b"dam"), "queries must be a list"),
         (lambda c: c.search_many(None), "queries must be a list"),

@@ -4,6 +4,7 @@ import inspect
 import operator
 import os
 import reprlib
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -49,6 +50,16 @@ class Option:
     metavar: str | None = None
     web: bool = True  # whether a request may give it
     web_max: int | None = None  # a server is shared, so it does less for one request
+
+
+def unimported(module: str, name: str) -> type:
+    """Stands for a class in an annotation, without the cost of its import. Who has an instance has imported it."""
+
+    class Unimported(type):
+        def __instancecheck__(cls, value: object) -> bool:
+            return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+    return Unimported(name, (), {"__module__": module})
 
 
 def checked(function: Function) -> Function:
@@ -122,7 +133,10 @@ def convert(name: str, value: Any, kind: Any) -> Any:
     if origin in (Union, UnionType):
         if value is None and NoneType in parts:
             return None
-        return _path(name, value) if os.PathLike[str] in parts else convert(name, value, parts[0])
+        if os.PathLike[str] in parts:
+            return _path(name, value)
+        fitting = (part for part in parts[1:] if isinstance(value, get_origin(part) or part))
+        return convert(name, value, next(fitting, parts[0]))
     if origin in _LISTS:
         return _list(name, value, parts[0])
     if origin is Mapping:
@@ -150,7 +164,8 @@ def convert(name: str, value: Any, kind: Any) -> Any:
 
 def _list(name: str, values: Any, kind: Any) -> tuple:
     """One string or path stands for itself, not for its letters."""
-    if isinstance(values, str | os.PathLike):
+    alone = get_args(kind) if isinstance(kind, UnionType) and kind != PathLike else ()  # as Whoosh's `Or` is
+    if isinstance(values, (str, os.PathLike, *alone)):
         values = [values]
     # A dictionary or a data frame would give its keys, and bytes their numbers.
     if isinstance(values, Mapping | bytes) or hasattr(values, "columns"):

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from trecqa.arguments import PathLike, check_fields, checked, convert, takes
 from trecqa.errors import InputError
@@ -19,6 +19,7 @@ from trecqa.options import (
     START,
     AskManyOptions,
     AskOptions,
+    Query,
     RankOptions,
     SearchOptions,
     SentenceOptions,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from trecqa.filtering.experiment import FilterRun
     from trecqa.filtering.method import Method, Mode
     from trecqa.filtering.stream import Period
+    from trecqa.index.whoosh.opening import WhooshIndex
     from trecqa.ingest.health import Status
     from trecqa.ingest.indexing import Indexed
     from trecqa.ingest.vocabularies import Listed
@@ -73,6 +75,15 @@ class Collection:
     def snapshot(self) -> AbstractContextManager[Snapshot]:
         """The latest commit, which stays as it is while it is open."""
         return self._snapshots.latest()
+
+    @checked
+    def whoosh(self, level: Literal["documents", "sentences"] = "documents") -> "WhooshIndex":
+        """A read-only Whoosh index, each of whose searchers sees the latest commit."""
+        from trecqa.index.commits import folder_of
+        from trecqa.index.whoosh.opening import WhooshIndex
+
+        with self.snapshot():  # which fails now if there is no collection
+            return WhooshIndex(folder_of(self.store), level)
 
     # Keeping up
 
@@ -281,42 +292,49 @@ class Collection:
             return Asker(snapshot, self.models, options).ask(question)
 
     @takes(AskManyOptions)
-    def ask_many(self, questions: Iterable[str], options: AskManyOptions) -> list["Answers"]:
-        """`within` gives each question the docnos that it is confined to. A bad question gets a `problem`."""
-        from trecqa.qa.asking import Asker
+    def ask_many(self, questions: Iterable[str] | Mapping[object, str], options: AskManyOptions) -> Any:
+        """The `Answers` to each question, in a list or, if they come by id, in a dictionary.
 
-        questions = list(questions)
-        within = None if options.within is None else list(map(list, options.within))
-        if within is not None and len(within) != len(questions):
-            raise InputError(f"within needs one list for each question: {len(questions)}, not {len(within)}")
+        `within` gives each question the docnos that it is confined to. A bad question gets a `problem`.
+        """
+        from trecqa.qa.asking import Asker
+        from trecqa.trec.batches import Batch
+
+        batch = Batch.of(questions, options.within, "question")
         with self.snapshot() as snapshot:
-            return list(Asker(snapshot, self.models, options).ask_all(questions, within))
+            return batch.results(Asker(snapshot, self.models, options).ask_all(batch.texts, batch.lists))
 
     @takes(SearchOptions)
-    def search(self, query: str, options: SearchOptions) -> "Results[Hit]":
-        """The best documents for plain words, or for a query in the query language."""
+    def search(self, query: Query, options: SearchOptions) -> "Results[Hit]":
+        """The best documents for plain words, the query language, or a Whoosh `Query`."""
         with self._engine("documents", options) as engine:
             return engine.documents(query)
 
     @takes(SearchOptions)
-    def search_many(self, queries: Iterable[str], options: SearchOptions) -> list["Results[Hit]"]:
+    def search_many(self, queries: Iterable[Query], options: SearchOptions) -> list["Results[Hit]"]:
         with self._engine("documents", options) as engine:
             return [engine.documents(query) for query in queries]
 
     @takes(RankOptions)
-    def rank(self, queries: Iterable[str], options: RankOptions) -> list[list[tuple[str, float]]]:
-        """For each query, read as plain words, just the docnos and scores of its best documents."""
+    def rank(self, queries: Iterable[Query] | Mapping[object, Query], options: RankOptions) -> Any:
+        """Just the docnos and scores of each query's best documents, in a list or, by id, in a dictionary.
+
+        A text is read as plain words. `within` gives each query the docnos that it is to reorder.
+        """
+        from trecqa.trec.batches import Batch
+
+        batch = Batch.of(queries, options.within, "query")
         with self._engine("documents", options) as engine:
-            return engine.docnos(list(queries))
+            return batch.results(engine.docnos(batch.texts, batch.lists))
 
     @takes(SentenceOptions)
-    def sentences(self, query: str, options: SentenceOptions) -> "Results[SentenceHit]":
+    def sentences(self, query: Query, options: SentenceOptions) -> "Results[SentenceHit]":
         """The best sentences, each of which names an entity of every kind in `entities`."""
         return self._sentences([query], options)[0]
 
     @takes(SentenceOptions)
     def sentences_many(
-        self, queries: Iterable[str], options: SentenceOptions
+        self, queries: Iterable[Query], options: SentenceOptions
     ) -> list["Results[SentenceHit]"]:
         return self._sentences(list(queries), options)
 
@@ -357,7 +375,7 @@ class Collection:
         with self.snapshot() as snapshot:
             return export(snapshot, results, Path(path))
 
-    def _sentences(self, queries: list[str], options: SentenceOptions) -> list["Results[SentenceHit]"]:
+    def _sentences(self, queries: list[Query], options: SentenceOptions) -> list["Results[SentenceHit]"]:
         entities, fields = options.entities, options.fields
         with self._engine("sentences", options) as engine:
             if not (self.store.writable and any(engine.needs_all_tags(query, entities) for query in queries)):

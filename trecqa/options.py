@@ -6,15 +6,29 @@ A field added here is a keyword of `Collection`, a flag of the commands and a pa
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 
-from trecqa.arguments import Option, check_fields
+from trecqa.arguments import Option, check_fields, unimported
+
+if TYPE_CHECKING:
+    from whoosh.query import Query as WhooshQuery
+    from whoosh.scoring import WeightingModel
+else:
+    WhooshQuery = unimported("whoosh.query", "Query")
+    WeightingModel = unimported("whoosh.scoring", "WeightingModel")
+
+Query: TypeAlias = str | WhooshQuery
+Lists: TypeAlias = (
+    Iterable[Iterable[str]] | Mapping | None
+)  # of docnos, in the order of some texts or by their ids
 
 HITS = 10  # that a search gives, unless told
 COUNT = Option("How many results to give.", min=1, flag="-k", web_max=1000)
 SETTINGS = Option("Change a parameter of the method.", flag="--set", metavar="NAME=VALUE", web=False)
 SOURCES = Option("Use only documents from these paths.", flag="--source", metavar="GLOB")
-WEIGHTING = Option("bm25, bm25:k1=0.9,b=0.4, or a SMART scheme such as lnc.ltc.", metavar="SCHEME")
+WEIGHTING = Option(
+    "bm25, bm25:k1=0.9,b=0.4, pl2, dfree, or a SMART scheme such as lnc.ltc.", metavar="SCHEME"
+)
 SEARCH_WEIGHTING = replace(WEIGHTING, help=f"Rank by words alone, with {WEIGHTING.help}")
 SECTION = Option("A heading or term, or part of one; `Chapter > Heading` if it repeats.", metavar="NAME")
 PAGE = Option("A page or slide, counted from 1.", min=1, metavar="N")
@@ -27,7 +41,7 @@ MEANING = Option("Rank plain words by meaning too, once embedded.", flag="--mean
 class Options:
     """Those that asking and searching share. Values are checked as they are given."""
 
-    weighting: Annotated[str, WEIGHTING] = "bm25"
+    weighting: Annotated[str | WeightingModel, WEIGHTING] = "bm25"
     sources: Annotated[Sequence[str], SOURCES] = ()
     settings: Annotated[Mapping[str, object], SETTINGS] = field(default_factory=dict)
     explain: Annotated[bool, Option("Show the parts of each score.")] = False
@@ -48,7 +62,7 @@ class AskOptions(Options):
 
 @dataclass(frozen=True)
 class _Within:
-    within: Iterable[Iterable[str]] | None = None  # for each question, the docnos that it is confined to
+    within: Lists = None  # for each question, the docnos that it is confined to
 
 
 @dataclass(frozen=True)
@@ -62,20 +76,21 @@ class SearchOptions(Options):
     _: KW_ONLY
     offset: Annotated[int, Option("How many of the best to skip.", min=0, web_max=100_000)] = 0
     literal: Annotated[bool, Option("Find the text exactly as typed, punctuation and case too.")] = False
-    weighting: Annotated[str, SEARCH_WEIGHTING] = ""
+    weighting: Annotated[str | WeightingModel, SEARCH_WEIGHTING] = ""
     meaning: Annotated[bool, MEANING] = True
     expand: Annotated[bool, Option("Add terms from the best matches.")] = False
     rerank: Annotated[bool, Option("Reorder the top with the cross-encoder.")] = False
     descendants: Annotated[bool, Option("Also find what lies under a MeSH concept.")] = False
 
     @property
-    def scheme(self) -> str:
+    def scheme(self) -> str | WeightingModel:
         return self.weighting or Options.weighting
 
 
 @dataclass(frozen=True)
 class RankOptions(SearchOptions):
     k: Annotated[int, COUNT] = 1000
+    within: Annotated[Lists, Option("Reorder these documents, and find no others.", web=False)] = None
 
 
 @dataclass(frozen=True)
@@ -103,5 +118,11 @@ def declared(kind: type[Options]) -> list[Declared]:
     defaults, parameters = kind(), inspect.signature(kind).parameters
     annotations = {name: get_args(parameter.annotation) for name, parameter in parameters.items()}
     return [
-        Declared(name, type, getattr(defaults, name), option) for name, (type, option) in annotations.items()
+        Declared(name, _written(type), getattr(defaults, name), option)
+        for name, (type, option) in annotations.items()
     ]
+
+
+def _written(type: Any) -> Any:
+    """Only Python can give an object in the place of its name."""
+    return str if type == str | WeightingModel else type

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from sqlite_utils import Database
 from trecqa.errors import CollectionError, InputError
 from trecqa.index import commits
 from trecqa.index.levels import Index
+from trecqa.index.weighting import Weighting, weighting
 from trecqa.store import documents, sources, tagged
 from trecqa.store.database import Store
 from trecqa.store.documents import Sentence, StoredDocument
@@ -88,10 +89,24 @@ class Snapshot:
                 self._vocabulary = Vocabulary(self.db, version)
             yield self._vocabulary
 
+    def weighting(self, chosen: object) -> Weighting:
+        """By its name, or from a Whoosh `WeightingModel`, which may read the stored documents."""
+        if isinstance(chosen, str) and not chosen.lower().startswith(("pl2", "dfree")):
+            return weighting(chosen)
+        from trecqa.index.whoosh.scoring import WhooshWeighting, named
+
+        model = named(chosen.lower().replace(" ", "")) if isinstance(chosen, str) else chosen
+        return WhooshWeighting(model, self.documents)
+
     def number(self, docno: str) -> int | None:
         with self._turn:
             id = documents.id_of(self.db, docno.encode(errors="replace").decode())
         return id and int(self.index.ids.searchsorted(id))
+
+    def lacking(self, lists: Mapping[str, Iterable[str]]) -> list[str]:
+        """The docnos in some lists that are no document's."""
+        listed = dict.fromkeys(docno for docnos in lists.values() for docno in docnos)
+        return [docno for docno in listed if self.number(docno) is None]
 
     def resolve(self, name: str) -> int:
         """The document with this docno, or else the only one in the file of this path."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trecqa.cli.options import (
+    DepthOption,
     DeviceOption,
     IndexOption,
     JsonOption,
@@ -81,6 +82,7 @@ def run_qa(
         Path | None,
         typer.Option(metavar="TOP_DOCS|RUN", help="Confine each question to its own ranked list."),
     ] = None,
+    depth: DepthOption = None,
     tag: TagOption = "trecqa",
     pipeline: PipelineOption = None,
     ranker: RankerOption = None,
@@ -105,6 +107,7 @@ def run_qa(
             output,
             options,
             within=within,
+            depth=depth,
             exact=exact,
             nil=nil,
             tag=tag,

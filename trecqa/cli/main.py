@@ -32,7 +32,7 @@ COMMANDS = {
     "show": "viewing.show",
     "open": "viewing.open_",
     "run qa": "answering.run_qa",
-    "run search": "searching.run_search",
+    "run search": "search_runs.run_search",
     "run filter": "filter_runs.run_filter",
     "eval qa": "evaluating.eval_qa",
     "eval search": "evaluating.eval_search",

@@ -68,6 +68,9 @@ RankerOption = Annotated[str | None, _model("cross-encoder")]
 ReaderOption = Annotated[str | None, _model("extractive reader")]
 DeviceOption = Annotated[str | None, typer.Option(metavar="cpu|cuda", help="Where the neural models run.")]
 TagOption = Annotated[str, typer.Option("--tag", help="The run's name, in its last column.")]
+DepthOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Take only the best N of each list of --within.")
+]
 YesOption = Annotated[
     bool, typer.Option("--yes", "-y", help="Do not ask before losing what cannot be rebuilt.")
 ]

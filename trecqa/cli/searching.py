@@ -1,4 +1,4 @@
-"""`search`, `sentences`, `similar` and `run search`."""
+"""`search`, `sentences` and `similar`."""
 
 import os
 import sys
@@ -14,17 +14,15 @@ from trecqa.cli.options import (
     DeviceOption,
     IndexOption,
     JsonOption,
-    OutputOption,
     PathsOption,
     PipelineOption,
     RankerOption,
-    TagOption,
     joined,
     open_collection,
     with_flags,
 )
 from trecqa.cli.output import counted, note, say, say_json
-from trecqa.options import HITS, RankOptions, SearchOptions, SentenceOptions
+from trecqa.options import HITS, SearchOptions, SentenceOptions
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
@@ -105,42 +103,6 @@ def similar(
         else:
             results = collection.similar(target, k)
     _show(results, json, paths)
-
-
-@with_flags(RankOptions, without=["explain", "literal", "offset"])
-def run_search(
-    topics: Annotated[
-        Path, typer.Argument(metavar="TOPICS", help="TREC topics, SMART or BEIR queries, or TSV.")
-    ],
-    output: OutputOption,
-    *,
-    options: RankOptions,
-    fields: Annotated[
-        str, typer.Option(metavar="LIST", help="The parts of a topic to use: title, description, narrative.")
-    ] = "title",
-    tag: TagOption = "trecqa",
-    ranker: RankerOption = None,
-    device: DeviceOption = None,
-    index: IndexOption = "default",
-    json: JsonOption = False,
-) -> None:
-    """Write an ad hoc run. A topic's text is always read as plain words."""
-    from trecqa.trec.runs import write_run, write_settings
-    from trecqa.trec.topics import read_topics
-
-    texts = {topic.id: topic.text(fields.replace(",", " ").split()) for topic in read_topics(topics)}
-    with open_collection(index, ranker=ranker, device=device) as collection:
-        rankings = dict(zip(texts, collection.rank(texts.values(), **vars(options)), strict=True))
-    write_run(output, rankings.items(), tag)
-    write_settings(
-        output, {"index": str(collection.path), "topics": str(topics), "fields": fields, **vars(options)}
-    )
-    if empty := [topic for topic, ranking in rankings.items() if not ranking]:
-        note(f"Nothing matched {counted(len(empty), 'topic')}: {', '.join(empty[:20])}")
-    if json:
-        say_json({"run": str(output), "topics": len(texts), "unmatched": empty})
-    else:
-        say(f"{output}: {counted(len(texts), 'topic')}")
 
 
 def _show(results: "Results[Any]", json: bool, paths: bool) -> None:

@@ -185,6 +185,10 @@ class Level(Units):
         holders = self.stored_postings(terms, field)
         return holders if self.count == self.size else holders.only(self.live.take(holders.units))
 
+    def holding(self, terms: Sequence[str]) -> np.ndarray:
+        """By unit: whether it is live, and has any of these stems."""
+        return np.bincount(self.postings(terms).units, minlength=self.size) > 0
+
     def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
         """Those of units that are not live too."""
         if not (terms and self.parts):
@@ -196,7 +200,7 @@ class Level(Units):
         sizes = ends - starts
         if len(lists) > 1:
             units += np.repeat(np.tile(self.bases[:-1], len(terms)), sizes.ravel())
-        return Holders(units, tf, sizes.sum(axis=1))
+        return Holders(units, tf, sizes.sum(axis=1), terms)
 
     def df(self, terms: np.ndarray) -> np.ndarray:
         """For each encoded stem, the number of live units that hold it. No postings are read."""

@@ -23,13 +23,13 @@ class Holders(NamedTuple):
     units: np.ndarray
     tf: np.ndarray  # beside `units`
     df: np.ndarray  # by term: how many of `units` are its own
+    terms: Sequence[str] = ()  # where they are stems of the index
 
     def only(self, kept: np.ndarray) -> "Holders":
         """The postings of a mask."""
         dropped = np.cumsum(self.df).searchsorted(np.flatnonzero(~kept), "right")
-        return Holders(
-            self.units[kept], self.tf[kept], self.df - np.bincount(dropped, minlength=len(self.df))
-        )
+        df = self.df - np.bincount(dropped, minlength=len(self.df))
+        return Holders(self.units[kept], self.tf[kept], df, self.terms)
 
     def union(self, other: "Holders", size: int) -> "Holders":
         """Two lists of the same terms as one. Where both have a posting, this one's stands. `size` counts the units."""
@@ -41,6 +41,7 @@ class Holders(NamedTuple):
             np.insert(self.units, places[new], other.units[new]),
             np.insert(self.tf, places[new], other.tf[new]),
             self.df + other.only(new).df,
+            self.terms,
         )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -17,6 +17,8 @@ PIVOT_SLOPE = 0.2  # Singhal, Buckley and Mitra's value for pivoted unique norma
 
 
 class Weighting(Protocol):
+    positive: ClassVar[bool]  # whether every weight is above zero
+
     def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
         """Each term's weight in each of the units that hold it."""
 
@@ -28,6 +30,7 @@ class Weighting(Protocol):
 class BM25:
     k1: float = 1.2
     b: float = 0.6  # a little better than the usual 0.75 on each of CACM, Vaswani and SciFact
+    positive: ClassVar[bool] = True
 
     def unit_weights(self, level: Units, holders: Holders) -> np.ndarray:
         def saturation() -> np.ndarray:
@@ -120,6 +123,7 @@ class Triple:
 class Smart:
     unit: Triple
     query: Triple
+    positive: ClassVar[bool] = True
 
     def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
         texts, df = self._texts(level, holders.units), np.repeat(holders.df, holders.df)
@@ -196,6 +200,7 @@ def weighting(name: str) -> Weighting:
             return chosen
         raise InputError(f"in {name!r}, b must lie from 0 to 1 and k1 from 0 to 1000")
     raise InputError(
-        f"unknown weighting {name!r}; use bm25, bm25:k1=1.2,b=0.75, or a SMART scheme such as lnc.ltc, whose "
-        f"letters are term frequency ({' '.join(TF)}), document frequency ({' '.join(DF)}) and norm ({' '.join(NORM)})"
+        f"unknown weighting {name!r}; use bm25, bm25:k1=1.2,b=0.75, pl2, dfree, or a SMART scheme such as "
+        f"lnc.ltc, whose letters are term frequency ({' '.join(TF)}), document frequency ({' '.join(DF)}) "
+        f"and norm ({' '.join(NORM)})"
     )

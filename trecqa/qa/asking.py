@@ -9,7 +9,6 @@ import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
-from trecqa.index.weighting import weighting
 from trecqa.models.names import Models
 from trecqa.options import AskOptions
 from trecqa.parallel import cores, in_order
@@ -38,7 +37,7 @@ class Asker:
         else:
             self.settings = override(iowa.FocusSettings(), options.settings)
         self.snapshot, self.models, self.options = snapshot, models, options
-        self.weighting = weighting(options.weighting)
+        self.weighting = snapshot.weighting(options.weighting)
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None
 
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:

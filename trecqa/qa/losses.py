@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -76,7 +75,7 @@ class Retrieval:
             if name in settings
         }
         self._asker, within = Asker(snapshot, Models(), AskOptions(**options)), settings.get("within")
-        self._within = align(read_ranked_lists(Path(within)), ids) if within else None
+        self._within = align(read_ranked_lists(within, settings.get("depth")), ids) if within else None
 
     def loss(self, id: str, text: str, patterns: Sequence[Pattern]) -> Loss | None:
         try:

@@ -1,10 +1,9 @@
 """A file of questions becomes a TREC QA run."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-from trecqa.errors import InputError
 from trecqa.models.names import Models
 from trecqa.options import AskOptions
 from trecqa.outputs import Guard, run_files
@@ -12,7 +11,7 @@ from trecqa.qa.answers import Answers
 from trecqa.qa.asking import Asker
 from trecqa.snapshot import Snapshot
 from trecqa.text.spacing import squeeze
-from trecqa.trec.runs import NIL, Response, read_ranked_lists, write_qa_run, write_settings
+from trecqa.trec.runs import NIL, Response, read_within, write_qa_run, write_settings
 from trecqa.trec.topics import read_questions
 
 
@@ -33,23 +32,21 @@ def write_answers(
     options: AskOptions,
     *,
     within: Path | None = None,
+    depth: int | None = None,
     exact: bool = False,
     nil: bool = False,
     tag: str = "trecqa",
 ) -> QARun:
     Guard(questions, within, snapshot.folder).check(*run_files(output))
     asked = {question.id: question.text for question in read_questions(questions)}
-    lists = read_ranked_lists(within) if within else {}
-    if within and lists.keys().isdisjoint(asked):
-        raise InputError(f"{within} has a list for none of the questions in {questions}")
-    listed = dict.fromkeys(docno for id in asked for docno in lists.get(id, ()))
-    missing = [docno for docno in listed if snapshot.number(docno) is None]
+    lists = read_within(within, depth, asked, questions) or {}
+    missing, asker = snapshot.lacking(lists), Asker(snapshot, models, options)
     results: dict[str, Answers] = {}
 
     def responses() -> Iterator[tuple[str, list[Response]]]:
         """Runs once the file is open, so that a bad path fails before the work."""
         confined = [lists.get(id, []) for id in asked] if within else None
-        answered = Asker(snapshot, models, options).ask_all(list(asked.values()), confined)
+        answered = asker.ask_all(list(asked.values()), confined)
         results.update(zip(asked, answered, strict=True))
         for id, result in results.items():
             found = [
@@ -61,12 +58,9 @@ def write_answers(
             yield id, found[: options.k]
 
     write_qa_run(output, responses(), tag)
-    given = {
-        "index": snapshot.folder,
-        "questions": questions.resolve(),
-        "within": within and within.resolve(),
-    }
-    write_settings(output, given | {"exact": exact, "nil": nil, "models": asdict(models)} | vars(options))
+    given = {"index": snapshot.folder, "questions": questions, "within": within, "depth": depth}
+    chosen = {"exact": exact, "nil": nil, "tag": tag, "models": models, "settings": asker.settings}
+    write_settings(output, given | vars(options) | chosen)
     skipped = {id: f"{within} has no list for it" for id in asked if within and id not in lists}
     skipped |= {id: result.problem for id, result in results.items() if result.problem}
     return QARun(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.index.levels import Holders, Level
+from trecqa.index.levels import Level
 from trecqa.index.ranking import Scorer, Weights
+from trecqa.index.units import Holders
 from trecqa.models.names import PIPELINE
 from trecqa.snapshot import Snapshot
 from trecqa.text.tags import ENTITY_TYPES

@@ -1,24 +1,24 @@
 """Searching, from a query's text to a page of cited hits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.models.names import Models
-from trecqa.options import SearchOptions, SentenceOptions
+from trecqa.options import Query, SearchOptions, SentenceOptions
 from trecqa.search import concordance
 from trecqa.search.filters import Narrowed
 from trecqa.search.hits import document_hits, sentence_hits
-from trecqa.search.interpreting import Query, interpret
+from trecqa.search.interpreting import Asked, interpret, requiring
 from trecqa.search.paging import Ranks, folded
-from trecqa.search.ranking import Searcher, SearchSettings
 from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
 from trecqa.search.retrieval import Retrieval
-from trecqa.settings import override
+from trecqa.search.scoring import Scoring
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import words
 from trecqa.text.tokens import decode
@@ -30,41 +30,58 @@ class Engine:
     def __init__(self, snapshot: Snapshot, level: Level, models: Models, options: SearchOptions) -> None:
         if options.literal and options.expand:
             raise InputError("a literal search cannot be expanded; leave out --expand or --literal")
-        self.snapshot, self.level, self.models, self.options = snapshot, level, models, options
-        settings = override(SearchSettings(), options.settings)
-        meaning = models if options.meaning and not (options.weighting or options.literal) else None
+        self.snapshot, self.level, self.options = snapshot, level, options
+        self.scoring = Scoring(snapshot, level, models, options)
         self.within = snapshot.from_sources(options.sources) if options.sources else None
-        self.searcher = Searcher(
-            snapshot, level, options.scheme, settings, options.expand, options.descendants, meaning
-        ).within(self.within)
-        self.explainer = self.searcher.scorer if options.explain else None
+        self.explainer = self.scoring.scorer if options.explain else None
 
-    def docnos(self, texts: Sequence[str]) -> list[list[tuple[str, float]]]:
-        """For each text, read as plain words, the docno and score of its best documents, copies and all."""
-        options = self.options
-        depth = options.offset + options.k
-        if self.searcher.is_plain and not (options.rerank or options.literal):
-            found = self.searcher.scorer.best(list(map(query_terms, texts)), depth)
+    def docnos(
+        self, queries: Sequence[Query], lists: Sequence[Iterable[str]] | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """For each query, the docno and score of its best documents, copies and all.
+
+        A text is read as plain words. With `lists`, each query reorders the docnos of its own.
+        """
+        options, texts = self.options, [query for query in queries if isinstance(query, str)]
+        depth, page = options.offset + options.k, slice(options.offset, None)
+        unconfined = lists is None and self.within is None and len(texts) == len(queries)
+        if unconfined and self.scoring.is_plain and not (options.rerank or options.literal):
+            found = self.scoring.scorer.best(list(map(query_terms, texts)), depth)  # the same, many at once
         else:
-            rankings = (self._retrieval(text, plain=not options.literal).rank(depth) for text in texts)
-            found = ((ranking.units, ranking.scores) for ranking in rankings)
-        docnos, page = self.snapshot.index.docnos, slice(options.offset, None)
+            found = self._rankings(queries, lists, depth)
+        docnos = self.snapshot.index.docnos
         return [
             list(zip(decode(docnos[units[page]]), scores[page].tolist(), strict=True))
             for units, scores in found
         ]
 
-    def documents(self, text: str) -> Results[Hit]:
-        retrieval = self._retrieval(text)
+    def _rankings(
+        self, queries: Sequence[Query], lists: Sequence[Iterable[str]] | None, depth: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        with progress.task("Ranking", len(queries), "queries") as advance:
+            for place, query in enumerate(queries):
+                if lists is None:
+                    asked = self._asked(query, self.within, plain=True)
+                else:
+                    numbers = map(self.snapshot.number, dict.fromkeys(lists[place]))
+                    listed = np.array([number for number in numbers if number is not None], np.intp)
+                    allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
+                    asked = replace(self._asked(query, allowed, plain=True), listed=listed)
+                ranking = Retrieval(self.scoring, asked).rank(depth)
+                yield ranking.units, ranking.scores
+                advance(1)
+
+    def documents(self, query: Query) -> Results[Hit]:
+        retrieval = self._retrieval(query)
         page = self._page(retrieval)
         marker = retrieval.marker(page.ranking)
         hits = document_hits(self.snapshot, page, marker, retrieval.clauses(), self.explainer)
-        return self._results(text, retrieval, page, hits)
+        return self._results(query, retrieval, page, hits)
 
-    def sentences(self, text: str, entities: Sequence[str], fields: bool) -> Results[SentenceHit]:
+    def sentences(self, query: Query, entities: Sequence[str], fields: bool) -> Results[SentenceHit]:
         options = self.options
         assert isinstance(options, SentenceOptions)
-        retrieval = self._retrieval(text, entities)
+        retrieval = self._retrieval(query, entities)
         page = self._page(retrieval)
         if len(doubtful := retrieval.in_doubt(page.ranking)) and (
             options.count or len(doubtful) <= _TAGGED_FOR_TOTAL
@@ -73,7 +90,7 @@ class Engine:
             page = self._page(retrieval)
         marker, sentences = retrieval.marker(page.ranking), list(retrieval.read(page.ranking.units, fields))
         hits = sentence_hits(self.snapshot, page, sentences, marker, fields, self.explainer)
-        results = self._results(text, retrieval, page, hits)
+        results = self._results(query, retrieval, page, hits)
         if options.concordance:
             results = replace(results, concordance=concordance.lines(hits))
         if options.count:
@@ -86,23 +103,36 @@ class Engine:
             results = replace(results, counts=concordance.counts(matches))
         return results
 
-    def needs_all_tags(self, text: str, entities: Sequence[str]) -> bool:
+    def needs_all_tags(self, query: Query, entities: Sequence[str]) -> bool:
         """Whether the query asks about tags, and has no words by which to choose the sentences to tag."""
         if all(segment.tags for segment in self.snapshot.index.segments):
             return False
-        if not (entities or "tagged:" in text or "entities:" in text):
+        if isinstance(query, str) and not (entities or "tagged:" in query or "entities:" in query):
             return False
-        retrieval = self._retrieval(text, entities)
+        retrieval = self._retrieval(query, entities)
+        if whoosh := retrieval.query.whoosh:
+            return whoosh.reads_tags
         match = retrieval.match
         return bool(match and retrieval.reads_tags and not match.worded and not words(retrieval.query.plain))
 
-    def _retrieval(self, text: str, entities: Sequence[str] = (), plain: bool = False) -> Retrieval:
-        query = (
-            Query(Narrowed(text, self.within), text)
-            if plain
-            else interpret(self.snapshot, self.level, text, self.within, self.options.literal, entities)
-        )
-        return Retrieval(self.searcher, query, self.models, self.options.rerank)
+    def _retrieval(self, query: Query, entities: Sequence[str] = ()) -> Retrieval:
+        return Retrieval(self.scoring, self._asked(query, self.within, entities))
+
+    def _asked(
+        self, query: Query, within: np.ndarray | None, entities: Sequence[str] = (), plain: bool = False
+    ) -> Asked:
+        options = self.options
+        if isinstance(query, str):
+            if plain and not options.literal:
+                return Asked(Narrowed(query, within), query)
+            return interpret(self.snapshot, self.level, query, within, options.literal, entities)
+        from trecqa.search.whoosh_query import WhooshQuery
+
+        for name in "literal", "expand", "rerank":
+            if getattr(options, name):
+                raise InputError(f"{name} needs a query's text, and a Whoosh query has none")
+        whoosh = WhooshQuery(self.snapshot, self.level, self.scoring.scorer.weighting, query)
+        return requiring(Asked(Narrowed("", within), "", whoosh=whoosh), entities)
 
     def _page(self, retrieval: Retrieval) -> Ranks:
         """Where copies take up ranks, it goes deeper until the page is full, and it knows if another follows."""
@@ -114,10 +144,12 @@ class Engine:
                 return ranks.page(self.options.offset, self.options.k)
             depth *= 3
 
-    def _results(self, text: str, retrieval: Retrieval, page: Ranks, hits: list[AnyHit]) -> Results[AnyHit]:
+    def _results(
+        self, query: Query, retrieval: Retrieval, page: Ranks, hits: list[AnyHit]
+    ) -> Results[AnyHit]:
         assert page.ranking.matched is not None
         return Results(
-            text,
+            str(query),
             hits,
             retrieval.query.suggestion,
             total=int(np.count_nonzero(page.ranking.matched)),

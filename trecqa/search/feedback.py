@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trecqa.index.levels import Holders, Level
+from trecqa.index.levels import Level
 from trecqa.index.ranking import Weights
+from trecqa.index.units import Holders
 from trecqa.index.weighting import BM25, bm25_idf
 from trecqa.text.terms import STOP_STEMS
 from trecqa.text.tokens import decode

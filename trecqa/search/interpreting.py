@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,16 +17,21 @@ from trecqa.search.scanning import Sightings, scan
 from trecqa.search.spelling import suggestion
 from trecqa.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from trecqa.search.whoosh_query import WhooshQuery
+
 _SYNTAX = re.compile(r"\b(?:AND|OR|NOT|filter:\d+)\b")
 
 
 @dataclass(frozen=True)
-class Query:
+class Asked:
     narrowed: Narrowed
     plain: str  # the text, if it is plain words
     tree: Any | None = None  # of whatever is not
     sightings: list[Sightings] = field(default_factory=list)  # `exact:0` in the tree stands for the first
     suggestion: str | None = None
+    whoosh: "WhooshQuery | None" = None  # in the place of a text
+    listed: np.ndarray | None = None  # the documents of another system's ranking, which are to be reordered
 
     @property
     def focus(self) -> float:
@@ -44,12 +49,15 @@ def interpret(
     within: np.ndarray | None,
     literal: bool,
     entities: Sequence[str],
-) -> Query:
+) -> Asked:
     """`within` is a mask of documents."""
     text = checked(text).encode(errors="surrogatepass").decode(errors="replace")
     if not text.strip() and (literal or not entities):
         raise InputError("the query is empty")
-    query = (_literal if literal else _words)(snapshot, level, text, within)
+    return requiring((_literal if literal else _words)(snapshot, level, text, within), entities)
+
+
+def requiring(query: Asked, entities: Sequence[str]) -> Asked:
     if not entities:
         return query
     from trecqa.search.grammar import with_entities
@@ -57,15 +65,15 @@ def interpret(
     return replace(query, tree=with_entities(query.tree, entities))
 
 
-def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Query:
+def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Asked:
     narrowed = narrow(snapshot, text, within, query=True)
     tree, exact = read(narrowed.text)
     sightings = [scan(snapshot, level, each, narrowed.allowed) for each in exact]
     respelt = narrowed.restored(suggestion(snapshot.index, narrowed.text))
-    return Query(narrowed, "" if tree else narrowed.text, tree, sightings, respelt)
+    return Asked(narrowed, "" if tree else narrowed.text, tree, sightings, respelt)
 
 
-def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Query:
+def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Asked:
     """Filters, and quotes around it all, are part of the text wherever some document has them so."""
     from trecqa.search.grammar import parse_tree
 
@@ -81,7 +89,7 @@ def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | N
     if not len(found.spans):
         written = scan(snapshot, level, replace(found.exact, any_case=True), narrowed.allowed).written
         respelt = text.replace(found.exact.text, " ".join(written.split()), 1) if written else None
-    return Query(narrowed, "", parse_tree("exact:0"), [found], respelt)
+    return Asked(narrowed, "", parse_tree("exact:0"), [found], respelt)
 
 
 def _surely_narrowed(snapshot: Snapshot, whole: Narrowed) -> Narrowed:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple, Protocol
@@ -50,7 +50,7 @@ class Phrase:
 class Words:
     """Those that a wildcard or a fuzzy word stands for."""
 
-    words: Container[str]
+    words: set[str]
     open = False
 
     def find(self, text: Text) -> Iterator[list[Span]]:

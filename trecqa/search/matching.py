@@ -4,8 +4,8 @@ Whoosh parses the query and finds the words that a pattern stands for. The sets 
 ranking needs every match, and Whoosh's matchers would make Python calls for each.
 """
 
+import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -15,25 +15,24 @@ from whoosh import query
 
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
+from trecqa.index.whoosh.fields import TAG_FIELDS
 from trecqa.search import marks
 from trecqa.search.grammar import SideBySide
-from trecqa.search.interpreting import Query
+from trecqa.search.interpreting import Asked
 from trecqa.search.matches import Match
 from trecqa.search.scanning import units_of
 from trecqa.snapshot import Snapshot
-from trecqa.text.tags import Tags
 
 if TYPE_CHECKING:
     from trecqa.search.tag_matching import TagMatcher
 
 MAX_EXPANSION = 10_000  # words that one pattern may stand for
 MAX_EDITS = 2
-TAG_FIELDS = ("tagged", "entities")
 
 
 class Matcher:
     def __init__(
-        self, snapshot: Snapshot, level: Level, asked: Query, pipeline: str, descendants: bool
+        self, snapshot: Snapshot, level: Level, asked: Asked, pipeline: str, descendants: bool
     ) -> None:
         self.snapshot, self.level, self.index, self.asked = snapshot, level, level.index, asked
         self._pipeline, self._descendants = pipeline, descendants
@@ -50,10 +49,6 @@ class Matcher:
     def untagged(self) -> np.ndarray:
         """By unit: the query depends on its tags, which are neither indexed nor learned."""
         return self.tags.untagged if self.reads_tags else np.zeros(self.level.size, bool)
-
-    def learn(self, spans: np.ndarray, tags: Sequence[Tags]) -> None:
-        """Take the tags of some sentences that the index has none for."""
-        self.tags.learn(spans, tags)
 
     def match(self, node: Any) -> Match | None:
         """None for a clause that says nothing, such as punctuation."""
@@ -126,18 +121,11 @@ class Matcher:
         return Match(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:
-        from trecqa.index.whoosh.codec import word_reader
+        from trecqa.index.whoosh.opening import reader_of
 
-        if getattr(node, "maxdist", 0) > MAX_EDITS:
-            raise InputError(f"`{node.text}~{node.maxdist}` allows too many edits; the limit is {MAX_EDITS}")
         pattern = node.copy()
         pattern.fieldname = "words"
-        found = list(islice(pattern.normalize().expanded_terms(word_reader(self.index)), MAX_EXPANSION + 1))
-        if len(found) > MAX_EXPANSION:
-            raise InputError(
-                f"the pattern {node.text!r} stands for over {MAX_EXPANSION:,} words; give more letters"
-            )
-        return [word.decode(errors="ignore") if isinstance(word, bytes) else word for _, word in found]
+        return expansions(pattern.normalize(), reader_of(self.index.documents, self.snapshot.documents))
 
     def _tags(self, node: Any) -> Match:
         name = node.fieldname
@@ -154,6 +142,22 @@ class Matcher:
         mask = np.zeros(self.level.size, bool)
         mask[units] = True
         return mask & self.level.live
+
+
+def expansions(pattern: Any, reader: Any) -> list[str]:
+    """The terms that a wildcard, a fuzzy word or a range stands for."""
+    if getattr(pattern, "maxdist", 0) > MAX_EDITS:
+        raise InputError(
+            f"`{pattern.text}~{pattern.maxdist}` allows too many edits; the limit is {MAX_EDITS}"
+        )
+    try:
+        found = list(islice(pattern.expanded_terms(reader), MAX_EXPANSION + 1))
+    except re.error as error:
+        raise InputError(f"{pattern.text!r} is not a regular expression: {error}") from error
+    if len(found) > MAX_EXPANSION:
+        shown = pattern.text if hasattr(pattern, "text") else str(pattern)
+        raise InputError(f"the pattern {shown!r} stands for over {MAX_EXPANSION:,} words; give more letters")
+    return list(dict.fromkeys(w.decode(errors="ignore") if isinstance(w, bytes) else w for _, w in found))
 
 
 def _terms(node: Any) -> list[str]:

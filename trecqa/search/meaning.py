@@ -27,6 +27,14 @@ _STRANGE = 0.35  # and so is one that the model can only spell out, to whatever 
 
 
 @dataclass(frozen=True)
+class Fusion:
+    """Set on CACM, Vaswani and SciFact, of which any two choose about the same."""
+
+    meaning_weight: float = 2.0  # of the best score by words, for a cosine of 1
+    meaning_expanded: float = 1.0  # the same after feedback, whose terms carry some of the meaning
+
+
+@dataclass(frozen=True)
 class Nearness:
     """Of one query. A cosine is NaN where there is no vector."""
 
@@ -55,6 +63,14 @@ class Nearness:
         related = np.zeros(len(self.documents), bool)
         related[self.embeddable.owners[self._above_chance]] = True
         return related
+
+    def scores(self, words: np.ndarray, allowed: np.ndarray | None, weight: float) -> np.ndarray:
+        """By document: what meaning adds to its score by words. One that is related and allowed needs no word."""
+        best, cosines = words.max(initial=0) or 1, self.documents
+        related = self.related if allowed is None else self.related & allowed
+        # One that has no vector yet is taken to be as near, against the nearest, as its words are good.
+        cosines = np.where(np.isnan(cosines), np.nanmax(cosines, initial=0) * words / best, cosines)
+        return weight * best * np.maximum(cosines, 0) * ((words > 0) | related)
 
     def nearest(self, documents: np.ndarray) -> dict[int, int]:
         """For each of these related documents, the number of the sentence that begins its nearest passage."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from trecqa.index.levels import Level
 from trecqa.search.copies import find_copies
-from trecqa.search.ranking import Ranking
+from trecqa.search.scoring import Ranking
 from trecqa.snapshot import Snapshot
 
 

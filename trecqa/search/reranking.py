@@ -4,33 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
+from trecqa.index.weighting import FLOOR
 from trecqa.models import ranker
-from trecqa.models.names import Models
 from trecqa.search.passages import best_sentences
-from trecqa.search.ranking import Ranking, Searcher
+from trecqa.search.scoring import Ranking, Scoring
 from trecqa.text.spacing import squeeze
 from trecqa.text.windows import window
 
 _PASSAGE_BYTES = 1000  # about what the ranker reads
 
 
-def rerank(searcher: Searcher, models: Models, text: str, ranking: Ranking, k: int) -> Ranking:
+def rerank(scoring: Scoring, text: str, ranking: Ranking, depth: int, k: int) -> Ranking:
     """The ranker's opinion is added to the score by words, so what it has not read stays below what it has."""
-    top = ranking.units[: searcher.settings.rerank_depth]
+    top = ranking.units[:depth]
     if not len(top):
         return ranking
-    logits = ranker.load(models.ranker, models.device).scores(text, _passages(searcher, top, ranking))
-    by_words = (ranking.scores - ranking.extras.get("meaning:", 0))[: len(top)].max() or 1
+    models = scoring.models
+    logits = ranker.load(models.ranker, models.device).scores(text, _passages(scoring, top, ranking))
+    by_words = np.abs(ranking.scores - ranking.extras.get("meaning:", 0))[: len(top)].max()
+    by_words = by_words if by_words > 2 * FLOOR else 1
     bonus = np.zeros(len(ranking.units))
-    bonus[: len(top)] = (logits - logits.min()) * searcher.settings.rerank_weight * by_words
+    bonus[: len(top)] = (logits - logits.min()) * scoring.settings.rerank_weight * by_words
     order = np.argsort(-(ranking.scores + bonus), kind="stable")[:k]
     extras = {name: shares[order] for name, shares in {**ranking.extras, "ranker:": bonus}.items()}
     return replace(ranking, units=ranking.units[order], scores=(ranking.scores + bonus)[order], extras=extras)
 
 
-def _passages(searcher: Searcher, units: np.ndarray, ranking: Ranking) -> list[str]:
-    snapshot = searcher.snapshot
-    if searcher.level.name == "sentences":
+def _passages(scoring: Scoring, units: np.ndarray, ranking: Ranking) -> list[str]:
+    snapshot = scoring.snapshot
+    if scoring.level.name == "sentences":
         return [squeeze(sentence.raw) for sentence in snapshot.sentences(units)]
     passages = []
     best = best_sentences(snapshot.index, units, ranking.weights)

@@ -7,8 +7,8 @@ from trecqa.index.associative import associate
 from trecqa.search.hits import document_hits
 from trecqa.search.marks import Marker
 from trecqa.search.paging import Ranks
-from trecqa.search.ranking import Ranking
 from trecqa.search.results import Hit
+from trecqa.search.scoring import Ranking
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import STOP_STEMS, stem, words
 

@@ -72,7 +72,7 @@ class TagMatcher:
         for element in pattern.elements:
             own = sorted({term for word in element.spellings for term in stem(words(word))})
             if element.telling:
-                within &= self._holding(own)
+                within &= self.level.holding(own)
             elif element.wild:
                 within &= could_hold(self.level, element.word.replace("?", "*"))
             if element.telling or (element.forms and element.tag):
@@ -98,12 +98,9 @@ class TagMatcher:
             return _Clause(Match(mask, mask, tag_matches=[("entities", [], mask)], worded=True, marks=names))
         stems, within = stem(words(name)), self.level.live.copy()
         for term in stems:
-            within &= self._holding([term])
+            within &= self.level.holding([term])
         match = _unread("entities", stems, within, marks.Entities(kind, stems, slop), bool(stems))
         return _Clause(match, lambda part: part[1][part[0]["entities"].sequence(asked_entities(text), slop)])
-
-    def _holding(self, stems: Sequence[str]) -> np.ndarray:
-        return np.bincount(self.level.postings(stems).units, minlength=self.level.size) > 0
 
     def _tags(self, spans: np.ndarray) -> Iterator[Tags]:
         index = self.snapshot.index

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,6 +13,7 @@ from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
 from trecqa.outputs import settings_path, whole_file
+from trecqa.trec.scores import align
 from trecqa.trec.tables import bad_line, first_cell, parse_table
 
 Run = dict[str, dict[str, float]]  # topic, docno, score
@@ -173,6 +174,29 @@ def read_ranked_lists(path: PathLike, depth: int | None = None) -> dict[str, lis
     if not lists:
         raise InputError(f"{path} holds no ranked lists")
     return lists
+
+
+def read_within(
+    path: Path | None, depth: int | None, topics: Collection[str], source: Path
+) -> dict[str, list[str]] | None:
+    """The lists of `--within` and `--depth` for some topics, which were read from `source`."""
+    if not path:
+        if depth:
+            raise InputError("--depth cuts the lists of --within; to cut the results, use -k")
+        return None
+    lists = align(read_ranked_lists(path, depth), topics)
+    if lists.keys().isdisjoint(topics):
+        raise InputError(f"{path} has a list for none of the questions or topics in {source}")
+    return {topic: lists[topic] for topic in topics if topic in lists}
+
+
+def docnos_of(listed: Any) -> list[str]:
+    """Best first, of one topic's scores, ranking or plain list."""
+    if isinstance(listed, str):
+        raise InputError(f"within must give each id a list of docnos, not {listed[:40]!r}")
+    if isinstance(listed, Mapping):
+        return ranked(listed)
+    return [str(each[0] if isinstance(each, tuple) else each) for each in listed]
 
 
 def _top_docs(path: Path, text: str) -> dict[str, list[str]]:

@@ -11,7 +11,7 @@ from whoosh.codec import base
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC
 
-from trecqa.index.whoosh.schema import document_schema, sentence_schema
+from trecqa.index.whoosh.schema import schema_of
 
 
 class LatestCommit(base.Segment):
@@ -31,20 +31,19 @@ class LatestCommit(base.Segment):
         return self._codec
 
     def doc_count_all(self) -> int:
-        return self._codec.level.size
+        return self._codec.fields.level.count
 
     def deleted_count(self) -> int:
-        return self._codec.level.size - self._codec.level.count
+        return 0
 
 
 def write_contents(folder: Path, mode: int) -> None:
     storage = FileStorage(str(folder))
-    for name, level, schema in [
-        ("MAIN", "documents", document_schema()),
-        ("sentences", "sentences", sentence_schema()),
-    ]:
+    for name, level in ("MAIN", "documents"), ("sentences", "sentences"):
         outdated = list(folder.glob(f"_{name}_*"))
-        TOC(schema, [LatestCommit(level)], TOC._latest_generation(storage, name) + 1).write(storage, name)
+        TOC(schema_of(level), [LatestCommit(level)], TOC._latest_generation(storage, name) + 1).write(
+            storage, name
+        )
         for file in outdated:
             file.unlink(missing_ok=True)
         for file in folder.glob(f"_{name}_*"):

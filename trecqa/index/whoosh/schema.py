@@ -1,6 +1,7 @@
 """Whoosh's view of the fields, and the analyser that turns a query's text into their terms."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from whoosh.analysis import Token, Tokenizer
@@ -42,6 +43,11 @@ def document_schema() -> Schema:
 def sentence_schema() -> Schema:
     tags = {"tagged": _field(asked_tags), "entities": _field(asked_entities)}
     return Schema(docno=STORED, raw=_field(stems, True), words=_field(words), **tags)
+
+
+@cache
+def schema_of(level: str) -> Schema:
+    return document_schema() if level == "documents" else sentence_schema()
 
 
 def query_schema() -> Schema:

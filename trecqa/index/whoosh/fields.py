@@ -1,0 +1,114 @@
+"""The fields that Whoosh sees, worked out from the arrays: their terms, postings, positions and lengths."""
+
+import numpy as np
+
+from trecqa.index.field import Field, find
+from trecqa.index.levels import Level
+from trecqa.index.segment import Segment
+from trecqa.text.tokens import TERM, vocabulary
+
+TAG_FIELDS = ("tagged", "entities")
+_NAMES = {
+    "documents": ("metadata", "text", "title", "words"),
+    "sentences": ("entities", "raw", "tagged", "words"),
+}
+_GAP = 1000  # positions between a title, its text and each value of its metadata, which no phrase spans
+
+
+class Fields:
+    """Whoosh numbers a unit by its place in `units`."""
+
+    def __init__(self, level: Level) -> None:
+        self.level, self.names = level, _NAMES[level.name]
+        self.plain = "text" if level.name == "documents" else "raw"  # the field that plain words search
+        self.units = np.flatnonzero(level.live)
+        self._lengths: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def of(cls, level: Level) -> "Fields":
+        return level.derived(cls, lambda: cls(level))
+
+    def lexicon(self, name: str) -> np.ndarray:
+        """In order. Some terms may stand only in deleted documents."""
+
+        def make() -> np.ndarray:
+            fields = (field for part in self.level.index.segments for field in self._sources(part, name))
+            terms = (field.tokens.words if name == "words" else field.terms for field in fields)
+            return vocabulary(np.concatenate([np.empty(0, TERM), *terms]))[0]
+
+        if name == "words" and self.level.name == "documents":
+            return self.level.index.words
+        return self.level.derived(("lexicon", name), make)
+
+    def postings(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of the units that hold a term, and how often each does."""
+        if name != self.plain:
+            return np.unique(self._occurrences(name, term)[0], return_counts=True)
+        holders = self.level.postings([term.decode(errors="ignore")])
+        return self.units.searchsorted(holders.units), holders.tf
+
+    def positions(self, name: str, term: bytes) -> list[np.ndarray]:
+        """By posting."""
+        numbers, places = self._occurrences(name, term)
+        return np.split(places, np.flatnonzero(np.diff(numbers)) + 1)
+
+    def lengths(self, name: str) -> np.ndarray:
+        """By Whoosh's number, in tokens."""
+        if name not in self._lengths:
+            lengths = self.level.index.column(lambda segment: self._lengths_in(segment, name))
+            self._lengths[name] = lengths[self.units].astype(int)
+        return self._lengths[name]
+
+    def _lengths_in(self, segment: Segment, name: str) -> np.ndarray:
+        if name == "metadata":
+            sizes = np.diff(segment.metadata.tokens.starts)
+            return np.bincount(segment.metadata_owners, sizes, len(segment.ids))
+        sizes = np.diff(segment.raw.tokens.starts)
+        if name in TAG_FIELDS:
+            return np.diff(segment.tags[name].tokens.starts) // _stride(name) if segment.tags else 0 * sizes
+        if name == "title":
+            return sizes[segment.first_spans[:-1]]
+        return sizes if self.level.name == "sentences" else segment.lengths
+
+    def _occurrences(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """For each occurrence, in order: the number of its unit, and its position there."""
+        found, key = [np.empty((2, 0), int)], np.array([term], TERM)
+        for segment, first_unit in self.level.parts:
+            for field in self._sources(segment, name):
+                [id] = find(field.tokens.words if name == "words" else field.terms, key)
+                if id < 0:
+                    continue
+                words = np.array([id]) if name == "words" else np.flatnonzero(field.term_of_word == id)
+                units, places = self._located(segment, field, name, field.occurrences(words))
+                found.append(np.stack([units + first_unit, places])[:, self.level.live[units + first_unit]])
+        units, places = np.concatenate(found, axis=1)
+        order = units.argsort(kind="stable")
+        return self.units.searchsorted(units[order]), places[order]
+
+    def _located(
+        self, segment: Segment, field: Field, name: str, positions: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        spans, starts = field.spans_at(positions), field.tokens.starts
+        if self.level.name == "sentences":
+            return spans, (positions - starts[spans]) // _stride(name)
+        if field is segment.metadata:  # its values follow the text
+            owners = segment.metadata_owners[spans]
+            origins = segment.metadata_owners.searchsorted(owners)
+            gaps = _GAP * (2 + spans - origins)
+            return owners, segment.lengths[owners] + positions - starts[origins] + gaps
+        owners = segment.document_of[spans]
+        origins = segment.first_spans[owners]
+        places, keep = positions - starts[origins] + _GAP * (spans != origins), spans == origins
+        return (owners[keep], places[keep]) if name == "title" else (owners, places)
+
+    def _sources(self, segment: Segment, name: str) -> list[Field]:
+        if name in TAG_FIELDS:
+            return [segment.tags[name]] if segment.tags else []
+        if name in ("text", "words") and self.level.name == "documents":
+            return [segment.raw, segment.metadata]
+        return [segment.metadata if name == "metadata" else segment.raw]
+
+
+def _stride(name: str) -> int:
+    """A tagged word is two tokens in one position: its tag, then its tag and stem."""
+    return 2 if name == "tagged" else 1

@@ -1,0 +1,88 @@
+"""Whoosh's weighting models. Its own searcher and scorers score every posting, in Python."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from whoosh import query, scoring
+
+from trecqa.errors import InputError
+from trecqa.index.levels import Level
+from trecqa.index.units import Holders
+from trecqa.index.weighting import BM25, bm25_idf
+from trecqa.index.whoosh.codec import Documents
+from trecqa.index.whoosh.fields import Fields
+from trecqa.index.whoosh.opening import Searcher, reader_of
+
+
+class OwnBM25(scoring.BM25F):
+    """Whoosh's BM25F with our parameters and IDF, which is all that differs."""
+
+    def __init__(self, own: BM25) -> None:
+        super().__init__(B=own.b, K1=own.k1)
+
+    def idf(self, searcher: Any, fieldname: str, text: bytes) -> float:
+        return float(bm25_idf(searcher.doc_frequency(fieldname, text), searcher.doc_count()))
+
+
+@dataclass(frozen=True, eq=False)
+class WhooshWeighting:
+    """A `WeightingModel` in the place of one of ours. A match may score zero, or less."""
+
+    model: Any
+    stored: Documents
+    positive: ClassVar[bool] = False
+
+    def searcher(self, level: Level) -> Searcher:
+        return Searcher(reader_of(level, self.stored), self.model)
+
+    def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
+        searcher, field = self.searcher(level), Fields.of(level).plain
+        return np.concatenate(
+            [[], *(matches(searcher, query.Term(field, term))[1] for term in holders.terms)]
+        )
+
+    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
+        return tf
+
+    def final(self, level: Level, scores: np.ndarray, matched: np.ndarray) -> np.ndarray:
+        """The scores by unit, after the model's last word on each match."""
+        if not self.model.use_final:
+            return scores
+        searcher, units, scores = self.searcher(level), np.flatnonzero(matched), scores.copy()
+        pairs = zip(Fields.of(level).units.searchsorted(units).tolist(), scores[units].tolist(), strict=True)
+        scores[units] = _finite([self.model.final(searcher, *pair) for pair in pairs], self.model)
+        return scores
+
+
+def named(name: str) -> Any:
+    """`dfree`, `pl2` or `pl2:c=7`."""
+    if found := re.fullmatch(r"pl2(?::c=(\d{1,6}(?:\.\d*)?|\.\d+))?", name):
+        if c := float(found[1] or 1):
+            return scoring.PL2(c)
+    elif name == "dfree":
+        return scoring.DFree()
+    raise InputError(f"unknown weighting {name!r}; write dfree, pl2, or pl2:c=7 with a number above 0")
+
+
+def matches(searcher: Searcher, clause: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Whoosh's number of every match, and its score."""
+    numbers, scores = [], []
+    try:
+        # Without `needs_current`, Whoosh may choose a matcher that drops scores of zero or less.
+        matcher = clause.matcher(searcher, searcher.context(needs_current=True))
+        while matcher.is_active():
+            numbers.append(matcher.id())
+            scores.append(matcher.score())
+            matcher.next()
+    except Exception as error:  # a user's model or query may raise anything
+        model = type(searcher.weighting).__name__
+        raise InputError(f"Whoosh cannot run {type(clause).__name__} with {model}: {error!r}") from error
+    return np.array(numbers, np.intp), _finite(scores, searcher.weighting)
+
+
+def _finite(scores: list[float], model: Any) -> np.ndarray:
+    if not np.isfinite(found := np.array(scores, float)).all():
+        raise InputError(f"{type(model).__name__} gave a score that is not a finite number")
+    return found
