@@ -7,7 +7,7 @@ from huggingface_hub import snapshot_download
 from trecqa import ModelError
 from trecqa.models import ranker, reader, tagger
 from trecqa.models.cache import cached
-from trecqa.models.convert import FILES
+from trecqa.models.checkpoint import DESCRIPTION, WEIGHTS
 from trecqa.models.names import RANKER, READER, REVISIONS, SCOUT
 
 
@@ -45,7 +45,7 @@ def test_a_model_in_a_folder_scores_as_the_named_one(monkeypatch, tmp_path):
     passages = ["Paris is the capital of France.", "Otters swim."]
     expected = ranker.load(RANKER, "cpu").scores("capital of France", passages)
     assert expected[0] > 5 > -5 > expected[1]
-    folder = snapshot_download(RANKER, revision=REVISIONS[RANKER], allow_patterns=FILES)
+    folder = snapshot_download(RANKER, revision=REVISIONS[RANKER], allow_patterns=[*DESCRIPTION, WEIGHTS])
     monkeypatch.setenv("TRECQA_CACHE", str(tmp_path))
     assert ranker.Ranker(folder, "cpu").scores("capital of France", passages) == pytest.approx(expected)
 

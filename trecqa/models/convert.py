@@ -1,37 +1,25 @@
 """Turn a BERT or RoBERTa checkpoint into an int8 CTranslate2 encoder, without PyTorch."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs import common_spec
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
-from trecqa.errors import ModelError
+from trecqa.models.checkpoint import ACTIVATIONS, Checkpoint
 
-FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 _HEADS = ("pooler.", "classifier.", "qa_outputs.")
 
 
-def convert(checkpoint: Path, folder: Path) -> None:
-    if missing := [name for name in FILES if not (checkpoint / name).is_file()]:
-        raise ModelError(f"the model in {checkpoint} lacks {', '.join(missing)}")
-    config = json.loads((checkpoint / "config.json").read_bytes())
-    family = config.get("model_type")
-    if family not in ("bert", "roberta", "xlm-roberta", "electra") or config["hidden_act"] != "gelu":
-        raise ModelError(f"the model in {checkpoint} is a {family}; use a BERT, RoBERTa or ELECTRA model")
-    if config.get("position_embedding_type", "absolute") != "absolute":
-        raise ModelError(f"the model in {checkpoint} has relative positions; use one with absolute positions")
-    weights = {
-        name.removeprefix(f"{family.removeprefix('xlm-')}."): array.astype(np.float32)
-        for name, array in load_file(checkpoint / "model.safetensors").items()
-    }
-    if "embeddings_project.weight" in weights:
-        raise ModelError(f"the model in {checkpoint} projects its embeddings, which CTranslate2 cannot do")
-    spec = specs.TransformerEncoderModelSpec(_encoder(config, weights))
+def convert(checkpoint: Checkpoint, folder: Path) -> None:
+    config, weights = checkpoint.config, checkpoint.weights()
+    try:
+        encoder = _encoder(config, weights)
+    except KeyError as error:
+        raise checkpoint.refusal(f"it lacks {error}") from error
+    positions = len(encoder.position_encodings.encodings)
+    spec = specs.TransformerEncoderModelSpec(encoder)
     # Inputs are token ids, so the vocabulary needs only its size.
     spec.register_vocabulary([""] * len(weights["embeddings.word_embeddings.weight"]))
     spec.config.unk_token = ""
@@ -40,10 +28,9 @@ def convert(checkpoint: Path, folder: Path) -> None:
     spec.optimize(quantization="int8")
     spec.save(str(folder))
     heads: dict[str, Any] = {name: array for name, array in weights.items() if name.startswith(_HEADS)}
-    np.savez(folder / "head.npz", family=family, **heads)
-    tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    np.savez(folder / "head.npz", family=checkpoint.family, positions=positions, **heads)
+    checkpoint.tokenizer.no_padding()
+    checkpoint.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
 def _encoder(config: dict[str, Any], weights: dict[str, np.ndarray]) -> specs.TransformerEncoderSpec:
@@ -58,7 +45,7 @@ def _encoder(config: dict[str, Any], weights: dict[str, np.ndarray]) -> specs.Tr
         config["num_hidden_layers"],
         config["num_attention_heads"],
         pre_norm=False,
-        activation=common_spec.Activation.GELU,
+        activation=common_spec.Activation[ACTIVATIONS[config["hidden_act"]]],
         layernorm_embedding=True,
         num_source_embeddings=2,
         embeddings_merge=common_spec.EmbeddingsMerge.ADD,
@@ -66,7 +53,7 @@ def _encoder(config: dict[str, Any], weights: dict[str, np.ndarray]) -> specs.Tr
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
     # RoBERTa has one token type; a second row lets every model take the types that its tokenizer gives.
-    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"][[0, -1]]
+    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"][:2][[0, -1]]
     first_position = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0
     encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][first_position:]
     norm(encoder.layernorm_embedding, "embeddings")

@@ -11,22 +11,22 @@ import ctranslate2
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from trecqa import progress
 from trecqa.errors import ModelError
 from trecqa.models.cache import cached
 from trecqa.models.names import REVISIONS
 from trecqa.parallel import cores
 
+_READ = (".safetensors", ".json", ".txt")  # a change in any such file of a folder makes it another model
 _BATCH_TOKENS = {"cpu": 400, "cuda": 16_000}  # on a CPU, small batches of like length waste least on padding
 
 
 class Encoder:
-    def __init__(self, name: str, device: str, max_tokens: int) -> None:
-        folder = fetch(name)
+    def __init__(self, name: str, device: str, max_tokens: int, task: str | None = None) -> None:
+        folder = fetch(name, task)
         self.name = name
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.enable_truncation(max_tokens)
         self.head: dict[str, np.ndarray] = dict(np.load(folder / "head.npz"))
+        self.tokenizer.enable_truncation(min(max_tokens, int(self.head.get("positions", max_tokens))))
         _prefer_avx512()
         # One batch a core is faster than all cores on each batch.
         workers = cores() if device == "cpu" else 1
@@ -80,13 +80,14 @@ def _prefer_avx512() -> None:
         os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
-def fetch(name: str) -> Path:
+def fetch(name: str, task: str | None = None) -> Path:
     """The converted copy of a model that is named by its folder or its name on the Hugging Face hub."""
     local = Path(os.path.expanduser(name))
     if local.is_dir():
-        stamps = [
-            (str(file), file.stat().st_mtime_ns) for file in sorted(local.resolve().glob("*.safetensors"))
+        files = [
+            file for file in sorted(local.resolve().iterdir()) if file.suffix in _READ and file.is_file()
         ]
+        stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
         version = hashlib.sha256(repr(stamps).encode()).hexdigest()
     elif name.startswith((".", "~")) or local.is_absolute():
         raise ModelError(f"there is no folder {name}")
@@ -94,25 +95,15 @@ def fetch(name: str) -> Path:
         version = REVISIONS.get(name, "main")
 
     def make(folder: Path) -> None:
-        from trecqa.models.convert import FILES, convert
+        from trecqa.models.checkpoint import Checkpoint
+        from trecqa.models.convert import convert
 
-        convert(local if local.is_dir() else _download(name, version, FILES), folder)
+        convert(
+            Checkpoint(name, local) if local.is_dir() else Checkpoint.download(name, version, task), folder
+        )
 
     folder = cached(f"{local.parent.name}--{local.name}-{version[:12]}-int8", make)
     with np.load(folder / "head.npz") as head:
         # Release 0.1 kept no family, and without it RoBERTa's classifier cannot be told from ELECTRA's.
         unclear = "classifier.dense.weight" in head and "family" not in head
     return cached(f"{folder.name}-2", make) if unclear else folder
-
-
-def _download(name: str, revision: str, files: list[str]) -> Path:
-    from huggingface_hub import snapshot_download
-
-    try:
-        with progress.task(f"Fetching {name}", None, "B"):
-            return Path(snapshot_download(name, revision=revision, allow_patterns=files))
-    except Exception as error:  # the hub client passes on the errors of whatever transport it uses
-        raise ModelError(
-            f"cannot fetch {name} at revision {revision} from huggingface.co ({type(error).__name__}); "
-            f"run `trecqa models` when online, or name a folder that holds its {', '.join(files)}"
-        ) from error

@@ -12,7 +12,7 @@ MAX_TOKENS = 256
 
 class Ranker:
     def __init__(self, name: str, device: str) -> None:
-        self._encoder = Encoder(name, device, MAX_TOKENS)
+        self._encoder = Encoder(name, device, MAX_TOKENS, "ForSequenceClassification")
 
     def scores(self, query: str, passages: Sequence[str]) -> np.ndarray:
         """By passage: the log-odds that it is relevant."""

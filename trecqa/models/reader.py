@@ -26,7 +26,7 @@ class Guess:
 
 class Reader:
     def __init__(self, name: str, device: str) -> None:
-        self._encoder = Encoder(name, device, MAX_TOKENS)
+        self._encoder = Encoder(name, device, MAX_TOKENS, "ForQuestionAnswering")
 
     def read(self, question: str, passages: Sequence[str], skip: Sequence[int]) -> list[list[Guess]]:
         """Each passage's best answers that do not overlap. Its first `skip` characters are only context."""
