@@ -1,6 +1,7 @@
 """The manual stays true. `python tests/test_docs.py` writes the command reference again."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -65,11 +66,20 @@ def test_imports_point_down_the_architecture_pages_table():
     assert upward == set()
 
 
-def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("python.md", ["Fleming", "reordered", "Krakatoa", "'MRR': 1.0"]),
+        ("index.md", ["36 4", "Golden Gate", "Apollo 11"]),
+    ],
+)
+def test_the_python_examples_run(page, printed, examples, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    Path("examples").symlink_to(ROOT / "examples")
-    exec(re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())[1])
-    assert "Fleming" in capsys.readouterr().out.splitlines()[0]
+    shutil.copytree(examples.path, "indexes/demo")  # which spares tagging and embedding it again
+    code = "\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / page).read_text()))
+    exec(code.replace('"examples/', f'"{ROOT.as_posix()}/examples/'), {})
+    output = capsys.readouterr().out
+    assert [text for text in printed if text not in output] == []
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Checkpoint:
             raise self.refusal(f"it lacks {CONFIG}")
         # Old checkpoints leave these to transformers' defaults.
         defaults = {"hidden_act": "gelu", "layer_norm_eps": 1e-12, "pad_token_id": 1}
-        self.config = defaults | self._json(CONFIG)
+        self.config: dict[str, Any] = defaults | self._json(CONFIG)
         self.family = str(self.config.get("model_type", "not given"))
         self._check()
         self.tokenizer = self._tokenizer()
@@ -113,7 +113,7 @@ class Checkpoint:
 def _byte_pairs(vocab: str, merges: str, options: dict[str, Any]) -> Any:
     """As transformers makes RoBERTa's."""
     spaced = options.get("add_prefix_space", False)
-    made = implementations.ByteLevelBPETokenizer(vocab, merges, add_prefix_space=spaced)
+    made: Any = implementations.ByteLevelBPETokenizer(vocab, merges, add_prefix_space=spaced)
     end, start = ((token, made.token_to_id(token)) for token in ("</s>", "<s>"))
     made.post_processor = processors.RobertaProcessing(end, start, trim_offsets=True, add_prefix_space=spaced)
     return made
