@@ -114,3 +114,18 @@ def test_review_takes_one_key_a_document_with_undo(desk, news):
     keys = [b"n", b"u", b"o", b"y", b"y", b"u", b"s", b"q"]
     assert at_terminal(desk, ["review"], [(b"quit", key) for key in keys]) == 0
     assert desk.topics.judgements() == {"volcanoes": {first: 1}} and desk.waiting() == {second}
+
+
+def test_the_backlog_from_the_first_hint_to_the_export(desk, run, tmp_path):
+    assert "trecqa review volcanoes --backlog" in run("inbox", "volcanoes").stderr
+    first, second = (
+        card["docno"] for card in run("inbox", "volcanoes", "--backlog", "-k", "2", "--json")["deliveries"]
+    )
+    keys = [b"n", b"u", b"s", b"n", b"q"]
+    assert at_terminal(desk, ["review", "--backlog"], [(b"quit", key) for key in keys]) == 0
+    assert first == "old-volcano" and desk.topics.judgements() == {"volcanoes": {second: 0}}
+    (tmp_path / "mine.csv").write_text("id,mine\nold-volcano,y\nabsent,n\n")
+    assert "at line 3" in run("topic", "import", "mine.csv", "--into", "volcanoes", "--label", "mine").stderr
+    assert "read 2 of 6, found 1" in run("inbox", "--backlog").stdout
+    assert [j["docno"] for j in run("inbox", "--judged", "--json")["judgements"]] == [first, second]
+    assert run("topic", "export", "-o", "out.ris", "--json")["judgements"] == 2

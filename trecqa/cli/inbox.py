@@ -1,6 +1,6 @@
-"""`filter`, `inbox`, `judge`, `split` and `review`."""
+"""`filter`, `inbox`, `judge` and `split`."""
 
-import sys
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from trecqa.cli.cards import say_delivery, say_progress
 from trecqa.cli.options import DeviceOption, IndexOption, JsonOption, open_collection
-from trecqa.cli.output import counted, marked, note, say, say_json, styled
+from trecqa.cli.output import counted, first_few, note, say, say_json, say_table, styled
 from trecqa.errors import BusyError, InputError
+from trecqa.options import HITS
+from trecqa.topics.records import Backlog, Card, History, Inbox
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
-    from trecqa.topics.records import Card
 
 TopicArgument = Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="Only this topic.")]
+BacklogOption = Annotated[
+    bool, typer.Option("--backlog", help="Take the best of all the documents that are not judged.")
+]
 
 _VERDICTS = {"yes": True, "no": False, "undo": None}
-_KEYS = "y yes   n no   s skip   u undo   o open   q quit"
 
 
 def filter_(
@@ -60,43 +64,78 @@ def _refresh(collection: "Collection") -> Sequence[object]:
 
 def inbox(
     topic: TopicArgument = None,
+    backlog: BacklogOption = False,
+    k: Annotated[
+        int | None, typer.Option("-k", min=1, help=f"How many to list; of a backlog, {HITS} unless told.")
+    ] = None,
+    judged: Annotated[bool, typer.Option("--judged", help="List the past judgements instead.")] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="CSV", help="Write them to this file instead.")
     ] = None,
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
-    """List the deliveries that are not judged yet, with the reason for each."""
-    with open_collection(index) as collection:
-        found = collection.topics.inbox(topic)
-    if output:
-        from trecqa.sheets import write_csv
+    """List the deliveries that are not judged yet, with the reason for each.
 
-        names = ["topic", "docno", "score", "title", "source", "date", "snippet", "reason"]
-        rows = (
-            [
-                *(getattr(d, name) for name in names),
-                " ".join(d.duplicates),
-                "\n".join(f.title for f in d.folded),
-            ]
-            for d in found.deliveries
+    With --backlog, list the best of all the documents that are not judged, and how many relevant ones may be left.
+    """
+    if judged and (backlog or output):
+        raise InputError("--judged takes neither --backlog nor -o; `trecqa topic export` writes judgements")
+    with open_collection(index) as collection:
+        topics = collection.topics
+        if judged:
+            return _say_history(History(topics.history(topic).judgements[:k]), json)
+        found = (
+            topics.backlog(one_topic(collection, topic), k or HITS)
+            if backlog
+            else Inbox(topics.inbox(topic).deliveries[:k])
         )
-        write_csv(output, [*names, "duplicates", "duplicate titles"], rows)
+    if output:
+        _write_cards(output, found.deliveries)
     if json:
         say_json(found)
     elif output:
         say(f"Wrote {counted(len(found.deliveries), 'row')} to {output}.")
-    elif not found.deliveries:
-        note("The inbox is empty.")
+    elif isinstance(found, Backlog):
+        say_progress(found)
+        for delivery in found.deliveries:
+            say_delivery(delivery)
+        if found.deliveries:
+            note(f"\nJudge them with `trecqa review {shlex.quote(found.topic)} --backlog`.")
+    elif found.deliveries:
+        _say_inbox(found.deliveries)
     else:
-        for name, deliveries in groupby(found.deliveries, lambda delivery: delivery.topic):
-            say(styled(name, bold=True, underline=True))
-            for delivery in deliveries:
-                say_delivery(delivery)
-            say()
-        note("Judge them with `trecqa review`, or `trecqa judge TOPIC DOCNO yes|no`.")
-        if any(delivery.folded for delivery in found.deliveries):
-            note("A judgement covers a story's copies; `trecqa split TOPIC DOCNO` takes one out.")
+        note_empty(topic)
+
+
+def _say_inbox(cards: list[Card]) -> None:
+    for name, deliveries in groupby(cards, lambda card: card.topic):
+        say(styled(name, bold=True, underline=True))
+        for delivery in deliveries:
+            say_delivery(delivery)
+        say()
+    note("Judge them with `trecqa review`, or `trecqa judge TOPIC DOCNO yes|no`.")
+    if any(card.folded for card in cards):
+        note("A judgement covers a story's copies; `trecqa split TOPIC DOCNO` takes one out.")
+
+
+def _say_history(history: History, json: bool) -> None:
+    if json:
+        return say_json(history)
+    rows = ([j.topic, "yes" if j.relevant else "no", j.docno, j.title[:100]] for j in history.judgements)
+    say_table(["topic", "verdict", "docno", "title"], rows)
+    note("Change one with `trecqa judge TOPIC DOCNO yes|no|undo`.")
+
+
+def _write_cards(output: Path, cards: list[Card]) -> None:
+    from trecqa.sheets import write_csv
+
+    names = ["topic", "docno", "score", "title", "source", "date", "snippet", "reason"]
+    rows = (
+        [*(getattr(c, name) for name in names), " ".join(c.duplicates), "\n".join(f.title for f in c.folded)]
+        for c in cards
+    )
+    write_csv(output, [*names, "duplicates", "duplicate titles"], rows)
 
 
 def judge(
@@ -135,67 +174,18 @@ def split(
     say(f"{done.docno} is now a story of its own in {done.topic}.")
 
 
-def review(topic: TopicArgument = None, index: IndexOption = "default") -> None:
-    """Go through the inbox with one key a document: y, n, s to skip, u to undo, o to read it all, q to quit.
-
-    Each judgement is saved as it is made. A copy that is folded into a card is split off by its number.
-    """
-    with open_collection(index) as collection:
-        deliveries = collection.topics.inbox(topic).deliveries
-        if not deliveries:
-            return note("The inbox is empty.")
-        if not sys.stdin.isatty():
-            raise InputError("`review` needs a terminal; a script can use `trecqa inbox` and `trecqa judge`")
-        keys: list[str] = []  # one for each delivery that has been dealt with
-        with suppress(KeyboardInterrupt, EOFError):
-            _review(collection, deliveries, keys)
-    say(f"\n{keys.count('y'):,} yes, {keys.count('n'):,} no.")
+def one_topic(collection: "Collection", topic: str | None) -> str:
+    """A backlog is of one topic, which need not be named if there is no other."""
+    names = [topic] if topic else [each.name for each in collection.topics.list().topics]
+    if len(names) != 1:
+        choice = f"name one of {first_few(names, 10)}" if names else "start one with `trecqa topic add`"
+        raise InputError(f"a backlog belongs to a topic; {choice}")
+    return names[0]
 
 
-def _review(collection: "Collection", deliveries: list["Card"], keys: list[str]) -> None:
-    while True:
-        delivery = deliveries[len(keys)] if len(keys) < len(deliveries) else None
-        if delivery:
-            say("\n", styled(f"{delivery.topic}, {len(keys) + 1} of {len(deliveries)}", underline=True))
-            say_delivery(delivery)
-        copies = {str(number): copy for number, copy in enumerate(delivery.folded[:9], 1)} if delivery else {}
-        offered = f"{_KEYS}   {' '.join(copies)} split off" if copies else _KEYS
-        say(styled(offered if delivery else "\nThat was the last. u undo   any other key quits", dim=True))
-        key = typer.getchar().lower()
-        if key == "u" and keys:
-            if keys.pop() != "s":
-                last = deliveries[len(keys)]
-                collection.topics.judge(last.topic, last.docno, None, digest=last.digest)
-        elif key == "q" or not delivery:
-            return
-        elif key == "o":
-            say("\n", collection.show(delivery.docno).text)
-        elif key == "s":
-            keys.append(key)
-        elif key in ("y", "n") or key in copies:
-            try:
-                if key not in copies:
-                    collection.topics.judge(
-                        delivery.topic, delivery.docno, key == "y", digest=delivery.digest
-                    )
-                    keys.append(key)
-                    continue
-                collection.topics.split(delivery.topic, copies[key].docno)
-            except InputError as error:
-                note(f"trecqa: {error}")
-            docnos = {delivery.docno, *delivery.duplicates}
-            inbox = collection.topics.inbox(delivery.topic).deliveries
-            deliveries[len(keys) : len(keys) + 1] = [card for card in inbox if card.docno in docnos]
-
-
-def say_delivery(delivery: "Card") -> None:
-    say(f"\n{delivery.score:.2f}  ", styled(delivery.title or delivery.docno, bold=True))
-    if delivery.snippet:
-        say("      ", marked(delivery.snippet, delivery.highlights))
-    say("      ", styled(f"It {delivery.reason}", dim=True))
-    say("      ", styled("  ".join(filter(None, [delivery.docno, delivery.date, delivery.source])), dim=True))
-    for number, copy in enumerate(delivery.folded, 1):
-        say(f"      Copy {number}: ", f"{copy.title}  " if copy.title else "", styled(copy.docno, dim=True))
+def note_empty(topic: str | None) -> None:
+    name = shlex.quote(topic) if topic else "TOPIC"
+    note(f"The inbox is empty. For the documents that are here already: `trecqa review {name} --backlog`")
 
 
 def docno_of(collection: "Collection", name: str) -> str | None:

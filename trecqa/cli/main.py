@@ -50,7 +50,7 @@ COMMANDS = {
     "inbox": "inbox.inbox",
     "judge": "inbox.judge",
     "split": "inbox.split",
-    "review": "inbox.review",
+    "review": "reviewing.review",
     "vocab add": "vocabularies.add",
     "vocab list": "vocabularies.show",
     "vocab remove": "vocabularies.remove",

@@ -1,12 +1,14 @@
 """`topic add`, `list`, `remove`, `import` and `export`, and `classify`."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from trecqa.cli.inbox import TopicArgument, docno_of, say_delivery
+from trecqa.cli.cards import say_delivery
+from trecqa.cli.inbox import TopicArgument, docno_of
 from trecqa.cli.options import (
     DeviceOption,
     IndexOption,
@@ -17,12 +19,12 @@ from trecqa.cli.options import (
     confirm,
     open_collection,
 )
-from trecqa.cli.output import counted, note, say, say_json, say_table
+from trecqa.cli.output import counted, first_few, note, say, say_json, say_table
 from trecqa.errors import InputError
 from trecqa.readers.document import Columns
 
 if TYPE_CHECKING:
-    from trecqa.topics.records import Validation
+    from trecqa.topics.records import ImportedJudgements, Validation
 
 TitleColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column with each row's title.")]
 TextColumn = Annotated[
@@ -51,10 +53,10 @@ def add(
     device: DeviceOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Start a standing topic, and show what it would have matched so far.
+    """Start a standing topic, and show the best of the documents that are here already.
 
-    From now on, `trecqa filter` delivers new documents that match it to the inbox. A filter among the words,
-    such as from:ann, narrows what it watches.
+    `trecqa review NAME --backlog` goes through those, and `trecqa filter` delivers new ones to the inbox.
+    A filter among the words, such as from:ann, narrows what it watches.
     """
     with open_collection(index, device=device) as collection:
         docnos = {given: docno_of(collection, given) for given in example or []}
@@ -74,12 +76,15 @@ def add(
         note(line)
     if json:
         return say_json(added)
-    so_far = "So far it would have matched:" if added.matches else "Nothing so far would have matched it."
+    so_far = "The best so far:" if added.matches else "No document has its words so far."
     narrowed = f", for documents with {added.topic.filters}" if added.topic.filters else ""
     say(f"Added the topic {added.topic.name}{narrowed}. {so_far}")
     for match in added.matches:
         say_delivery(match)
-    note("New documents reach `trecqa inbox` through `trecqa filter`; `trecqa judge` takes old ones too.")
+    note(
+        f"\nGo through the documents that are here with `trecqa review {shlex.quote(added.topic.name)} --backlog`."
+    )
+    note("New ones reach `trecqa inbox` through `trecqa filter`.")
 
 
 def show(index: IndexOption = "default", json: JsonOption = False) -> None:
@@ -128,7 +133,10 @@ def remove(
 def import_(
     file: Annotated[Path, typer.Argument(help="TREC topics, or a labelled CSV or spreadsheet.")],
     label: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column with each row's classes.")
+        str | None, typer.Option(metavar="COLUMN", help="The column with each row's classes, or verdict.")
+    ] = None,
+    into: Annotated[
+        str | None, typer.Option(metavar="TOPIC", help="Take the column as this topic's judgements.")
     ] = None,
     separator: Annotated[
         str | None,
@@ -140,13 +148,18 @@ def import_(
     device: DeviceOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Add TREC topics, or a topic for each class of a labelled table.
+    """Add TREC topics, a topic for each class of a labelled table, or judgements.
 
     A class learns from its rows, and against those of the others. The figures that it prints are
-    cross-validated, and say what to expect of `trecqa classify`.
+    cross-validated, and say what to expect of `trecqa classify`. With --into, each row with a yes or a no
+    judges the indexed document that has its id, DOI or title.
     """
     with open_collection(index, device=device) as collection:
         columns = Columns(title=title_column, text=text_column)
+        if into:
+            return _say_verdicts(
+                collection.topics.import_judgements(into, file, label, columns=columns), json
+            )
         imported = collection.topics.import_(file, label, columns=columns, separator=separator)
     if imported.left_out:
         note(f"Left out {counted(imported.left_out, 'row')} with no label or no text.")
@@ -157,6 +170,16 @@ def import_(
     kind = "one topic each" if imported.exclusive else "some with several topics"
     say(f"Added {counted(len(imported.topics), 'topic')} from {imported.rows:,} different rows, {kind}.\n")
     _say_validation(imported.validation)
+
+
+def _say_verdicts(done: "ImportedJudgements", json: bool) -> None:
+    if done.unmatched:
+        rows, lines = counted(len(done.unmatched), "row"), first_few(list(map(str, done.unmatched)), 10)
+        note(f"Left out {rows} that no one document here answers to, at line {lines}.")
+    if json:
+        return say_json(done)
+    changed = f" That changed {counted(done.changed, 'earlier judgement')}." if done.changed else ""
+    say(f"Judged {done.yes:,} yes and {done.no:,} no for {done.topic}.{changed}")
 
 
 def _say_validation(v: "Validation") -> None:
@@ -176,14 +199,9 @@ def export(
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:
-    """Write the judgements as TREC qrels."""
-    from trecqa.ingest.parsing import escape
-    from trecqa.trec.qrels import write_qrels
-
+    """Write the judgements: to a .csv or .ris file with each record's fields and verdict, else as TREC qrels."""
     with open_collection(index) as collection:
-        qrels = collection.topics.judgements(topic)
-    write_qrels(output, {escape(name): grades for name, grades in qrels.items()})
-    count = sum(map(len, qrels.values()))
+        count = collection.topics.export(output, topic)
     if json:
         return say_json({"output": str(output), "judgements": count})
     say(f"Wrote {counted(count, 'judgement')} to {output}.")

@@ -1,6 +1,6 @@
 """Results as a file for another program: a spreadsheet, a reference manager or a script."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from trecqa.text.spacing import squeeze
 
 AnyHits = Sequence[Hit | SentenceHit]
 
-_ABSTRACT = 10_000  # characters; of a longer document only the snippet is written
+ABSTRACT = 10_000  # characters; of a longer document only the snippet is written
 _FILE_FIELDS = ("name", "folder", "type")
 _RIS_LISTS = {"author": "AU", "keywords": "KW", "mesh": "KW"}
 _RIS_VALUES = {"journal": "JO", "doi": "DO", "url": "UR", "volume": "VL", "issue": "IS", "publisher": "PB"}
@@ -62,7 +62,7 @@ def _abstracts(snapshot: Snapshot, hits: AnyHits) -> Iterator[str]:
     for hit in hits:
         number = snapshot.number(hit.docno)  # it may have been removed since
         text = None if number is None else snapshot.documents([number])[0].text
-        yield squeeze(text) if text is not None and len(text) <= _ABSTRACT else _shown(hit)
+        yield squeeze(text) if text is not None and len(text) <= ABSTRACT else _shown(hit)
 
 
 def _table(snapshot: Snapshot, results: Results[Any]) -> list[Sequence[Any]]:
@@ -85,22 +85,29 @@ def _table(snapshot: Snapshot, results: Results[Any]) -> list[Sequence[Any]]:
 
 
 def _reference(hit: Hit | SentenceHit, abstract: str) -> str:
-    """A value stays on its tag's line, so that no text can pass for a tag."""
-    day = (hit.date or "")[:10]
+    places = [f"Found in: {each.source} {each.member}" for each in (hit, *hit.copies)]
+    return reference(hit.docno, hit.title, hit.date, abstract, hit.fields, places)
+
+
+def reference(
+    docno: str, title: str, date: str | None, abstract: str, values: Mapping[str, str], notes: Sequence[str]
+) -> str:
+    """One record of RIS. A value stays on its tag's line, so that no text can pass for a tag."""
+    day = (date or "")[:10]
     tags = [
-        ("TY", "JOUR" if {"journal", "doi"} & hit.fields.keys() else "GEN"),
-        ("ID", hit.docno),
-        ("TI", hit.title),
+        ("TY", "JOUR" if {"journal", "doi"} & values.keys() else "GEN"),
+        ("ID", docno),
+        ("TI", title),
         ("PY", day[:4]),
         ("DA", day.replace("-", "/")),
         ("AB", abstract),
     ]
-    for name, value in hit.fields.items():
+    for name, value in values.items():
         if name in _RIS_LISTS:
             tags += [(_RIS_LISTS[name], each) for each in value.split("; ")]
         elif name not in _FILE_FIELDS:
             tags.append((_RIS_VALUES[name], value) if name in _RIS_VALUES else ("N1", f"{name}: {value}"))
-    tags += [("N1", f"Found in: {each.source} {each.member}") for each in (hit, *hit.copies)]
+    tags += [("N1", note) for note in notes]
     return (
         "".join(f"{tag}  - {squeeze(value)}\r\n" for tag, value in tags if value.strip()) + "ER  - \r\n\r\n"
     )

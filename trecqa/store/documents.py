@@ -165,6 +165,11 @@ def digests(db: Database) -> Iterator[tuple[str, str]]:
     return db.conn.execute("SELECT docno, digest FROM documents ORDER BY docno")
 
 
+def names(db: Database) -> dict[int, str]:
+    """By id: the docno that each document would have if nothing clashed."""
+    return dict(db.conn.execute("SELECT id, name FROM documents"))
+
+
 def kept_digests(db: Database) -> list[str]:
     """Of every text that is stored, as a document or as a topic's example."""
     return [row[0] for row in db.conn.execute("SELECT digest FROM documents UNION SELECT digest FROM copies")]

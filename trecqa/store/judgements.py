@@ -33,7 +33,6 @@ class Verdict(NamedTuple):
     digest: str
     relevant: bool
     document: int | None  # its id, while it is in the collection
-    own: bool  # it was judged itself, and not only through a copy
 
 
 def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[StoredDocument]]]:
@@ -92,21 +91,45 @@ def history(db: Database, topic: StandingTopic) -> list[Verdict]:
     )
     found = []
     for story, docno, digest, relevant in db.conn.execute(query, [topic.id]):
-        some = [Verdict(t.docno, t.digest, bool(relevant), t.document, t.judged) for t in told.get(story, ())]
-        found += some or [Verdict(docno, digest, bool(relevant), None, True)]
+        some = [Verdict(t.docno, t.digest, bool(relevant), t.document) for t in told.get(story, ())]
+        found += some or [Verdict(docno, digest, bool(relevant), None)]
     return found
 
 
-def copies(db: Database, verdicts: Sequence[Verdict], characters: int = _WHOLE) -> list[Copy]:
-    """The text of each."""
+def copy_of(db: Database, verdict: Verdict, characters: int) -> Copy:
     query = f"""SELECT :docno AS {_COPY} FROM copies WHERE digest = :digest
         UNION ALL SELECT {_COPY} FROM documents WHERE id = :document"""
-    rows = (db.conn.execute(query, each._asdict() | {"characters": characters}) for each in verdicts)
-    return [Copy(*row.fetchone()) for row in rows]
+    return Copy(*db.conn.execute(query, verdict._asdict() | {"characters": characters}).fetchone())
 
 
-def titles(db: Database, verdicts: Sequence[Verdict]) -> list[str]:
-    return [copy.title for copy in copies(db, verdicts, 0)]
+def copies(db: Database, stories: Sequence[int], characters: int) -> list[Copy]:
+    """The judged text of each."""
+    query = f"""SELECT {_COPY} FROM json_each(:stories) AS wanted CROSS JOIN stories ON stories.id = value
+        JOIN copies USING (digest) ORDER BY wanted.key"""
+    return [
+        Copy(*row)
+        for row in db.conn.execute(query, {"stories": json.dumps(stories), "characters": characters})
+    ]
+
+
+def read(db: Database, topic: StandingTopic) -> list[tuple[int, int, int]]:
+    """The story, document and verdict of each text that was judged itself, oldest first. Document 0 is none.
+
+    This is asked after every judgement, so `tellings.current` is left only the stories that need it: those with
+    copies, or whose text is gone.
+    """
+    rows = db.conn.execute(
+        """SELECT stories.id, iif(count(*) = 1 AND judged, ifnull(documents.id, 0), 0), relevant FROM stories
+        LEFT JOIN tellings ON story = stories.id LEFT JOIN documents ON documents.digest = tellings.digest
+        WHERE stories.topic = ? AND relevant IS NOT NULL GROUP BY stories.id ORDER BY stories.id""",
+        [topic.id],
+    ).fetchall()
+    claims = Counter(row[1] for row in rows)
+    if not (unclear := {story for story, document, _ in rows if not document or claims[document] > 1}):
+        return rows
+    told = tellings.current(db, topic, unclear)
+    own = {story: [t.document for t in told.get(story, ()) if t.judged] or [0] for story in unclear}
+    return [(story, id, relevant) for story, document, relevant in rows for id in own.get(story, [document])]
 
 
 def example(db: Database, topic: StandingTopic, docno: str) -> tuple[str | None, bool]:

@@ -51,7 +51,7 @@ def _refold(db: Database, story: int, told: Sequence[OldTelling]) -> None:
     for telling in live:
         gone.pop(telling.digest, None)
     parted: dict[int, Copy] = {}
-    sketches = Sketches([], len(told))
+    sketches = Sketches([])
     for telling in [*live, *gone.values()]:
         text, home = texts.get(telling), story
         own = telling.docno in names

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlite_utils import Database
 
 from trecqa.errors import InputError
-from trecqa.store import documents, tellings, topics
+from trecqa.store import documents, rounds, tellings, topics
 from trecqa.store.documents import StoredDocument
 from trecqa.store.tellings import Telling
 from trecqa.store.topics import Copy, StandingTopic
@@ -29,23 +29,32 @@ class Delivered:
 class Log:
     """One topic's stories, within one of the caller's transactions."""
 
-    def __init__(self, db: Database, topic: StandingTopic) -> None:
-        """Notes the new name of a document that moved, or the new text of one that was edited, before both change."""
+    def __init__(self, db: Database, topic: StandingTopic, only: StoredDocument | None = None) -> None:
+        """Notes the new name of a document that moved, or the new text of one that was edited, before both change.
+
+        To judge `only` one document, it reads just the stories that are like it.
+        """
         self._db, self._topic, self._sql = db, topic, db.conn.execute
-        self._told = tellings.current(db, topic)
+        query = "SELECT id, sketch FROM stories WHERE topic = ? AND sketch IS NOT NULL"
+        self._sketches = Sketches(self._sql(query, [topic.id]).fetchall())
+        self._told = tellings.current(db, topic, self._stories_near(only) if only else None)
         for story, some in self._told.items():
             self._told[story] = [tellings.save(db, topic, telling) for telling in some]
             if self._told[story] != some:
                 self._follow(story)
+        self._story_of = {t.document: story for story, some in self._told.items() for t in some}
+        if not tellings.is_noted(db, topic):
+            tellings.mark_noted(db, topic)
+            rounds.begin(db, topic)
 
     def deliver(self, matches: Sequence[Delivered]) -> int:
         """Gives the number of new stories."""
         known = {(t.docno, t.digest): t for some in self._told.values() for t in some}
-        sketches, before = self._sketches(len(matches)), len(self._told)
+        before = len(self._told)
         for match in matches:
             docno, digest = match.document.docno, match.document.digest
             if self._sql("SELECT 1 FROM documents WHERE digest = ?", [digest]).fetchone():
-                telling = known.get((docno, digest)) or self._enter(match, sketches)
+                telling = known.get((docno, digest)) or self._enter(match)
                 if not telling.judged:  # a copy of an example must reach the inbox if that is taken back
                     self._count_as_delivered(telling.story, match.position, match.score)
         return len(self._told) - before
@@ -55,7 +64,7 @@ class Log:
         telling = self._telling(document)
         if not telling and relevant is None:
             return
-        telling = telling or self._enter(Delivered(document), self._sketches(1))
+        telling = telling or self._enter(Delivered(document))
         verdict = self._verdict(telling)
         others = [other for other in self._told[telling.story] if other != telling]
         if verdict is not None and (not telling.judged or any(other.judged for other in others)):
@@ -69,10 +78,10 @@ class Log:
             self._show(telling.story, document, relevant)
         self._settle(telling.story, relevant)
 
-    def verdict(self, document: StoredDocument) -> bool | None:
-        """Its own, or that of the story that it is a copy of."""
+    def verdict(self, document: StoredDocument, own: bool = False) -> bool | None:
+        """Its own or, unless only that is wanted, that of the story that it is a copy of."""
         telling = self._telling(document)
-        return self._verdict(telling) if telling else None
+        return self._verdict(telling) if telling and (telling.judged or not own) else None
 
     def absent_verdict(self, docno: str, digest: str | None) -> bool | None:
         """That of a text which is gone."""
@@ -116,11 +125,11 @@ class Log:
             AND relevant IS NOT NULL ORDER BY id DESC"""
         return {story: bool(yes) for story, yes in self._sql(query, [self._topic.id, docno, digest or None])}
 
-    def _enter(self, match: Delivered, sketches: Sketches) -> Telling:
+    def _enter(self, match: Delivered) -> Telling:
         """Put a document under the story that it is a copy of, or else under a new one."""
         document = match.document
         own = sketch(document.title, document.text)
-        story = next((story for story in sketches.like(own) if self._is_copy(story, document)), None)
+        story = next((story for story in self._sketches.like(own) if self._is_copy(story, document)), None)
         if story is None:
             story = self._insert(
                 """INSERT INTO stories (topic, docno, digest, position, score, terms, sentence, sketch, nearest)
@@ -131,9 +140,10 @@ class Log:
                     *(match.terms, match.sentence, own, match.nearest),
                 ],
             )
-            sketches.add(story, own)
+            self._sketches.add(story, own)
         telling = tellings.save(self._db, self._topic, Telling.of(story, document))
         self._told.setdefault(story, []).append(telling)
+        self._story_of[document.id] = story
         return telling
 
     def _is_copy(self, story: int, document: StoredDocument) -> bool:
@@ -150,6 +160,7 @@ class Log:
         )
         self._told[old] = [telling for telling in self._told[old] if telling not in leaving]
         self._told[new] = [tellings.save(self._db, self._topic, replace(t, story=new)) for t in leaving]
+        self._story_of.update((telling.document, new) for telling in leaving)
         self._follow(new)
         judged = self._judged(old)
         if judged and any(telling.judged for telling in leaving):  # the text that it kept may be leaving
@@ -203,7 +214,8 @@ class Log:
         some[:] = [saved if other.docno == telling.docno else other for other in some]
 
     def _telling(self, document: StoredDocument) -> Telling | None:
-        return next((t for some in self._told.values() for t in some if t.document == document.id), None)
+        some = self._told.get(self._story_of.get(document.id, 0), ())
+        return next((telling for telling in some if telling.document == document.id), None)
 
     def _judged(self, story: int) -> Telling | None:
         return next((telling for telling in self._told.get(story, ()) if telling.judged), None)
@@ -217,6 +229,6 @@ class Log:
         [(relevant,)] = self._sql("SELECT relevant FROM stories WHERE id = ?", [telling.story])
         return None if relevant is None else bool(relevant)
 
-    def _sketches(self, room: int) -> Sketches:
-        query = "SELECT id, sketch FROM stories WHERE topic = ? AND sketch IS NOT NULL"
-        return Sketches(self._sql(query, [self._topic.id]).fetchall(), room)
+    def _stories_near(self, document: StoredDocument) -> set[int]:
+        alike = self._sketches.like(sketch(document.title, document.text))
+        return {*alike, *tellings.stories_with(self._db, self._topic, document.digest)}

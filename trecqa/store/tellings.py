@@ -1,21 +1,24 @@
 """Which of the collection's documents tell a topic's stories, though they may have moved or been edited since."""
 
+import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import NamedTuple, Self
 
 from sqlite_utils import Database
 
-from trecqa.store import documents, topics
+from trecqa.store import documents, segments, topics
 from trecqa.store.documents import StoredDocument
+from trecqa.store.meta import set_setting, setting
 from trecqa.store.topics import StandingTopic
 from trecqa.text.duplicates import is_copy, is_edit
 from trecqa.text.sketches import Sketches, sketch
 
 _NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{16}")  # the docno of a record that has no id
+_AMONG = "IN (SELECT value FROM json_each(:among))"
 _HELD = "documents JOIN holdings ON document = documents.id JOIN sources ON sources.id = holdings.source"
 
 
@@ -50,20 +53,43 @@ def hashed(*parts: object) -> int:
     return int.from_bytes(blake2b(ascii(parts).encode(), digest_size=7).digest())
 
 
-def current(db: Database, topic: StandingTopic) -> dict[int, list[Telling]]:
-    """By story, the documents that tell it now. The first is the one that its card shows."""
-    query = "SELECT name, digest, source, story, judged, stamp FROM tellings WHERE topic = ? ORDER BY story"
-    lost = {row[:2]: TellingRow(*row) for row in db.conn.execute(query, [topic.id])}
-    found = list(_same_texts(db, topic, lost))
+def current(
+    db: Database, topic: StandingTopic, stories: Collection[int] | None = None
+) -> dict[int, list[Telling]]:
+    """By story, the documents that tell it now. The first is the one that its card shows.
+
+    Once every move and edit is noted in the log, some `stories` can be looked up without all the others.
+    """
+    few = stories is not None and is_noted(db, topic)
+    query = f"""SELECT name, digest, source, story, judged, stamp FROM tellings WHERE topic = :topic
+        AND (NOT :few OR digest IN (SELECT digest FROM tellings WHERE story {_AMONG})) ORDER BY story"""
+    rows = db.conn.execute(query, {"topic": topic.id, "few": few, "among": json.dumps([*(stories or ())])})
+    lost = {row[:2]: TellingRow(*row) for row in rows}
     told = defaultdict(list)
-    for telling in found:
+    for telling in list(_same_texts(db, lost)):
+        if not few or telling.story in (stories or ()):
+            told[telling.story].append(telling)
+    for telling in () if few else _edited(db, topic, lost.values(), told):
         told[telling.story].append(telling)
-    for telling in _edited(db, topic, lost.values(), told):
-        told[telling.story].append(telling)
-    shown = dict(db.conn.execute("SELECT id, digest FROM stories WHERE topic = ?", [topic.id]))
+    query = f"SELECT id, digest FROM stories WHERE id {_AMONG}"
+    shown = dict(db.conn.execute(query, {"among": json.dumps([*told])}))
     for story, some in told.items():
         some.sort(key=lambda t: (not t.row, (t.row or t).digest != shown[story], t.document))
     return dict(told)
+
+
+def is_noted(db: Database, topic: StandingTopic) -> bool:
+    """Whether the log was brought up to date with the collection's latest commit."""
+    return setting(db, f"noted {topic.id}") == segments.commit(db)
+
+
+def mark_noted(db: Database, topic: StandingTopic) -> None:
+    set_setting(db, f"noted {topic.id}", segments.commit(db))
+
+
+def stories_with(db: Database, topic: StandingTopic, digest: str) -> list[int]:
+    query = "SELECT story FROM tellings WHERE topic = ? AND digest = ?"
+    return [story for (story,) in db.conn.execute(query, [topic.id, digest])]
 
 
 def save(db: Database, topic: StandingTopic, telling: Telling) -> Telling:
@@ -95,17 +121,15 @@ def named(db: Database, docno: str) -> StoredDocument | None:
     return None if id is None else document(db, id)
 
 
-def _same_texts(
-    db: Database, topic: StandingTopic, lost: dict[tuple[int, str], TellingRow]
-) -> Iterator[Telling]:
+def _same_texts(db: Database, lost: dict[tuple[int, str], TellingRow]) -> Iterator[Telling]:
     """The documents that are unchanged, moved or copied. Their rows are taken out of `lost`."""
     by_digest = defaultdict(list)
     for row in lost.values():
         by_digest[row.digest].append(row)
     live = db.conn.execute(
         f"""SELECT documents.id, docno, digest, min(path) FROM {_HELD}
-        WHERE digest IN (SELECT digest FROM tellings WHERE topic = ?) GROUP BY documents.id""",
-        [topic.id],
+        WHERE digest {_AMONG} GROUP BY documents.id""",
+        {"among": json.dumps([*by_digest])},
     ).fetchall()
     own = [lost.pop((hashed(docno), digest), None) for _, docno, digest, _ in live]
     for (id, docno, digest, path), known in zip(live, own, strict=True):

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _STORED = np.dtype("<u2")
 
 
+@lru_cache(1)  # a judgement asks for the same one several times
 def sketch(title: str, text: str) -> bytes:
     found = words(f"{title}\n{text[:_CHARACTERS]}") or [title + text]
     runs = {" ".join(found[start : start + _RUN]) for start in range(max(len(found) - _RUN, 0) + 1)}
@@ -29,19 +31,19 @@ def sketch(title: str, text: str) -> bytes:
 
 
 class Sketches:
-    """Sketches by key, with room for some more."""
+    """Sketches by key."""
 
-    def __init__(self, known: Sequence[tuple[int, bytes]], room: int = 0) -> None:
+    def __init__(self, known: Sequence[tuple[int, bytes]]) -> None:
         self._keys = [key for key, _ in known]
-        stored = np.frombuffer(b"".join(sketch for _, sketch in known), _STORED).reshape(-1, _HASHES)
-        self._sketches = np.pad(stored, ((0, room), (0, 0)))
+        self._stored = bytearray().join(sketch for _, sketch in known)
 
     def like(self, sketch: bytes) -> list[int]:
         """The keys of the few that are most like this one, the likest first."""
-        shared = (self._sketches[: len(self._keys)] == np.frombuffer(sketch, _STORED)).sum(axis=1)
+        sketches = np.frombuffer(self._stored, _STORED).reshape(-1, _HASHES)
+        shared = (sketches == np.frombuffer(sketch, _STORED)).sum(axis=1, dtype=np.int16)
         alike = np.flatnonzero(shared >= _ALIKE * _HASHES)
         return [self._keys[row] for row in alike[np.argsort(-shared[alike], kind="stable")[:_MOST]]]
 
     def add(self, key: int, sketch: bytes) -> None:
-        self._sketches[len(self._keys)] = np.frombuffer(sketch, _STORED)
+        self._stored += sketch
         self._keys.append(key)

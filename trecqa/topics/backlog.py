@@ -1,55 +1,123 @@
 """The documents that a topic watches and nobody has judged, best first."""
 
-import numpy as np
-from scipy.sparse import vstack
+from collections.abc import Sequence
 
+import numpy as np
+
+from trecqa.index.field import find
+from trecqa.readers.document import Document
 from trecqa.search.passages import best_sentences
 from trecqa.snapshot import Snapshot
-from trecqa.store import judgements
+from trecqa.store import judgements, rounds
 from trecqa.store.stories import Delivered
-from trecqa.store.topics import StandingTopic
-from trecqa.text.terms import stem
-from trecqa.topics import arrivals, ranking, stopping, views
-from trecqa.topics.pile import Pile
-from trecqa.topics.records import Backlog
+from trecqa.store.topics import Copy, StandingTopic
+from trecqa.text.terms import keywords, stem
+from trecqa.topics import arrivals, pool, views
+from trecqa.topics.pile import MAX_TOKENS
+from trecqa.topics.pool import Pool
+from trecqa.topics.ranking import learn
+from trecqa.topics.records import Backlog, Card
+from trecqa.topics.stopping import estimate
+
+_CHARACTERS = 6 * MAX_TOKENS  # of a text
+_LATECOMERS = (
+    0.02  # the share of a pile that may have come since a judgement, if that is to tell what is left
+)
+# A pile that is too large for one pool gets a new one after so many judgements, from the openings of its last yeses.
+_RENEWAL, _OPENINGS, _OPENING = 100, 50, 2000
 
 
-def backlog(snapshot: Snapshot, topic: StandingTopic, k: int) -> Backlog:
-    index = snapshot.index
-    numbers = np.flatnonzero(arrivals.watched(snapshot, topic))
-    pile = index.documents.derived((Pile, numbers.tobytes()), lambda: Pile(index, numbers))
-    judged = [each for each in judgements.history(snapshot.db, topic) if each.own]
-    rows = dict(zip(index.ids[numbers].tolist(), range(len(numbers)), strict=True))
-    inside = [each for each in judged if each.document in rows]
-    outside = [each for each in judged if each.document not in rows]
-    read = [rows[each.document] for each in inside]
-    texts = [f"{copy.title}\n{copy.text}" for copy in judgements.copies(snapshot.db, outside)]
-    examples = vstack([pile.vectors[read], pile.place([*texts, topic.words])], format="csr")
-    known = [*inside, *outside]
-    relevant = np.array([each.relevant for each in known] + [True])
-    weights = ranking.learn(examples, relevant)
-    scores = pile.vectors @ weights
-    unread = np.setdiff1d(np.arange(len(numbers)), read)
-    best = unread[np.lexsort((index.docnos[numbers[unread]], -scores[unread]))[:k]]
-    found = []
-    for row, document in zip(best.tolist(), snapshot.documents(numbers[best]), strict=True):
-        terms = pile.strongest(row, f"{document.title}\n{document.text}", weights)
-        [sentence] = best_sentences(index, numbers[[row]], dict.fromkeys(stem(terms), 1.0))
-        likeness = (examples @ pile.vectors[[row]].T).toarray().ravel()[:-1] * relevant[:-1]
-        nearest = known[likeness.argmax()].docno if likeness.any() else None
-        score = float(scores[row].clip(0, 1))
-        found.append(Delivered(document, None, score, "\n".join(terms), nearest, sentence))
-    verdicts = relevant[: len(read)]
-    left = stopping.estimate(verdicts, len(unread))
+def backlog(snapshot: Snapshot, topic: StandingTopic, k: int, without: Sequence[str], device: str) -> Backlog:
+    reading = _Reading(snapshot, topic)
+    skipped = [number for docno in without if (number := snapshot.number(docno)) is not None]
+    found_at = np.flatnonzero(reading.relevant[reading.inside]) + 1
+    unread = int(np.count_nonzero(reading.unread))
+    left = estimate(reading.best_first(), len(found_at), unread)
     return Backlog(
         topic.name,
-        [views.card(snapshot.db, topic, match) for match in found],
+        reading.cards(k, skipped, device) if unread else [],
         left.remaining,
         (left.low, left.high),
-        len(read),
-        int(verdicts.sum()),
-        len(unread),
-        (np.flatnonzero(verdicts) + 1).tolist(),
-        bool(left.stop),
-        "You can stop." if left.stop else "Read on.",
+        int(np.count_nonzero(reading.inside)),
+        len(found_at),
+        unread,
+        found_at.tolist(),
+        left.stop,
+        left.advice,
     )
+
+
+class _Reading:
+    """How far a topic has come. `stories`, `numbers`, `relevant` and `inside` are by judgement, oldest first."""
+
+    def __init__(self, snapshot: Snapshot, topic: StandingTopic) -> None:
+        self._snapshot, self._topic = snapshot, topic
+        self.watched = arrivals.watched(snapshot, topic)
+        self.stories, ids, verdicts = np.array(judgements.read(snapshot.db, topic), np.int64).reshape(-1, 3).T
+        self.numbers, self.relevant = find(snapshot.index.ids, ids), verdicts > 0
+        self.inside = np.append(self.watched, False)[self.numbers]  # else its text is gone, or never was here
+        self.unread = self.watched.copy()
+        self.unread[self.numbers[self.inside]] = False
+
+    def best_first(self) -> np.ndarray:
+        """The verdicts that tell what is left."""
+        ids = self._snapshot.index.ids[self.watched]
+        for story, document in rounds.load(self._snapshot.db, self._topic):
+            if len(ids) - ids.searchsorted(document, "right") <= _LATECOMERS * len(ids):
+                return self.relevant[self.inside & (self.stories > story)]
+        return self.relevant[:0]
+
+    def cards(self, k: int, skipped: Sequence[int], device: str) -> list[Card]:
+        snapshot, index = self._snapshot, self._snapshot.index
+        chosen = Pool.of(index, self._pooled(k + len(skipped)))
+        rows = find(chosen.numbers, self.numbers)
+        others = [
+            *judgements.copies(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS),
+            *self._words(),
+        ]
+        points, placed = chosen.points(snapshot, others, device)
+        examples = points[rows[rows >= 0]].joined(placed)
+        order = np.argsort(rows < 0, kind="stable")  # of the judgements, as the examples are
+        relevant = np.append(self.relevant[order], [True] * len(self._words())).astype(bool)
+        model = learn(examples, relevant)
+
+        scores, offered = points.scores(model), self.unread.copy()
+        offered[list(skipped)] = False
+        best = np.flatnonzero(offered[chosen.numbers])
+        best = best[index.documents.top(np.exp(scores[best]), k, chosen.numbers[best])]
+        yeses = np.flatnonzero(self.relevant[order])
+        liked, cards = examples[yeses], []
+        for row, document in zip(best.tolist(), snapshot.documents(chosen.numbers[best]), strict=True):
+            terms = chosen.pile.strongest(
+                row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words
+            )
+            [sentence] = best_sentences(index, chosen.numbers[[row]], dict.fromkeys(stem(terms), 1.0))
+            likeness, nearest = liked.scores(points.like(row)), None
+            if likeness.max(initial=0) > 0:
+                story = self.stories[order[yeses[likeness.argmax()]]]
+                nearest = judgements.copies(snapshot.db, [int(story)], 0)[0].docno
+            match = Delivered(
+                document, None, float(scores[row].clip(0, 1)), "\n".join(terms), nearest, sentence
+            )
+            cards.append(views.card(snapshot.db, self._topic, match))
+        return cards
+
+    def _words(self) -> list[Copy]:
+        """They count as one more relevant example."""
+        telling = " ".join(keywords(self._topic.words))
+        return [Copy.from_outside("", Document(telling))] if telling else []
+
+    def _pooled(self, wanted: int) -> np.ndarray:
+        """The numbers of the documents to rank, ascending."""
+        db, index, numbers = self._snapshot.db, self._snapshot.index, np.flatnonzero(self.watched)
+        if pool.fits(index, numbers):
+            return numbers
+        # The pool must stay the same from one judgement to the next, so the latest ones do not shape it.
+        count = len(self.stories)
+        settled = count if count < 2 else min(1 << count.bit_length() - 1, _RENEWAL)
+        settled = max(settled, count - count % _RENEWAL)
+        yeses = self.stories[:settled][self.relevant[:settled]][-_OPENINGS:].tolist()
+        texts = [f"{copy.title} {copy.text}" for copy in judgements.copies(db, yeses, _OPENING)]
+        read = self.numbers[:settled][self.inside[:settled]]
+        unread = np.setdiff1d(numbers, read, assume_unique=True)
+        return np.union1d(read, pool.likeliest(index, unread, [self._topic.words, *texts], wanted + _RENEWAL))

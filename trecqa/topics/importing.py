@@ -1,21 +1,23 @@
-"""Topics from a file, and a file's rows sorted into those topics."""
+"""Topics or judgements from a file, and a file's rows sorted into those topics."""
 
 import secrets
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from trecqa.errors import InputError
+from trecqa.errors import BusyError, InputError
 from trecqa.outputs import Guard
 from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.readers.layout import find_column
 from trecqa.sheets import write_csv
-from trecqa.store import judgements, topics
+from trecqa.store import documents, judgements, rounds, topics
 from trecqa.store.database import Store
+from trecqa.store.stories import Log
 from trecqa.store.topics import StandingTopic
 from trecqa.topics.checks import check_words
 from trecqa.topics.labelled import Labelled, Scheme, has_words, read_unlabelled
-from trecqa.topics.records import Classified, Imported
+from trecqa.topics.records import Classified, Imported, ImportedJudgements
+from trecqa.topics.verdicts import match, read_verdicts
 from trecqa.trec.topics import read_topics
 
 
@@ -46,6 +48,25 @@ def import_classes(store: Store, table: Labelled, device: str) -> Imported:
     return Imported(list(table.classes), len(classes), table.left_out, table.scheme.exclusive, validation)
 
 
+def import_judgements(
+    store: Store, name: str, path: Path, label: str | None, columns: Columns
+) -> ImportedJudgements:
+    with store.reading() as db:
+        [topic] = topics.load(db, name)
+        verdicts, unmatched = match(db, path, read_verdicts(path, topic.name, label, columns))
+    with store.writing() as db:
+        [topic] = topics.load(db, name)
+        log, found, changed = Log(db, topic), documents.by_ids(db, verdicts), 0
+        if len(found) < len(verdicts):
+            raise BusyError(f"documents that {path} judges changed while it was read; import it again")
+        for id, relevant in verdicts.items():
+            changed += log.verdict(found[id], own=True) is (not relevant)
+            log.judge(found[id], relevant)
+        rounds.begin(db, topic, afresh=True)
+    yes = sum(verdicts.values())
+    return ImportedJudgements(topic.name, yes, len(verdicts) - yes, changed, unmatched)
+
+
 def classify(
     store: Store, path: Path, output: Path, like: str | None, columns: Columns, device: str
 ) -> Classified:
@@ -60,15 +81,15 @@ def classify(
         }
     if not any(examples.values()):
         raise InputError(f"no example is left of the classes of {scheme.name}; import it again")
-    table, documents = read_unlabelled(
+    table, texts = read_unlabelled(
         path, scheme.label, scheme.columns if columns == USUAL_COLUMNS else columns
     )
 
     from trecqa.topics.classes import Classes
 
     classes = Classes(store.folder, examples, scheme.exclusive, device)
-    chosen = iter(classes.classify(list(filter(has_words, documents))))
-    choices = [next(chosen) if has_words(document) else {} for document in documents]
+    chosen = iter(classes.classify(list(filter(has_words, texts))))
+    choices = [next(chosen) if has_words(document) else {} for document in texts]
     added = ["topics", "probabilities"]
     while find_column(table.header, added) is not None:
         added = [f"predicted {name}" for name in added]

@@ -54,7 +54,7 @@ def find_label(path: Path) -> str | None:
     """The column of classes, by its usual names. None if the file can be one of TREC topics."""
     if suffixes(path.name)[0] not in _TABLES:
         return None
-    table = _cells(path, [*_USUAL_LABELS, "topic"])
+    table = read_table(path, [*_USUAL_LABELS, "topic"])
     if (at := find_column(table.header, _USUAL_LABELS)) is not None:
         return table.header[at]
     # In a file of topics, this column has their ids.
@@ -63,14 +63,14 @@ def find_label(path: Path) -> str | None:
         return table.header[at]
     names = list(filter(None, map(plain_name, table.header)))
     if path.suffix.lower() in _TABLES[3:] or (len(names) > 2 and not set(names) <= set(_OF_TOPICS)):
-        raise InputError(f"{path}: say with --label which column has the classes: {_listed(table)}")
+        raise InputError(f"{path}: say with --label which column has the classes: {listed(table)}")
     return None
 
 
 def read_labelled(path: Path, label: str, columns: Columns, separator: str | None = None) -> Labelled:
-    table = _cells(path, [label])
+    table = read_table(path, [label])
     if (at := find_column(table.header, [label])) is None:
-        raise InputError(f"{path}: wanted a column named {label}, but saw {_listed(table)}")
+        raise InputError(f"{path}: wanted a column named {label}, but saw {listed(table)}")
     documents = documents_of(path, table, label, columns)
     labels = _labels([row.cells[at] for row in table.rows], separator)
     rows = [
@@ -96,7 +96,7 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
 
 
 def read_unlabelled(path: Path, label: str, columns: Columns) -> tuple[Sheet, list[Document]]:
-    table = _cells(path, column_names(columns)[0])
+    table = read_table(path, column_names(columns)[0])
     return table, documents_of(path, table, label, columns)
 
 
@@ -134,12 +134,12 @@ def _plain(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".。 ") or label
 
 
-def _cells(path: Path, names: Sequence[str]) -> Sheet:
+def read_table(path: Path, names: Sequence[str]) -> Sheet:
     try:
         return read_cells(path, names)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
-def _listed(table: Sheet) -> str:
+def listed(table: Sheet) -> str:
     return one_line(", ".join(table.header))[:300] or "none"

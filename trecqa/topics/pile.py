@@ -1,60 +1,78 @@
-"""The documents that a topic watches, as vectors of their stems and pairs of stems."""
+"""Some documents as unit vectors of their stems and pairs of stems, made from the index without reading any text."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from trecqa.filtering.vectors import unit
 from trecqa.index.field import find
 from trecqa.index.levels import Index
+from trecqa.text.runs import offsets
 from trecqa.text.terms import STOP_STEMS, stem, words
-from trecqa.text.tokens import encode, tokenize
+from trecqa.text.tokens import decode, encode, tokenize
+
+MAX_TOKENS = 20_000  # of a document
+# Set on seven systematic reviews. Stop words stay, since they tell a study from a comment on it.
+PAIR_WEIGHT = 0.6
+IDF_POWER = 0.75
+_REASONS = 5  # words
 
 
 class Pile:
+    """A column is a stem, or a pair that at least two documents have. Its key is made of the stems' ids."""
+
     def __init__(self, index: Index, numbers: np.ndarray) -> None:
         """A row of `vectors` is the document with that place in `numbers`."""
-        self.numbers = numbers
-        tokens = index.texts.stems(numbers)
+        spans, firsts = index.spans_of(numbers), index.first_spans
+        rows = np.repeat(np.arange(len(numbers)), firsts[numbers + 1] - firsts[numbers])
+        titles, before = spans == firsts[numbers][rows], offsets(index.sentences.lengths[spans])[:-1]
+        kept = before - before[titles][rows] < MAX_TOKENS
+        tokens = index.stems(np.append(spans[kept], spans[titles]))  # so a title counts twice
         self._stems = tokens.words
-        self._telling = np.append(~np.isin(self._stems, encode(STOP_STEMS)), False)
-        rows, keys = self._terms(tokens.text_of(), tokens.ids)
-        self._keys, columns = np.unique(keys, return_inverse=True)
-        counts = self._counts(rows, columns, len(numbers))
-        df = np.bincount(counts.indices, minlength=len(self._keys))
-        self._idf = (1 + np.log((len(numbers) + 1) / (df + 1))).astype(np.float32)
-        self.vectors = self._weighted(counts)
+        texts, keys = self._terms(tokens.text_of(), tokens.ids)
+        height = max(len(numbers), 1)
+        cells, counts = np.unique(
+            keys * height + np.append(rows[kept], rows[titles])[texts], return_counts=True
+        )
+        keys, rows = np.divmod(cells, height)
+        df = np.diff(starts := np.flatnonzero(np.diff(keys, prepend=-1)), append=len(keys))
+        used = (df > 1) | (keys[starts] < len(self._stems))
+        self._keys, cells, df = keys[starts[used]], np.repeat(used, df), df[used]
+        self._weights = (1 + np.log((height + 1) / (df + 1))).astype(np.float32) ** IDF_POWER
+        self._weights[len(self._stems) :] *= PAIR_WEIGHT
+        columns = counts[cells].astype(np.float32), rows[cells].astype(np.int32), offsets(df).astype(np.int32)
+        self.vectors = self._weighted(csc_array(columns, shape=(len(numbers), len(df))).tocsr())
+        self._telling = np.zeros(len(df), bool)
+        self._telling[: len(self._stems)] = ~np.isin(self._stems, encode(STOP_STEMS))
 
     def place(self, texts: Sequence[str]) -> csr_array:
         """The vectors of texts that are not in the pile."""
         tokens = tokenize([text.replace("\0", " ") for text in texts])
-        ids = find(self._stems, encode(stem([word.decode() for word in tokens.words])))[tokens.ids]
+        ids = find(self._stems, encode(stem(decode(tokens.words))))[tokens.ids]
         rows, keys = self._terms(tokens.text_of(), ids)
-        columns = find(self._keys, keys)
-        return self._weighted(self._counts(rows[columns >= 0], columns[columns >= 0], len(texts)))
+        columns = find(self._keys, keys).astype(np.int32)
+        cells = rows[columns >= 0], columns[columns >= 0]
+        ones = np.ones(len(cells[0]), np.float32)
+        return self._weighted(csr_array((ones, cells), shape=(len(texts), len(self._keys))))
 
-    def strongest(self, row: int, text: str, weights: np.ndarray, count: int = 5) -> list[str]:
-        """The words of a row's text that add most to its score."""
+    def strongest(self, row: int, text: str, weights: np.ndarray) -> list[str]:
+        """The words of a row's text that add most to its score, as the text spells them."""
         part = slice(*self.vectors.indptr[row : row + 2])
         columns = self.vectors.indices[part]
-        shares = self.vectors.data[part] * weights[columns] * (self._keys[columns] < len(self._stems))
-        best = np.argsort(-shares, kind="stable")[:count]
-        written = words(text)[::-1]
+        shares = self.vectors.data[part] * weights[columns] * self._telling[columns]
+        best = np.argsort(-shares, kind="stable")[:_REASONS]
+        written = list(dict.fromkeys(words(text)))[::-1]
         spelling = dict(zip(stem(written), written, strict=True))
-        stems = (self._stems[key].decode() for key in self._keys[columns[best[shares[best] > 0]]])
+        stems = decode(self._stems[columns[best[shares[best] > 0]]])
         return [spelling[each] for each in stems if each in spelling]
 
-    def _terms(self, rows: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        kept = self._telling[ids]
-        rows, ids = rows[kept], ids[kept].astype(np.int64)
-        paired = rows[1:] == rows[:-1]
-        pairs = ((ids[:-1] + 1) * len(self._stems) + ids[1:])[paired]
-        return np.append(rows, rows[1:][paired]), np.append(ids, pairs)
-
-    def _counts(self, rows: np.ndarray, columns: np.ndarray, height: int) -> csr_array:
-        return csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(height, len(self._keys)))
+    def _terms(self, texts: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The text and the key of each stem and each pair. An unknown stem has the id -1."""
+        paired = (texts[1:] == texts[:-1]) & (ids[1:] >= 0) & (ids[:-1] >= 0)
+        pairs = (ids[:-1][paired].astype(np.int64) + 1) * len(self._stems) + ids[1:][paired]
+        return np.append(texts, texts[1:][paired]), np.append(ids, pairs)
 
     def _weighted(self, counts: csr_array) -> csr_array:
-        counts.data = (1 + np.log(counts.data)) * self._idf[counts.indices]
+        counts.data = (1 + np.log(counts.data)) * self._weights[counts.indices]
         return unit(counts)

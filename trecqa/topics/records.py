@@ -162,6 +162,15 @@ class Imported:
 
 
 @dataclass(frozen=True)
+class ImportedJudgements:
+    topic: str
+    yes: int  # documents
+    no: int
+    changed: int  # of those, how many had the other judgement before
+    unmatched: list[int]  # the lines of the rows that name no document, or not just one
+
+
+@dataclass(frozen=True)
 class Classified:
     output: str
     like: str  # the name of the labelled file whose classes were used

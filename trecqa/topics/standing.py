@@ -19,7 +19,7 @@ from trecqa.options import COUNT, HITS
 from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.search.filters import narrow
 from trecqa.snapshot import Snapshots
-from trecqa.store import judgements, tellings, topics
+from trecqa.store import judgements, rounds, tellings, topics
 from trecqa.store.database import Store
 from trecqa.store.documents import StoredDocument, last_id
 from trecqa.store.paths import anchored
@@ -34,6 +34,7 @@ from trecqa.topics.records import (
     Filtered,
     History,
     Imported,
+    ImportedJudgements,
     Inbox,
     Judged,
     Listing,
@@ -89,6 +90,7 @@ class Topics:
             log = Log(db, topic)
             for document in found:
                 log.judge(document, True)
+            rounds.begin(db, topic, afresh=True)
         matches = [card for card in self.backlog(topic.name).deliveries if card.terms]
         return Added(self.summary(topic.name), matches, read.notes)
 
@@ -111,6 +113,22 @@ class Topics:
             return importing.import_topics(self._store, Path(file))
         table = labelled.read_labelled(Path(file), label, columns, separator)
         return importing.import_classes(self._store, table, self._device)
+
+    @checked
+    def import_judgements(
+        self, topic: str, file: PathLike, label: str | None = None, *, columns: Columns = USUAL_COLUMNS
+    ) -> ImportedJudgements:
+        """Judge the documents that a table's rows name by id, DOI or title, as its column `label` says."""
+        from trecqa.topics import importing
+
+        return importing.import_judgements(self._store, topic, Path(file), label, columns)
+
+    @checked
+    def export(self, output: PathLike, topic: str | None = None) -> int:
+        """Write the judgements, and give their number: records to a `.csv` or `.ris` file, and to any other qrels."""
+        from trecqa.topics import exporting
+
+        return exporting.export(self._store, topic, Path(output))
 
     @checked
     def classify(
@@ -180,13 +198,16 @@ class Topics:
             return Inbox([each for chosen in topics.load(db, topic) for each in views.waiting(db, chosen)])
 
     @checked
-    def backlog(self, name: str, k: Annotated[int, COUNT] = HITS) -> Backlog:
-        """The best of all the documents that are not judged, ranked by every judgement so far, and how far along."""
+    def backlog(self, name: str, k: Annotated[int, COUNT] = HITS, *, without: Sequence[str] = ()) -> Backlog:
+        """The best of all the documents that are not judged, and an estimate of the relevant ones that are left.
+
+        They are ranked by every judgement so far. `without` are the docnos of any to pass over for now.
+        """
         from trecqa.topics.backlog import backlog
 
         with self._snapshots.latest() as snapshot:
             [topic] = topics.load(snapshot.db, name)
-            return backlog(snapshot, topic, k)
+            return backlog(snapshot, topic, k, without, self._device)
 
     @checked
     def history(self, topic: str | None = None, docno: str | None = None) -> History:
@@ -211,10 +232,12 @@ class Topics:
         """
         with self._store.writing() as db:
             [chosen] = topics.load(db, topic)
-            log, name = Log(db, chosen), docno.encode(errors="replace").decode()
+            name = docno.encode(errors="replace").decode()
             document = tellings.named(db, name)
             shown = document if document and (digest or document.digest) == document.digest else None
-            before = log.verdict(shown) if shown else log.absent_verdict(name, digest)
+            log = Log(db, chosen, only=shown)
+            # The backlog offers a copy of a judged story as a document with no judgement.
+            before = log.verdict(shown, own=expected == "none") if shown else log.absent_verdict(name, digest)
             if expected and expected != _SAID[before]:
                 state = "has no judgement" if before is None else f"was judged {_SAID[before]}"
                 raise InputError(f"{docno} {state} in {chosen.name} meanwhile, so nothing was changed")

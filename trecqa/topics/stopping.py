@@ -1,20 +1,97 @@
-"""How many relevant documents are left in a pile, and whether that is few enough to stop."""
+"""How many relevant documents are left in a pile that is read best first, and whether that is few enough to stop.
 
-from typing import NamedTuple
+Signal detection theory gives a curve of documents found against documents read for any share of relevant ones and
+any skill of the ranking. Each of a few thousand such curves is weighed by how well it explains the verdicts so far,
+and says how many are left. With few verdicts many curves fit, so the range is wide.
+"""
+
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from scipy.special import ndtr, pdtr
+
+RECALL = 0.95  # that a reader who stops should have
+
+_READ = np.append(0, np.geomspace(1e-6, 1, 280))  # the shares of the pile at which the curves are known
+_STRETCHES = 12  # into which the verdicts are cut
+_ANY_SKILL = 0.1  # beside the usual one, so that a ranking which fails is noticed
+_TOO_EARLY = 10  # verdicts
 
 
-class Estimate(NamedTuple):
+@dataclass(frozen=True)
+class Prior:
+    """What is assumed before any verdict. Set on seven systematic reviews, and on topics of Reuters-21578."""
+
+    skill: float = 2.0  # the usual distance between the relevant's scores and the others', in deviations
+    spread: float = 0.5  # of its logarithm
+    strays: tuple[float, ...] = (0.005, 0.02, 0.05, 0.15)  # shares of the relevant that look like any other
+    recency: float = 0.5  # early verdicts count less, as the ranking had yet to learn
+    confidence: float = 0.8  # in having reached RECALL, at which stopping is suggested
+
+
+PRIOR = Prior()
+
+
+@dataclass(frozen=True)
+class Estimate:
     remaining: int
-    low: int
+    low: int  # with `high`, a range that holds about nine times in ten
     high: int
     stop: bool
+    advice: str
 
 
-def estimate(verdicts: np.ndarray, unread: int) -> Estimate:
-    """From the verdicts, in the order in which the documents were read."""
-    lately = verdicts[len(verdicts) // 2 :]
-    most = min(unread, round(unread * (lately.sum() + 1) / (len(lately) + 1)))
-    likely = min(most, round((lately.sum() + 1) * np.log1p(unread / (len(lately) + 1))))
-    return Estimate(likely, 0, most, not unread or most <= 0.05 * verdicts.sum())
+def estimate(verdicts: np.ndarray, found: int, unread: int, prior: Prior = PRIOR) -> Estimate:
+    """`verdicts` are of the documents that were read best first, in order. `found` counts any others too."""
+    if not unread:
+        return Estimate(0, 0, 0, True, "Every document is judged.")
+    chances, left = _posterior(verdicts, unread, prior)
+    order = np.argsort(left)
+    quantiles = left[order][np.cumsum(chances[order]).searchsorted([0.05, 0.95])]
+    # Chance moves the root of a count by about a half.
+    low, high = (min(unread, round(root**2)) for root in (np.sqrt(quantiles) + np.array([-0.5, 0.5])).clip(0))
+    spared = int(found * (1 - RECALL) / RECALL + 1e-9)
+    sure = chances @ pdtr(spared, left) >= prior.confidence and len(verdicts) >= _TOO_EARLY
+    stop = bool(unread <= spared or (found and sure))
+    remaining = min(unread, max(round(chances @ left), int(not stop)))
+    low, high = min(low, remaining), max(high, remaining)
+    if stop:
+        advice = f"You can stop: you have probably found {RECALL:.0%} of the relevant documents, or more."
+    elif len(verdicts) < _TOO_EARLY or not found:
+        advice = "It is too early to tell how many relevant documents are left."
+    else:
+        advice = f"Read on: about {remaining:,} more may be relevant, likely from {low:,} to {high:,}."
+    return Estimate(remaining, low, high, stop, advice)
+
+
+def _posterior(verdicts: np.ndarray, unread: int, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
+    """By curve: its probability, and the number of relevant documents that it expects among the unread."""
+    curves, log_priors = _curves(prior)
+    read, total = len(verdicts), len(verdicts) + unread
+    edges = np.unique(np.rint(read * np.linspace(0, 1, _STRETCHES + 1) ** 1.5).astype(int))
+    below, part = np.divmod(np.interp(edges / total, _READ, np.arange(len(_READ))), 1)
+    below = below.astype(int)
+    expected = total * (curves[below] + part[:, None] * (curves[below + 1] - curves[below]))
+    sizes, hits = np.diff(edges), np.diff(np.append(0, np.cumsum(verdicts))[edges])
+    rates = (np.diff(expected, axis=0) / sizes[:, None]).clip(1e-9, 0.95)
+    weights = (edges[1:] / max(read, 1)) ** prior.recency
+    logs = log_priors + (weights * hits) @ np.log(rates) + (weights * (sizes - hits)) @ np.log1p(-rates)
+    # A reader has reason to think that the pile holds at least one.
+    chances = np.exp(logs - logs.max()) * -np.expm1(-total * curves[-1])
+    return chances / chances.sum(), (total * curves[-1] - expected[-1]).clip(0)
+
+
+@cache
+def _curves(prior: Prior) -> tuple[np.ndarray, np.ndarray]:
+    """`_READ` by curves: the relevant documents found, as a share of the pile. And each curve's log prior."""
+    thresholds = np.linspace(14, -6, 200)
+    others, curves, log_priors = ndtr(-thresholds), [], []
+    for skill in [0.0, *np.geomspace(0.3, 7, 14)]:
+        usual = np.exp(-0.5 * (np.log(max(skill, 0.01) / prior.skill) / prior.spread) ** 2)
+        for strays in prior.strays:
+            recall = (1 - strays) * ndtr(skill - thresholds) + strays * ndtr(skill / 4 - thresholds)
+            for share in np.geomspace(1e-5, 0.9, 70):
+                curves.append(np.interp(_READ, share * recall + (1 - share) * others, share * recall))
+                log_priors.append(np.log(usual + _ANY_SKILL))
+    return np.array(curves).T.copy(), np.array(log_priors)

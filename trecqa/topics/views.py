@@ -70,11 +70,12 @@ def summary(snapshot: Snapshot, topic: StandingTopic) -> Summary:
 
 
 def history(db: Database, topic: StandingTopic, docno: str | None) -> list[Judgement]:
-    chosen = [each for each in reversed(judgements.history(db, topic)) if docno in (None, each.docno)]
-    return [
-        Judgement(topic.name, each.docno, title, each.relevant, each.digest, each.document is not None)
-        for each, title in zip(chosen, judgements.titles(db, chosen), strict=True)
-    ]
+    found = []
+    for each in reversed(judgements.history(db, topic)):
+        if docno in (None, each.docno):
+            title, present = judgements.copy_of(db, each, 0).title, each.document is not None
+            found.append(Judgement(topic.name, each.docno, title, each.relevant, each.digest, present))
+    return found
 
 
 def steps(db: Database, topic: StandingTopic) -> list[Step]:

@@ -1,14 +1,21 @@
 """The API's routes for standing topics and the inbox. Each docstring is shown on the OpenAPI page."""
 
+from io import StringIO
+from urllib.parse import quote
+
 from fastapi import APIRouter, Response
 
 from trecqa.options import HITS
+from trecqa.store import topics
+from trecqa.topics import exporting
 from trecqa.topics.records import Added, Backlog, Filtered, History, Inbox, Judged, Listing, Progress, Split
 from trecqa.topics.standing import Expected
 from trecqa.web.parameters import Count, Docno, InQuery, NewTopic, OneTopic, Served, SomeTopics
 from trecqa.web.replies import reply
 
 router = APIRouter()
+
+_MEDIA_TYPES = {"csv": "text/csv", "ris": "application/x-research-info-systems"}
 
 
 class OneDocument(OneTopic):
@@ -26,6 +33,10 @@ class Verdict(OneDocument):
 
 class FirstFew(OneTopic):
     k: Count = HITS
+
+
+class Export(SomeTopics):
+    format: exporting.Format = "csv"
 
 
 class SomeJudgements(SomeTopics):
@@ -80,6 +91,16 @@ def backlog(collection: Served, given: InQuery[FirstFew]) -> Response:
 def history(collection: Served, given: InQuery[SomeJudgements]) -> Response:
     """List the judgements that stand, by topic, latest first."""
     return reply(collection.topics.history(given.topic, given.docno))
+
+
+@router.get("/export", response_class=Response)
+def export(collection: Served, given: InQuery[Export]) -> Response:
+    """Give the judged documents as a file, each with its fields and its verdict."""
+    with collection.store.reading() as db:
+        exporting.write(db, topics.load(db, given.topic), file := StringIO(), given.format)
+    name = quote(f"{given.topic or 'judgements'}.{given.format}", safe="")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(file.getvalue(), headers=headers, media_type=_MEDIA_TYPES[given.format])
 
 
 @router.post("/judge", response_model=Judged)
