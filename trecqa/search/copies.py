@@ -30,9 +30,10 @@ def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]
     """Each document that is no copy of one before it, with its copies in files of other types, by docno."""
     index, taken, groups = snapshot.index, set(), {}
     sought = documents
-    if index.texts.derived(texts.has_one_suffix, lambda: texts.has_one_suffix(snapshot.db)):
+    if index.texts.derived(texts.has_one_type, lambda: texts.has_one_type(snapshot.db)):
         sought = [document for document, (_, member) in _places(snapshot, documents).items() if member]
-    likely = _likely(index, np.array(sought)) if sought else {}
+    if not (likely := _likely(index, np.array(sought)) if sought else {}):
+        return {document: [] for document in documents}
     places = _places(snapshot, list(set(likely).union(*likely.values())))
     types = {document: file_fields(*place).get("type") for document, place in places.items()}
     # A deeper ranking, or the next query, meets the same pairs.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import orjson
 from sqlite_utils import Database
 
 from trecqa.store.paths import file_fields, is_url, telling_path
@@ -59,11 +60,11 @@ class StoredDocument:
 
     @cached_property
     def bounds(self) -> list[Span]:
-        return json.loads(self._bounds)
+        return orjson.loads(self._bounds)
 
     @cached_property
     def extras(self) -> dict[str, Any]:
-        return json.loads(self._extras)
+        return orjson.loads(self._extras)
 
     @cached_property
     def outline(self) -> Outline:

@@ -11,7 +11,8 @@ from trecqa.errors import InputError
 
 Item = TypeVar("Item")
 _ABSOLUTE = re.compile("(?:[A-Za-z]:)?/")
-_TYPE = re.compile(r"(?<=.)\.([a-z][a-z0-9]{0,9})(?:\.(?:gz|bz2|xz|zst|z))?$", re.IGNORECASE)
+COMPRESSED = ("gz", "bz2", "xz", "zst", "z")
+_TYPE = re.compile(rf"(?<=.)\.([a-z][a-z0-9]{{0,9}})(?:\.(?:{'|'.join(COMPRESSED)}))?$", re.IGNORECASE)
 
 FILE_FIELDS = ("name", "folder", "type")
 DATABASE = "trecqa.db"

@@ -1,10 +1,11 @@
 """What searching reads of many documents at once, without loading them whole."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 
 from sqlite_utils import Database
+
+from trecqa.store.paths import COMPRESSED, file_fields
 
 _CHOSEN = "IN (SELECT value FROM json_each(?1))"
 
@@ -24,11 +25,11 @@ def places(db: Database, ids: Sequence[int]) -> list[tuple[str, str]]:
     return [found.get(id, ("", "")) for id in ids]
 
 
-def has_one_suffix(db: Database) -> bool:
-    """Whether the names of all its files end alike."""
+def has_one_type(db: Database) -> bool:
+    """Whether all its files are of one type."""
     [first] = db.conn.execute("SELECT ifnull(min(path), '') FROM sources").fetchone()
-    stem, suffix = os.path.splitext(first)
-    if len(suffix) <= 4 and (inner := os.path.splitext(stem)[1]):  # as in a.csv.gz
-        suffix = inner + suffix
-    query = "SELECT 1 FROM sources WHERE substr(path, -length(?1)) != ?1 LIMIT 1"
-    return not db.conn.execute(query, [suffix]).fetchone()
+    kind = file_fields(first, "").get("type", "")
+    # SQLite passes over those that plainly are, but a.csv.gz is not of the type gz.
+    query = "SELECT path FROM sources WHERE ?2 OR path NOT LIKE '%.' || ?1"
+    doubtful = db.conn.execute(query, [kind, kind in COMPRESSED])
+    return all(file_fields(path, "").get("type", "") == kind for [path] in doubtful)

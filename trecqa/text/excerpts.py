@@ -29,6 +29,8 @@ def window_at(outline: Outline, core: Span, limit: int, fill: bool = True) -> Sp
     text, bounds = outline.text, outline.bounds
 
     def fits(start: int, end: int) -> bool:
+        if end - start <= limit and text[start:end].isascii():  # which spares counting
+            return True
         return end - start <= REACH * limit and size(text[start:end]) <= limit
 
     first, last = outline.sentence_at(core[0]), outline.sentence_at(core[1] - 1)
@@ -51,7 +53,8 @@ def window_at(outline: Outline, core: Span, limit: int, fill: bool = True) -> Sp
 def _beginnings(outline: Outline, sentence: int) -> Iterator[int]:
     """Where a window on a sentence might begin, best first: its term or lead-in, its list, its row or item, itself."""
     start = outline.bounds[sentence][0]
-    block, parent = outline.block_at(start), outline.parent(start)
+    block = outline.block_at(start)
+    parent = outline.parent(start) if block.parent >= 0 else None
     if parent and parent.kind != "heading":
         yield outline.sentence_at(parent.end - 1)
     if parent and block.kind == "item":

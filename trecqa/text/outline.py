@@ -10,6 +10,7 @@ from trecqa.text.blocks import OPENS_SECTION, Block
 from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
 
+_START, _BLOCK_START = itemgetter(0), itemgetter(1)
 _FLOWING = ("paragraph", "item", "code", "term")  # a window may pass from one of these to the next
 _MAX_NAME = 200  # characters of a heading or term in a trail
 
@@ -23,7 +24,7 @@ class Outline:
 
     def sentence_at(self, offset: int) -> int:
         """The number of the last sentence that begins at or before an offset."""
-        return max(bisect_right(self.bounds, offset, key=itemgetter(0)) - 1, 0)
+        return bisect_right(self.bounds, offset, 1, key=_START) - 1
 
     def block_at(self, offset: int) -> Block:
         return Block(*self._blocks[self._number(offset)])
@@ -71,7 +72,7 @@ class Outline:
         return self._blocks[first][1], self._blocks[last][2]
 
     def _number(self, offset: int) -> int:
-        return max(bisect_right(self._blocks, offset, key=itemgetter(1)) - 1, 0)
+        return bisect_right(self._blocks, offset, 1, key=_BLOCK_START) - 1
 
     def _lineage(self, number: int) -> Iterator[Block]:
         """A block, then those that govern it, from the inside out."""
