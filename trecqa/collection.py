@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
 from trecqa.arguments import PathLike, check_fields, checked, convert, takes
-from trecqa.errors import InputError
+from trecqa.errors import InputError, UntaggedError
 from trecqa.models.names import Models
 from trecqa.options import (
     COUNT,
@@ -49,6 +49,8 @@ if TYPE_CHECKING:
     from trecqa.viewing.originals import Original
     from trecqa.viewing.parts import Shown
 
+Result = TypeVar("Result")
+
 MAX_EAGER_WORDS = 500_000  # `index` leaves more than this, about a minute's work, to `tag`
 MAX_EAGER_EMBEDDING = 100_000  # and more words than this to `embed`: a minute's work on a slow processor
 
@@ -75,6 +77,18 @@ class Collection:
     def snapshot(self) -> AbstractContextManager[Snapshot]:
         """The latest commit, which stays as it is while it is open."""
         return self._snapshots.latest()
+
+    def on_snapshot(self, job: Callable[[Snapshot], Result]) -> Result:
+        """Run a job on the latest commit. If it turns out to need every tag, finish tagging and run it again."""
+        try:
+            with self.snapshot() as snapshot:
+                return job(snapshot)
+        except UntaggedError:
+            if not self.store.writable:
+                raise
+        self.tag()
+        with self.snapshot() as snapshot:
+            return job(snapshot)
 
     @checked
     def whoosh(self, level: Literal["documents", "sentences"] = "documents") -> "WhooshIndex":
@@ -288,8 +302,7 @@ class Collection:
     def ask(self, question: str, options: AskOptions) -> "Answers":
         from trecqa.qa.asking import Asker
 
-        with self.snapshot() as snapshot:
-            return Asker(snapshot, self.models, options).ask(question)
+        return self.on_snapshot(lambda snapshot: Asker(snapshot, self.models, options).ask(question))
 
     @takes(AskManyOptions)
     def ask_many(self, questions: Iterable[str] | Mapping[object, str], options: AskManyOptions) -> Any:
@@ -301,8 +314,11 @@ class Collection:
         from trecqa.trec.batches import Batch
 
         batch = Batch.of(questions, options.within, "question")
-        with self.snapshot() as snapshot:
+
+        def ask(snapshot: Snapshot) -> Any:
             return batch.results(Asker(snapshot, self.models, options).ask_all(batch.texts, batch.lists))
+
+        return self.on_snapshot(ask)
 
     @takes(SearchOptions)
     def search(self, query: Query, options: SearchOptions) -> "Results[Hit]":

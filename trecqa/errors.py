@@ -19,3 +19,7 @@ class BusyError(CollectionError):
 
 class ModelError(TrecqaError):
     """A model cannot be fetched or run."""
+
+
+class UntaggedError(CollectionError):
+    """The job needs the tags of every sentence."""

@@ -31,6 +31,7 @@ WEIGHTING = Option(
 )
 SEARCH_WEIGHTING = replace(WEIGHTING, help=f"Rank by words alone, with {WEIGHTING.help}")
 SECTION = Option("A heading or term, or part of one; `Chapter > Heading` if it repeats.", metavar="NAME")
+ASK_WEIGHTING = replace(WEIGHTING, help=f"{WEIGHTING.help}  [default: bm25; lnc.ltc with a preset]")
 PAGE = Option("A page or slide, counted from 1.", min=1, metavar="N")
 START = Option("An offset in the text, such as the `start` of an answer or a hit.", min=0, metavar="N")
 END = Option("The offset at which to stop.", min=0, metavar="N")
@@ -54,6 +55,7 @@ class Options:
 class AskOptions(Options):
     k: Annotated[int, Option("How many answers to give.", min=1, max=100, flag="-k")] = 5
     _: KW_ONLY
+    weighting: Annotated[str | WeightingModel, ASK_WEIGHTING] = ""
     bytes: Annotated[int, Option("The most UTF-8 bytes in a window.", min=4, web_max=10_000)] = 250
     method: Annotated[Literal["neural", "focus"], Option("focus is the Iowa paper's: rules and spaCy.")] = (
         "neural"

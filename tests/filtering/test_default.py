@@ -21,7 +21,7 @@ BIRDS = "Herons and egrets are nesting in the marsh this spring."
 
 
 def measures(world, run):
-    return score_filter(run.run, world.judgements).mean
+    return score_filter(run, world.judgements).mean
 
 
 @pytest.fixture(scope="module")

@@ -96,21 +96,20 @@ def run_qa(
 
     if exact:  # it shows nothing of its surroundings, so a neighbouring answer must not be passed over
         options = replace(options, bytes=min(options.bytes, 50))
-    with (
-        open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection,
-        collection.snapshot() as snapshot,
-    ):
-        result = write_answers(
-            snapshot,
-            collection.models,
-            questions,
-            output,
-            options,
-            within=within,
-            depth=depth,
-            exact=exact,
-            nil=nil,
-            tag=tag,
+    with open_collection(index, pipeline=pipeline, ranker=ranker, reader=reader, device=device) as collection:
+        result = collection.on_snapshot(
+            lambda snapshot: write_answers(
+                snapshot,
+                collection.models,
+                questions,
+                output,
+                options,
+                within=within,
+                depth=depth,
+                exact=exact,
+                nil=nil,
+                tag=tag,
+            )
         )
     if result.missing:
         shown = first_few(result.missing, 5)

@@ -88,9 +88,8 @@ def run_filter(
             explain=explain,
             record=record,
         )
-        write_run(output, run.rankings().items(), tag)
-    files = {"topics": topics, "examples": examples, "feedback": feedback}
-    inputs = {name: path and path.resolve() for name, path in files.items()}
+        write_run(output, run, tag)
+    inputs = {"topics": topics, "examples": examples, "feedback": feedback}
     chosen: dict[str, object] = {"mode": mode, "method": method, "settings": run.settings}
     chosen |= {"k": k, "explain": explain, "tag": tag, "device": collection.models.device}
     write_settings(output, {"index": collection.path, "train": training.path, **inputs, **chosen})

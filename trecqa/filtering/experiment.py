@@ -16,7 +16,6 @@ from trecqa.filtering.stream import Delivery, Period, follow, route
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import digests
 from trecqa.trec.qrels import Qrels
-from trecqa.trec.runs import Run
 from trecqa.trec.scores import align
 from trecqa.trec.topics import Topic
 
@@ -28,11 +27,6 @@ class FilterRun:
     deliveries: list[Delivery]  # in the stream's order; in a routing run, by topic and rank
     without_examples: list[str]  # topics that started from their words alone
     shortfalls: dict[str, Shortfall]  # of the topics that got no document, where a threshold is the cause
-
-    @property
-    def run(self) -> Run:
-        """Each topic's docnos with their scores, as the scorers take them."""
-        return {topic: dict(ranking) for topic, ranking in self.rankings().items() if ranking}
 
     def rankings(self) -> dict[str, list[tuple[str, float]]]:
         """Each topic's docnos and scores, best first."""

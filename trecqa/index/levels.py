@@ -218,13 +218,16 @@ class Level(Units):
 
     def _ranges(self, terms: np.ndarray, name: str = "raw") -> tuple[list[Postings], np.ndarray, np.ndarray]:
         """Each segment's postings, and terms by segments: where each term's start and end."""
-        fields: list[Field] = [getattr(segment, name) for segment, _ in self.parts]
+        fields = [self._field(segment, name) for segment, _ in self.parts]
         lists = [field.postings[self.name] for field in fields]
         starts, ends = np.empty((2, len(terms), len(lists)), np.intp)
         for column, (field, postings) in enumerate(zip(fields, lists, strict=True)):
             starts[:, column] = postings.starts[field.terms.searchsorted(terms, "left")]
             ends[:, column] = postings.starts[field.terms.searchsorted(terms, "right")]
         return lists, starts, ends
+
+    def _field(self, segment: Segment, name: str) -> Field:
+        return getattr(segment, name)
 
     def all_postings(self, with_df: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Every posting's unit, tf and, if asked, its term's df: a segment at a time."""

@@ -90,8 +90,13 @@ def unmarked(answer: Answer) -> Answer:
     return replace(answer, excerpt=Excerpt(answer.excerpt.text, []))
 
 
-def choose(proposals: Iterable[Proposal], wanted: Focus, k: int, limit: int, explain: bool) -> list[Answer]:
-    """The first proposals that each add something: neither a variant of an earlier answer, nor inside its window."""
+def choose(
+    proposals: Iterable[Proposal], wanted: Focus | None, k: int, limit: int, explain: bool
+) -> list[Answer]:
+    """The first proposals that each add something: neither a variant of an earlier answer, nor inside its window.
+
+    With no focus to tell variants by, only equal windows are duplicates.
+    """
     answers: list[Answer] = []
     for proposal in proposals:
         if len(answers) == k:
@@ -99,8 +104,14 @@ def choose(proposals: Iterable[Proposal], wanted: Focus, k: int, limit: int, exp
         docno, middle = proposal.sentence.document.docno, sum(proposal.core) / 2
         if any(answer.docno == docno and answer.start <= middle <= answer.end for answer in answers):
             continue
-        if proposal.form == "span" and any(
-            are_variants(proposal.text, answer.answer, wanted) for answer in answers if answer.form == "span"
+        if (
+            wanted
+            and proposal.form == "span"
+            and any(
+                are_variants(proposal.text, answer.answer, wanted)
+                for answer in answers
+                if answer.form == "span"
+            )
         ):
             continue
         confidence = min([round(proposal.confidence, 4), *(answer.confidence for answer in answers)])

@@ -10,9 +10,9 @@ import numpy as np
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.models.names import Models
-from trecqa.options import AskOptions
+from trecqa.options import AskOptions, Options
 from trecqa.parallel import cores, in_order
-from trecqa.qa import iowa
+from trecqa.qa import iowa, uiqa
 from trecqa.qa.answers import Analysis, Answers, Proposal, choose, unmarked
 from trecqa.qa.branches import with_branch
 from trecqa.qa.candidates import Candidates, draw
@@ -24,6 +24,7 @@ from trecqa.qa.spelling import corrected, missing_words
 from trecqa.search.filters import narrow
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
+from trecqa.store.documents import Sentence
 
 _NEGLIGIBLE = 0.05  # the confidence under which a guess is folded away below a good answer
 
@@ -35,18 +36,30 @@ class Asker:
 
             self.settings: Any = override(NeuralSettings(), options.settings)
         else:
-            self.settings = override(iowa.FocusSettings(), options.settings)
+            self.settings = uiqa.settings_of(options.settings)
         self.snapshot, self.models, self.options = snapshot, models, options
-        self.weighting = snapshot.weighting(options.weighting)
+        as_published = options.method == "focus" and self.settings.preset != "none"
+        self.scheme = options.weighting or (uiqa.SCHEME if as_published else Options.weighting)
+        self.weighting = snapshot.weighting(self.scheme)
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None
+        self._published = (
+            uiqa.PublishedRun(snapshot, self.settings, self.weighting, models.pipeline)
+            if as_published
+            else None
+        )
 
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:
         narrowed = narrow(self.snapshot, text, self.allowed)
         if narrowed.filters and not narrowed.text.strip():
             raise InputError("the question has only filters; say what you want to know, or use `search`")
         question, suggestion, missing = self.understand(narrowed.text)
-        proposals, doubt = self._propose(self.candidates(question, narrowed.allowed, within))
-        answers = choose(proposals, question.focus, self.options.k, self.options.bytes, self.options.explain)
+        if self._published:
+            proposals = self._published.propose(question, self._confined(narrowed.allowed, within))
+            doubt = wanted = None
+        else:
+            proposals, doubt = self._propose(self.candidates(question, narrowed.allowed, within))
+            wanted = question.focus
+        answers = choose(proposals, wanted, self.options.k, self.options.bytes, self.options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
         return Answers(
             text,
@@ -100,11 +113,22 @@ class Asker:
     def candidates(
         self, question: Question, allowed: np.ndarray | None = None, within: Sequence[str] | None = None
     ) -> Candidates:
-        if within is not None:
-            listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
-            allowed = listed if allowed is None else np.logical_and(listed, allowed)
-        count = max(self.settings.candidates, 1)
+        count, allowed = max(self.settings.candidates, 1), self._confined(allowed, within)
         return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed)
+
+    def retrieved(
+        self, question: Question, allowed: np.ndarray | None, within: Sequence[str] | None
+    ) -> list[Sentence]:
+        """What the method's first stage finds, best first."""
+        if self._published:
+            return self._published.retrieve(question, self._confined(allowed, within))[0]
+        return self.candidates(question, allowed, within).sentences
+
+    def _confined(self, allowed: np.ndarray | None, within: Sequence[str] | None) -> np.ndarray | None:
+        if within is None:
+            return allowed
+        listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
+        return listed if allowed is None else np.logical_and(listed, allowed)
 
     def weigh(self, found: Candidates, cheap: Features) -> tuple[list[Proposal], Evidence | None]:
         """The proposals, best first, and the evidence on those that were read."""

@@ -1,8 +1,9 @@
-"""`--method focus`: the pipeline of Catona, Eichmann and Srinivasan (TREC-9), with rules and spaCy alone."""
+"""`--method focus`: our version of the Iowa pipeline, with rules and spaCy alone. `uiqa.py` is as published."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from trecqa.text.windows import densest
 
 @dataclass(frozen=True)
 class FocusSettings:
+    preset: Literal["none", "UIQA001", "UIQA002"] = "none"
     candidates: int = 400  # sentences drawn from the index
     document: float = 0.7  # the weight of its section's score in a sentence's
     sentences: int = 40  # the paper's N: how many are scored on all three fields
@@ -59,12 +61,8 @@ def weigh(
     share = dict(zip(question.terms, found.idf / found.idf.sum(), strict=True))
     sentences = [found.sentences[place] for place in places]
     [asked], tags = snapshot.tag([question.text], models.pipeline), snapshot.tags(sentences, models.pipeline)
-    words = [[(s, e) for term, s, e in stem_spans(sentence.raw) if term in share] for sentence in sentences]
-    if question.in_branch:
-        suited = [dict.fromkeys(own, _BRANCH_FIT) for own in question.in_branch([s.raw for s in sentences])]
-    else:
-        suited = [_suited(question, own) for own in tags]
-    fitting = [_fitting(question, own, spans) for own, spans in zip(suited, words, strict=True)]
+    words = question_words(question, sentences)
+    fitting = focus_entities(question, sentences, tags, words)
     fit = np.array([max(entities.values(), default=0) for entities in fitting])
     wanted = _tagged_terms(asked, share), _entity_terms(asked)
     tagged = np.array([_overlap(wanted[0], _tagged_terms(own, share), share) for own in tags])
@@ -79,7 +77,7 @@ def weigh(
         }
         best = max(fitting[i], key=lambda entity: fitting[i][entity] * (1 + others[entity]), default=None)
         support[i] = np.log1p(others[best]) if best else 0
-        proposals.append(_proposal(sentence, best, words[i], settings.cleanup))
+        proposals.append(proposal(sentence, best, words[i], settings.cleanup))
     scores += settings.pooling * support
     signs = {
         "raw": raw,
@@ -105,6 +103,22 @@ def everyday(snapshot: Snapshot, question: Question, models: Models) -> Callable
     pairs = (piece.rpartition("/") for piece in tags.tagged.split())
     names = {word for word, _, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
     return lambda word: word not in names
+
+
+def question_words(question: Question, sentences: list[Sentence]) -> list[list[Span]]:
+    """Where each sentence has them."""
+    return [[(s, e) for term, s, e in stem_spans(own.raw) if term in question.terms] for own in sentences]
+
+
+def focus_entities(
+    question: Question, sentences: list[Sentence], tags: list[Tags], words: list[list[Span]]
+) -> list[dict[Entity, float]]:
+    """Each sentence's entities that could be the answer, and how well each fits."""
+    if question.in_branch:
+        suited = [dict.fromkeys(own, _BRANCH_FIT) for own in question.in_branch([s.raw for s in sentences])]
+    else:
+        suited = [_suited(question, own) for own in tags]
+    return [_fitting(question, own, spans) for own, spans in zip(suited, words, strict=True)]
 
 
 def _tagged_terms(tags: Tags, share: dict[str, float]) -> set[str]:
@@ -162,7 +176,7 @@ def _votes(
     return votes
 
 
-def _proposal(sentence: Sentence, entity: Entity | None, words: list[Span], cleanup: Cleanup) -> Proposal:
+def proposal(sentence: Sentence, entity: Entity | None, words: list[Span], cleanup: Cleanup) -> Proposal:
     """The window goes around the focus entity. Without one, it goes around the question's words."""
     start, parts = sentence.span[0], pieces(sentence.raw, cleanup)
     if entity:

@@ -84,10 +84,10 @@ class Retrieval:
         except InputError:  # so the run retrieved nothing for it
             return None
         within = None if self._within is None else self._within.get(id, [])
-        found = self._asker.candidates(question, narrowed.allowed, within)
-        for rank, (sentence, raw) in enumerate(zip(found.sentences, found.texts, strict=True), 1):
-            if holds_answer(raw, patterns):
-                return Loss(TOO_LOW, f"Candidate {rank} of {len(found.texts)}", sentence.document.docno, raw)
+        found = self._asker.retrieved(question, narrowed.allowed, within)
+        for rank, sentence in enumerate(found, 1):
+            if holds_answer(raw := squeeze(sentence.raw), patterns):
+                return Loss(TOO_LOW, f"Candidate {rank} of {len(found)}", sentence.document.docno, raw)
         return None
 
 
