@@ -15,6 +15,8 @@ from benchmarks.common import ROOT
 
 MODULES = [
     "answering",
+    "beside_haystack",
+    "papers",
     "searching",
     "meaning",
     "indexing",

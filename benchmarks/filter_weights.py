@@ -3,8 +3,8 @@
     python -m benchmarks.filter_weights DATA
 
 The weights decide what is delivered, and so what is there to fit: paste the result into
-trecqa/filtering/default.py, run again, and keep it if the scores rise. The other constants there were chosen on
-all four collections, so the last column is a check of the weights alone.
+trecqa/filtering/methods/default.py, run again, and keep it if the scores rise. The other constants there were chosen
+on all four collections, so the last column is a check of the weights alone.
 """
 
 import sys
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.filtering import Task, indexed, published_task
+from benchmarks.filter_tasks import Task, indexed, published_task
 from trecqa.collection import Collection
 from trecqa.filtering.calibration import fit_weights
 from trecqa.filtering.experiment import prepare
@@ -27,33 +27,33 @@ from trecqa.trec.qrels import read_qrels
 from trecqa.trec.topics import read_topics
 
 Cases = tuple[np.ndarray, np.ndarray, np.ndarray]  # evidence, whether relevant, importance
-CONTENDING = 0.03  # less probable documents are legion, and never delivered
+LEAST_PROBABILITY = 0.03  # less probable documents are legion, and never delivered
 
 
-class Watched(DefaultFilter):
+class Recording(DefaultFilter):
     """Notes the evidence on which it decides."""
 
-    noted: list[tuple[int, str, np.ndarray]]
+    cases: list[tuple[int, str, np.ndarray]]
 
     def decide(self, row: int) -> Sequence[int]:
-        for topic in np.flatnonzero(self.scores[:, row] > CONTENDING).tolist():
-            self.noted.append((topic, self.chunk.docnos[row], self.evidence[topic, row].copy()))
+        for topic in np.flatnonzero(self.scores[:, row] > LEAST_PROBABILITY).tolist():
+            self.cases.append((topic, self.chunk.docnos[row], self.evidence[topic, row].copy()))
         return super().decide(row)
 
 
-def play(task: Task, settings: DefaultSettings, weights: np.ndarray) -> tuple[float, Cases]:
+def run(task: Task, settings: DefaultSettings, weights: np.ndarray) -> tuple[float, Cases]:
     """The mean T11SU, and the cases met on the way."""
     ids = [topic.id for topic in task.topics]
     truth = [task.judgements[topic] for topic in ids]
     with Collection(task.train).snapshot() as train, Collection(task.stream).snapshot() as stream:
         vectoriser, training = prepare(train, task.topics, task.examples, "adaptive", settings)
-        method = Watched(training, settings, weights)
-        method.noted = []
+        method = Recording(training, settings, weights)
+        method.cases = []
         chunks = vectoriser.stream(stream, stream.stream_order())
         periods = follow(method, ids, chunks, lambda topic, docno: docno in task.judgements[topic], 1000)
         delivered = [delivery for period in periods for delivery in period.deliveries]
     outcomes = [Outcome.of([d.docno for d in delivered if d.topic == t], task.judgements[t]) for t in ids]
-    topics, docnos, evidence = zip(*method.noted, strict=True)
+    topics, docnos, evidence = zip(*method.cases, strict=True)
     relevant = np.array([docno in truth[topic] for topic, docno in zip(topics, docnos, strict=True)])
     # T11SU counts every topic alike, so a document of a small topic matters more.
     importance = np.array([len(truth[topic]) for topic in topics]) ** -0.75 / len(ids)
@@ -64,7 +64,7 @@ def play(task: Task, settings: DefaultSettings, weights: np.ndarray) -> tuple[fl
     )
 
 
-def starts(task: Task) -> Iterator[tuple[Task, DefaultSettings]]:
+def variants(task: Task) -> Iterator[tuple[Task, DefaultSettings]]:
     """The task as it is; then, on half its topics, without embeddings, without examples and without words."""
     half = replace(task, topics=task.topics[::2])
     yield task, DefaultSettings()
@@ -103,16 +103,16 @@ def main(data: Path, scratch: Path) -> None:
     tasks |= {
         name: search_task(data / name, scratch, size) for name, size in (("vaswani", 2000), ("cacm", 800))
     }
-    played = {name: [play(*start, WEIGHTS) for start in starts(task)] for name, task in tasks.items()}
+    runs_of = {name: [run(*variant, WEIGHTS) for variant in variants(task)] for name, task in tasks.items()}
     print(
         "T11SU as given, without embeddings, without examples, without words; as given, left out of the fit"
     )
     for name, task in tasks.items():
-        others = fit([cases for other in tasks if other != name for _, cases in played[other]])
-        scores = [score for score, _ in played[name]] + [play(task, DefaultSettings(), others)[0]]
+        others = fit([cases for other in tasks if other != name for _, cases in runs_of[other]])
+        scores = [score for score, _ in runs_of[name]] + [run(task, DefaultSettings(), others)[0]]
         print(f"{name:18}", *(f"{score:.3f}" for score in scores))
     for kind, weight in zip(
-        EVIDENCE, fit([cases for runs in played.values() for _, cases in runs]), strict=True
+        EVIDENCE, fit([cases for runs in runs_of.values() for _, cases in runs]), strict=True
     ):
         print(f"{kind}: {weight:.2f}")
 

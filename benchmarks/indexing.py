@@ -12,10 +12,14 @@ from benchmarks.common import TRECQA, Table, folder_bytes, indexed, peer_index, 
 from trecqa import Collection
 from trecqa.models import tagger
 from trecqa.models.names import PIPELINE
+from trecqa.parallel import cores
 
-STOCK_TAGGING = """
+SAMPLE_FILES = 10  # of the pool's 199, for the jobs that would take minutes on all
+SPACY = """
 import json, sys, spacy
-for doc in spacy.load(sys.argv[1]).pipe(json.load(open(sys.argv[2]))): pass
+pipeline, texts, processes, batch = sys.argv[1:]
+nlp = spacy.load(pipeline, exclude=["parser", "senter", "lemmatizer", "attribute_ruler"])
+for doc in nlp.pipe(json.load(open(texts)), n_process=int(processes), batch_size=int(batch)): pass
 """
 
 
@@ -32,25 +36,47 @@ def measure_indexing(data: Path) -> Table:
     peers["stock Whoosh"] = peer_index("whoosh", folder)[0]
     return [
         ("The trec9-qa pool", "Seconds", "trecqa's speed ratio"),
-        ("`trecqa index --defer-tags`", f"{min(seconds):.2f}", ""),
+        ("`trecqa index --defer-tags`: no tags, no vectors", f"{min(seconds):.2f}", ""),
         *((name, f"{theirs:.2f}", f"{theirs / min(seconds):.2f} ×") for name, theirs in peers.items()),
     ]
 
 
-def measure_tagging(data: Path) -> Table:
-    """Whole processes, on the first 17 files of the pool. spaCy is given whole documents, as it usually is."""
-    with Collection(scratch("tagging")) as collection:
-        words = collection.index(
-            *sorted((data / "trec9-qa" / "docs").iterdir())[:17], defer_tags=True
-        ).untagged_words
-        scratch("texts.json").write_text(json.dumps(list(texts_of(collection).values())))
-    ours = timed([TRECQA, "tag", "-i", collection.path])[0]
-    theirs = timed([sys.executable, "-c", STOCK_TAGGING, tagger.fetch(PIPELINE), scratch("texts.json")])[0]
+def _sample(data: Path) -> list[Path]:
+    return sorted((data / "trec9-qa" / "docs").iterdir())[:SAMPLE_FILES]
+
+
+def measure_with_tags_and_vectors(data: Path) -> Table:
+    """Whole processes on the first files of the pool: what `measure_indexing` leaves out."""
+    folder = scratch("complete")
+    first, printed = timed([TRECQA, "index", *_sample(data), "--defer-tags", "--json", "-i", folder])
+    words = json.loads(printed)["untagged_words"]
+    steps = {"`index --defer-tags`": first}
+    steps |= {f"then `{command}`": timed([TRECQA, command, "-i", folder])[0] for command in ("embed", "tag")}
+    steps["In all, with tags and vectors"] = sum(steps.values())
     return [
-        (f"{words:,} words", "Words a second", "trecqa's speed ratio"),
-        ("`trecqa tag`", f"{words / ours:,.0f}", ""),
-        ("spaCy's stock `nlp.pipe`", f"{words / theirs:,.0f}", f"{theirs / ours:.2f} ×"),
+        (f"{words:,} words", "Seconds", "Words a second"),
+        *((step, f"{taken:.1f}", f"{words / taken:,.0f}") for step, taken in steps.items()),
     ]
+
+
+def measure_tagging(data: Path) -> Table:
+    """Whole processes on the first files of the pool. spaCy has our components, and as many processes."""
+    with Collection(scratch("tagging")) as collection:
+        words = collection.index(*_sample(data), defer_tags=True).untagged_words
+        with collection.snapshot() as snapshot:
+            documents = snapshot.documents(snapshot.stream_order())
+    inputs = {
+        "the same sentences": ([d.text[start:end] for d in documents for start, end in d.bounds], 64),
+        "whole documents": ([d.text for d in documents], 4),
+    }
+    ours = timed([TRECQA, "tag", "-i", collection.path])[0]
+    rows: Table = [(f"{words:,} words", "Words a second", "trecqa's speed ratio")]
+    rows.append(("`trecqa tag`", f"{words / ours:,.0f}", ""))
+    for label, (texts, batch) in inputs.items():
+        (file := scratch("texts.json")).write_text(json.dumps(texts))
+        theirs = timed([sys.executable, "-c", SPACY, tagger.fetch(PIPELINE), file, cores(), batch])[0]
+        rows.append((f"spaCy's `nlp.pipe` on {label}", f"{words / theirs:,.0f}", f"{theirs / ours:.2f} ×"))
+    return rows
 
 
 def measure_keeping_up(data: Path) -> Table:

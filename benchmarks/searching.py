@@ -67,7 +67,10 @@ def measure_quality(data: Path) -> Table:
 
 
 def measure_speed(data: Path) -> Table:
-    """Each engine is warmed on other queries, then meets each timed one once. The best of three trials counts."""
+    """Each engine is warmed on other queries, then meets each timed one once. The best of three trials counts.
+
+    `search` gives snippets and citations. `rank`, like the peers, gives only documents and scores.
+    """
     folder = data / "trec9-qa"
     asked = [re.sub(r"[^\w ]", " ", question.text) for question in read_questions(folder / "questions.txt")]
     terms = [keywords(question) for question in asked]
@@ -100,38 +103,30 @@ def measure_speed(data: Path) -> Table:
         return [collection.search(text) for text in texts]
 
     bm25s, whoosh = theirs("bm25s"), theirs("whoosh")
-    one = ours("one", lambda collection, texts: [collection.rank([text], 10) for text in texts])
+    ranked = ours("one", lambda collection, texts: [collection.rank([text], 10) for text in texts])
     sentences = ours(
         "one", lambda collection, texts: [collection.sentences(text, fields=False) for text in texts]
     )
     imports = [sys.executable, "-c", "import numpy, sqlite_utils, typer, whoosh.index, whoosh.qparser"]
     command = [TRECQA, "search", "belize guatemala border", "-i", path]
+    many = [ours("many", job) for job in (Collection.search_many, lambda c, texts: c.rank(texts, 10))]
+    searched = ours("one", search)
     rows = [
-        ("Top 10 documents, one query", one, "bm25s", bm25s["one"]),
-        ("The same", one, "stock Whoosh", whoosh["one"]),
-        (
-            "The same, with snippets and citations",
-            ours("one", search),
-            "stock Whoosh, without",
-            whoosh["one"],
-        ),
-        (
-            "Top 10 documents, many queries at once",
-            ours("many", lambda c, texts: c.rank(texts, 10)),
-            "bm25s",
-            bm25s["many"],
-        ),
-        ("Top 10 sentences, cited", sentences, "SQLite FTS5", fts5(path, terms)),
-        ("Phrases, with snippets", ours("phrase", search), "stock Whoosh", whoosh["phrase"]),
-        ("Boolean queries, with snippets", ours("boolean", search), "stock Whoosh", whoosh["boolean"]),
-        ("`trecqa search`, the whole process", best(command), "importing its libraries", best(imports)),
+        ("Top 10 documents, one query", searched, ranked, "bm25s", bm25s["one"]),
+        ("The same", searched, ranked, "stock Whoosh", whoosh["one"]),
+        ("Top 10 documents, many queries at once", *many, "bm25s", bm25s["many"]),
+        ("Top 10 sentences", sentences, None, "SQLite FTS5", fts5(path, terms)),
+        ("Phrases", ours("phrase", search), None, "stock Whoosh", whoosh["phrase"]),
+        ("Boolean queries", ours("boolean", search), None, "stock Whoosh", whoosh["boolean"]),
+        ("`trecqa search`, the whole process", best(command), None, "importing its libraries", best(imports)),
     ]
+
+    def beside(seconds: float | None, other: float) -> str:
+        return f"{seconds * 1e3:.3g} ms ({other / seconds:.2f} ×)" if seconds else ""
+
     return [
-        ("Job", "trecqa", "Peer", "Its time", "Speed ratio"),
-        *(
-            (job, f"{a * 1e3:.3g} ms", name, f"{b * 1e3:.3g} ms", f"{b / a:.2f} ×")
-            for job, a, name, b in rows
-        ),
+        ("Job, by words alone", "`search` (speed ratio)", "`rank` (speed ratio)", "Peer", "Its time"),
+        *((job, beside(a, c), beside(b, c), name, f"{c * 1e3:.3g} ms") for job, a, b, name, c in rows),
     ]
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.common import TRECQA, Table, scratch, timed
-from benchmarks.filtering import Task, published_task
+from benchmarks.filter_tasks import Task, published_task
 from trecqa import Collection
 from trecqa.store.paths import EMBEDDINGS
 from trecqa.trec.runs import Run
