@@ -146,6 +146,8 @@ def test_citations_are_hyperlinks_on_a_terminal(run, pile, build, terminal, monk
     odd = build({"a\x1b]0;title\x07\nb.txt": "An otter \x1b]8;;https://x.example\x1b\\ swims."})
     printed = run("search", "otter", collection=odd)
     assert [link.rpartition("/")[2] for link in links(printed)] == ["a%1B%5D0%3Btitle%07%0Ab.txt"]
+    odd.topics.add("otters", "otter")
+    assert links(run("inbox", "otters", "--backlog", collection=odd)) == links(printed)
     assert "\x07" not in printed and "\nb.txt" not in printed
     monkeypatch.setenv("SSH_CONNECTION", "any")
     assert links(run("search", "beavers"))[0].startswith(f"file://{os.uname().nodename}/")

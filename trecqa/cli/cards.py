@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import TYPE_CHECKING
 
-from trecqa.cli.output import marked, say, styled
+from trecqa.cli.output import linked, marked, say, styled
 
 if TYPE_CHECKING:
     from trecqa.topics.records import Backlog, Card
@@ -17,7 +17,8 @@ def say_delivery(delivery: "Card") -> None:
     if delivery.snippet:
         say("      ", marked(delivery.snippet, delivery.highlights))
     say("      ", styled(f"It {delivery.reason}", dim=True))
-    say("      ", styled("  ".join(filter(None, [delivery.docno, delivery.date, delivery.source])), dim=True))
+    facts = "".join(f"{fact}  " for fact in (delivery.docno, delivery.date) if fact)
+    say("      ", styled(facts, dim=True), styled(linked(delivery.source, delivery), dim=True))
     for number, copy in enumerate(delivery.folded, 1):
         say(f"      Copy {number}: ", f"{copy.title}  " if copy.title else "", styled(copy.docno, dim=True))
 

@@ -11,11 +11,12 @@ import typer
 from trecqa.progress import Advance
 from trecqa.records import to_json
 from trecqa.text.spacing import printable
-from trecqa.viewing.citations import CHANGED, address, place
+from trecqa.viewing.citations import CHANGED, address, fragment, place
 
 if TYPE_CHECKING:
     from trecqa.store.documents import Citation
     from trecqa.text.excerpts import Excerpt
+    from trecqa.viewing.originals import Sourced
 
 _NO_LINKS = ("dumb", "linux")  # terminals that would print the codes
 
@@ -59,10 +60,18 @@ def cited(citation: "Citation") -> Styled:
     """Where a passage is from. On a terminal the path is a hyperlink."""
     path, *facts = place(citation)
     facts += [citation.docno] * (not citation.source.endswith(citation.docno)) + [CHANGED] * citation.changed
-    path, *facts = (safe(fact).replace("\n", "\ufffd") for fact in (path, *facts))
-    if _shows_links() and (url := address(citation)):
-        path = f"\x1b]8;;{_on_this_host(url)}\x1b\\{path}\x1b]8;;\x1b\\"
-    return styled(Styled("  ".join([path, *facts])), dim=True)
+    path = linked(path, citation, fragment(os.path.basename(citation.source), citation))
+    return styled(Styled("  ".join([path, *map(_one_line, facts)])), dim=True)
+
+
+def linked(path: str, found: "Sourced", at: str = "") -> Styled:
+    if _shows_links() and (url := address(found, at)):
+        return Styled(f"\x1b]8;;{_on_this_host(url)}\x1b\\{_one_line(path)}\x1b]8;;\x1b\\")
+    return Styled(_one_line(path))
+
+
+def _one_line(name: str) -> str:
+    return safe(name).replace("\n", "\ufffd")
 
 
 def _shows_links() -> bool:
@@ -85,7 +94,7 @@ def say(*parts: str) -> None:
 def say_paths(paths: Iterable[str]) -> None:
     """Each once, and on one line."""
     for path in dict.fromkeys(paths):
-        say(path.replace("\n", "\ufffd"))
+        say(_one_line(path))
 
 
 def note(text: str) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import typer
 
 from trecqa.cli.options import IndexOption, JsonOption, flag, open_collection
-from trecqa.cli.output import cited, counted, emboldened, note, say, say_json, styled
+from trecqa.cli.output import cited, counted, emboldened, linked, note, say, say_json, styled
 from trecqa.errors import InputError
 from trecqa.options import END, PAGE, SECTION, START
 from trecqa.viewing.citations import CHANGED, trail
@@ -45,8 +45,9 @@ def show(
         return say_json(replace(shown, text="", blocks=[]) if outline else shown)
     if shown.is_whole:
         say(styled(shown.title or shown.docno, bold=True))
-        facts = [shown.docno, shown.date, shown.source, CHANGED if shown.changed else None]
-        say(styled("  ".join(filter(None, facts)), dim=True))
+        facts = "".join(f"{fact}  " for fact in (shown.docno, shown.date) if fact)
+        changed = f"  {CHANGED}" * shown.changed
+        say(*(styled(each, dim=True) for each in (facts, linked(shown.source, shown), changed)))
         for name, value in () if outline else shown.fields.items():
             say(styled(f"{name}: {value}", dim=True))
     else:

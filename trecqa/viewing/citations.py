@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 if TYPE_CHECKING:
     from trecqa.store.documents import Citation
+    from trecqa.viewing.originals import Sourced
 
 CHANGED = "(changed on disk since it was indexed)"
 SLIDES = (".pptx", ".pptm", ".ppsx", ".ppt", ".pps", ".odp", ".fodp")
@@ -58,13 +59,10 @@ def fragment(name: str, citation: "Citation") -> str:
     return f"#{quote(citation.anchor)}" if citation.anchor and name.lower().endswith(_WEB_PAGES) else ""
 
 
-def address(citation: "Citation") -> str | None:
-    """A URL for the cited place, if there is one that a click would not run."""
+def address(found: "Sourced", at: str = "") -> str | None:
+    """A URL for the original, if there is one that a click would not run. `at` is a fragment for its file."""
     from trecqa.viewing.originals import is_feed_item, link
 
-    if is_feed_item(citation):
-        return link(citation)
-    if not is_viewable(citation.source):
-        return None
-    file = Path(citation.source)
-    return file.as_uri() + fragment(file.name, citation)
+    if is_feed_item(found):
+        return link(found)
+    return Path(found.source).as_uri() + at if is_viewable(found.source) else None

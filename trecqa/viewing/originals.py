@@ -5,15 +5,25 @@ import re
 import stat
 from dataclasses import dataclass
 from io import BytesIO
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 from urllib.parse import quote
 
 from trecqa.errors import InputError
-from trecqa.store.documents import Citation, StoredDocument
+from trecqa.store.documents import StoredDocument
 from trecqa.store.paths import is_url
 
 _FEEDS = ("rss", "atom", "xml", "rdf")
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/?#\\]\S*")
+
+
+class Sourced(Protocol):
+    """A citation, or a topic's card."""
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def fields(self) -> dict[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -58,9 +68,9 @@ def _without_waiting(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
-def link(citation: Citation) -> str | None:
+def link(found: Sourced) -> str | None:
     """The web address that a document gives for itself, or that of its DOI. It is never of another scheme."""
-    fields = citation.fields
+    fields = found.fields
     doi = fields.get("doi") and f"https://doi.org/{quote(fields['doi'])}"
     for given in fields.get("link"), fields.get("url"), doi:
         if given and _WEB_ADDRESS.fullmatch(first := given.partition("; ")[0]):
@@ -68,6 +78,6 @@ def link(citation: Citation) -> str | None:
     return None
 
 
-def is_feed_item(citation: Citation) -> bool:
+def is_feed_item(found: Sourced) -> bool:
     """Its original is the page that it links to."""
-    return is_url(citation.source) or (citation.fields.get("type") in _FEEDS and "link" in citation.fields)
+    return is_url(found.source) or (found.fields.get("type") in _FEEDS and "link" in found.fields)
