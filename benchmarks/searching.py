@@ -28,7 +28,7 @@ RUNS = {
     "bm25 --expand": {"meaning": False, "expand": True},
     "bm25 --rerank": {"meaning": False, "rerank": True},
     "bm25:k1=0.9,b=0.4": {"weighting": "bm25:k1=0.9,b=0.4"},
-    **{scheme: {"weighting": scheme} for scheme in SCHEMES},
+    **{scheme: {"weighting": scheme} for scheme in (*SCHEMES, "pl2", "pl2:c=7", "dfree")},
 }
 
 

@@ -93,7 +93,8 @@ class Snapshot:
         """By its name, or from a Whoosh `WeightingModel`, which may read the stored documents."""
         if isinstance(chosen, str) and not chosen.lower().startswith(("pl2", "dfree")):
             return weighting(chosen)
-        from trecqa.index.whoosh.scoring import WhooshWeighting, named
+        from trecqa.index.whoosh.models import named
+        from trecqa.index.whoosh.scoring import WhooshWeighting
 
         model = named(chosen.lower().replace(" ", "")) if isinstance(chosen, str) else chosen
         return WhooshWeighting(model, self.documents)

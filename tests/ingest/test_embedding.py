@@ -14,7 +14,7 @@ from trecqa.filtering.game import DefaultSettings
 from trecqa.filtering.reading import Vectoriser
 from trecqa.ingest import background, embedding
 from trecqa.models import embedder
-from trecqa.search.meaning import passage_cosines
+from trecqa.search.meaning import Meaning
 from trecqa.store import embeddings
 
 MANUAL = "# Boiler\n\n## Lighting\n\nTurn the dial.\n\n## Draining\n\n### Tools\n\nFetch a hose.\n"
@@ -37,7 +37,7 @@ def embedded(collection):
 
 def cosines(collection):
     with collection.snapshot() as snapshot:
-        found = passage_cosines(snapshot, "an animal in water", "cpu")
+        found = Meaning.of(snapshot, "cpu").near("an animal in water").cosines
     return sorted(found[~np.isnan(found)].tolist())
 
 

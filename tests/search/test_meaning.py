@@ -4,11 +4,10 @@ import string
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from trecqa.index.passages import Runs
-from trecqa.search.meaning import passage_cosines
+from trecqa.search.meaning import Meaning
 
 FILES = {
     "town.md": "# Town\n\n## Roads\n\nThe bridge was painted in May.\n\n"
@@ -103,11 +102,12 @@ def test_scores_do_not_depend_on_how_a_collection_was_built(town, build, tmp_pat
     assert stepwise.rank(queries, expand=expand) == expected
 
 
-def test_cosines_go_by_the_numbers_of_passages(town):
+def test_the_nearest_passage_has_the_highest_cosine(town):
     with town.snapshot() as snapshot:
-        cosines, passages = passage_cosines(snapshot, "a car", "cpu"), Runs.of(snapshot.index, "passages")
-        [nearest] = snapshot.sentences(passages.first_spans[[np.nanargmax(cosines)]])
-    assert (nearest.raw, np.isnan(cosines).tolist()) == (FILES["garage.txt"], (~passages.live).tolist())
+        near = Meaning.of(snapshot, "cpu").near("a car")
+        passage = near.embeddable.units[near.cosines.argmax()]
+        [nearest] = snapshot.sentences(Runs.of(snapshot.index, "passages").first_spans[[passage]])
+    assert nearest.raw == FILES["garage.txt"]
 
 
 def test_exact_searches_load_no_model(town):

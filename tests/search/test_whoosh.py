@@ -28,7 +28,7 @@ def river(tmp_path_factory):
     folder = tmp_path_factory.mktemp("river")
     records = [{"id": id, "title": title, "text": text} for id, (title, text) in TEXTS.items()]
     with Collection(folder / "index") as collection:
-        for some in [{"id": "gone", "text": "Otter"}, *records], records:
+        for some in [{"id": "gone", "text": "Otter, mink"}, *records], records:
             (folder / "river.jsonl").write_text("\n".join(map(json.dumps, some)))
             collection.index(folder / "river.jsonl", defer_tags=True)
         with collection.snapshot() as snapshot:
@@ -111,7 +111,10 @@ def test_a_model_scores_as_in_stock_whoosh(river, stock, model):
 def test_models_by_name(river):
     assert scores(river, "otter", weighting="pl2:c=7") == scores(river, "otter", weighting=scoring.PL2(7))
     assert scores(river, "otter", weighting="PL2") == scores(river, "otter", weighting=scoring.PL2())
-    assert scores(river, "heron", weighting="dfree")["a"] == pytest.approx(scoring.dfree(2, 3, 1, 4, 30))
+    assert scores(river, "heron", weighting="dfree") == scores(river, "heron", weighting=scoring.DFree())
+    gain = math.log2(6 / 5)  # heron is 2 of the document's 4 words, and 3 of the collection's 30
+    expected = 2 * gain * (3 * math.log2(6) - 2 * math.log2(5) + gain / 2)
+    assert scores(river, "heron", weighting="dfree")["a"] == pytest.approx(expected)
     assert river.ask("What eats pike?", weighting="pl2", method="focus").answers
 
 
@@ -207,6 +210,14 @@ def test_a_query_on_tags_finishes_the_tagging(build):
 def test_what_cannot_work_is_refused(river, query, options, cause):
     with pytest.raises(InputError, match=cause):
         river.search(query, **options)
+
+
+def test_a_fields_lexicon_has_just_its_own_terms(river, stock):
+    with river.whoosh().searcher() as ours, stock.searcher() as theirs:
+        for field in "title", "text", "metadata":
+            assert list(ours.lexicon(field)) == list(theirs.lexicon(field))
+    with river.whoosh("sentences").searcher() as sentences:
+        assert {b"holt", b"hold"} & set(sentences.lexicon("raw")) == {b"hold"}
 
 
 def test_the_index_cannot_be_written(river):

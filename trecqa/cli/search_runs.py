@@ -61,10 +61,8 @@ def run_search(
         rankings = collection.rank(texts, **vars(replace(options, within=lists)))
     write_run(output, rankings, tag)
     inputs = {"index": collection.path, "topics": topics, "fields": fields, "within": within, "depth": depth}
-    settings = settings_of(options, [*(lists or {}).values()])
-    write_settings(
-        output, vars(options) | inputs | {"settings": settings, "tag": tag, "models": collection.models}
-    )
+    chosen = {"scheme": options.scheme, "settings": settings_of(options, [*(lists or {}).values()])}
+    write_settings(output, vars(options) | inputs | chosen | {"tag": tag, "models": collection.models})
     if missing:
         note(f"The collection lacks {counted(len(missing), 'listed document')}: {first_few(missing, 5)}")
     if empty := [topic for topic, ranking in rankings.items() if not ranking]:

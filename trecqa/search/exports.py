@@ -11,12 +11,12 @@ from trecqa.records import to_json
 from trecqa.search.results import Count, Hit, Line, Results, SentenceHit
 from trecqa.sheets import write_csv
 from trecqa.snapshot import Snapshot
+from trecqa.store.paths import FILE_FIELDS
 from trecqa.text.spacing import squeeze
 
 AnyHits = Sequence[Hit | SentenceHit]
 
 ABSTRACT = 10_000  # characters; of a longer document only the snippet is written
-_FILE_FIELDS = ("name", "folder", "type")
 _RIS_LISTS = {"author": "AU", "keywords": "KW", "mesh": "KW"}
 _RIS_VALUES = {"journal": "JO", "doi": "DO", "url": "UR", "volume": "VL", "issue": "IS", "publisher": "PB"}
 
@@ -105,7 +105,7 @@ def reference(
     for name, value in values.items():
         if name in _RIS_LISTS:
             tags += [(_RIS_LISTS[name], each) for each in value.split("; ")]
-        elif name not in _FILE_FIELDS:
+        elif name not in FILE_FIELDS:
             tags.append((_RIS_VALUES[name], value) if name in _RIS_VALUES else ("N1", f"{name}: {value}"))
     tags += [("N1", note) for note in notes]
     return (

@@ -42,13 +42,6 @@ class Nearness:
     cosines: np.ndarray  # beside `embeddable.units`
     strangeness: float  # the share of the query's tokens that are not whole words
 
-    @property
-    def passages(self) -> np.ndarray:
-        """By unit of `Runs.of(index, "passages")`."""
-        cosines = np.full(self.embeddable.passages.size, np.nan)
-        cosines[self.embeddable.units] = self.cosines
-        return cosines
-
     @cached_property
     def documents(self) -> np.ndarray:
         """By document: the cosine of its nearest passage."""
@@ -121,9 +114,3 @@ class Meaning:
         for first, block in stored.blocks(rows[rows >= 0]):
             products[first : first + len(block)] = np.vecdot(block.astype(np.float32), factor)
         return products[rows].astype(float) / SCALE**2
-
-
-def passage_cosines(snapshot: Snapshot, text: str, device: str) -> np.ndarray | None:
-    """By unit of `Runs.of(index, "passages")`, with NaN for one that has no vector. None unless embedded."""
-    nearness = (meaning := Meaning.of(snapshot, device)) and meaning.near(text)
-    return nearness.passages if nearness else None

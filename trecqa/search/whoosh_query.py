@@ -18,7 +18,8 @@ from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.weighting import BM25, Weighting
 from trecqa.index.whoosh.fields import TAG_FIELDS, Fields
-from trecqa.index.whoosh.scoring import OwnBM25, WhooshWeighting, matches
+from trecqa.index.whoosh.models import OwnBM25
+from trecqa.index.whoosh.scoring import WhooshWeighting, matches
 from trecqa.search.marks import Entities, Mark, Phrase, Words
 from trecqa.search.matching import expansions
 from trecqa.search.patterns import Pattern

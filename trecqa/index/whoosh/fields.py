@@ -1,8 +1,11 @@
 """The fields that Whoosh sees, worked out from the arrays: their terms, postings, positions and lengths."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from trecqa.index.field import Field, find
+from trecqa.index.layout import Role
 from trecqa.index.levels import Level
 from trecqa.index.segment import Segment
 from trecqa.text.tokens import TERM, vocabulary
@@ -29,16 +32,29 @@ class Fields:
         return level.derived(cls, lambda: cls(level))
 
     def lexicon(self, name: str) -> np.ndarray:
-        """In order. Some terms may stand only in deleted documents."""
-
-        def make() -> np.ndarray:
-            fields = (field for part in self.level.index.segments for field in self._sources(part, name))
-            terms = (field.tokens.words if name == "words" else field.terms for field in fields)
-            return vocabulary(np.concatenate([np.empty(0, TERM), *terms]))[0]
-
+        """In order. The documents' `words`, which every wildcard reads, may have some of deleted ones."""
         if name == "words" and self.level.name == "documents":
             return self.level.index.words
+
+        def make() -> np.ndarray:
+            parts = [
+                terms for segment in self.level.index.segments for terms in self._terms_in(segment, name)
+            ]
+            return vocabulary(np.concatenate([np.empty(0, TERM), *parts]))[0]
+
         return self.level.derived(("lexicon", name), make)
+
+    def _terms_in(self, segment: Segment, name: str) -> Iterator[np.ndarray]:
+        for field in self._sources(segment, name):
+            counted = segment.live[
+                segment.metadata_owners if field is segment.metadata else segment.document_of
+            ]
+            if name == "title" or self.level.name == "sentences":
+                counted &= (segment.layout["roles"] == Role.TITLE) == (name == "title")
+            used = np.flatnonzero(
+                np.bincount(field.tokens.ids[np.repeat(counted, np.diff(field.tokens.starts))])
+            )
+            yield field.tokens.words[used] if name == "words" else field.terms[field.term_of_word[used]]
 
     def postings(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the units that hold a term, and how often each does."""

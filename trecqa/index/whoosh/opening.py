@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NoReturn
 
-from whoosh import index, searching
+from whoosh import index, scoring, searching
 from whoosh.filedb.filestore import FileStorage
 from whoosh.reading import SegmentReader
 
@@ -11,13 +11,14 @@ from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.whoosh.codec import ArrayCodec, Documents
 from trecqa.index.whoosh.contents import LatestCommit
+from trecqa.index.whoosh.models import DFRee
 from trecqa.index.whoosh.schema import schema_of
 
 
 class Searcher(searching.Searcher):
-    def weight(self, fieldname: str, text: bytes) -> int:
-        """Whoosh's DFree asks for a term's frequency by this name, which its searcher has lost."""
-        return self.frequency(fieldname, text)
+    def __init__(self, reader: SegmentReader, weighting: Any = scoring.BM25F, **options: Any) -> None:
+        is_dfree = scoring.DFree in (weighting, type(weighting))
+        super().__init__(reader, DFRee() if is_dfree else weighting, **options)
 
 
 class WhooshIndex(index.Index):

@@ -1,29 +1,17 @@
-"""Whoosh's weighting models. Its own searcher and scorers score every posting, in Python."""
+"""Ranking by a Whoosh weighting model. Whoosh's own searcher scores every posting, in Python."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from whoosh import query, scoring
+from whoosh import query
 
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.units import Holders
-from trecqa.index.weighting import BM25, bm25_idf
 from trecqa.index.whoosh.codec import Documents
 from trecqa.index.whoosh.fields import Fields
 from trecqa.index.whoosh.opening import Searcher, reader_of
-
-
-class OwnBM25(scoring.BM25F):
-    """Whoosh's BM25F with our parameters and IDF, which is all that differs."""
-
-    def __init__(self, own: BM25) -> None:
-        super().__init__(B=own.b, K1=own.k1)
-
-    def idf(self, searcher: Any, fieldname: str, text: bytes) -> float:
-        return float(bm25_idf(searcher.doc_frequency(fieldname, text), searcher.doc_count()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +42,6 @@ class WhooshWeighting:
         pairs = zip(Fields.of(level).units.searchsorted(units).tolist(), scores[units].tolist(), strict=True)
         scores[units] = _finite([self.model.final(searcher, *pair) for pair in pairs], self.model)
         return scores
-
-
-def named(name: str) -> Any:
-    """`dfree`, `pl2` or `pl2:c=7`."""
-    if found := re.fullmatch(r"pl2(?::c=(\d{1,6}(?:\.\d*)?|\.\d+))?", name):
-        if c := float(found[1] or 1):
-            return scoring.PL2(c)
-    elif name == "dfree":
-        return scoring.DFree()
-    raise InputError(f"unknown weighting {name!r}; write dfree, pl2, or pl2:c=7 with a number above 0")
 
 
 def matches(searcher: Searcher, clause: Any) -> tuple[np.ndarray, np.ndarray]:
