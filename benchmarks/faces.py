@@ -70,9 +70,10 @@ def _calls(collection: Collection, file: Path) -> Calls:
 def _in_python(collection: Collection, calls: Calls) -> Iterator[tuple[str, float]]:
     for feature, made in calls.items():
         seconds = []
+        alike = {"fields": False} if feature == "sentences" else {}  # only Python gives the tags unasked
         for arguments in made:
             start = time.perf_counter()
-            getattr(collection, feature)(**arguments)
+            getattr(collection, feature)(**arguments, **alike)
             seconds.append(time.perf_counter() - start)
         yield feature, median(seconds[1:])
 

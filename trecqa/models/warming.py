@@ -9,5 +9,6 @@ def warm(models: Models) -> None:
     ranker.load(models.scout, models.device)
     ranker.load(models.ranker, models.device)
     reader.load(models.reader, models.device)
+    ranker.load(models.verifier, models.device)
     tagger.tag(models.pipeline, [])
     embedder.load(models.device)
