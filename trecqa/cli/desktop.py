@@ -62,12 +62,8 @@ def launch(target: Target) -> None:
         return
     if sys.platform == "win32":
         return os.startfile(target.path or target.address)
-    _run(
-        [
-            "open" if sys.platform == "darwin" else "xdg-open",
-            target.address if by_address else str(target.path),
-        ]
-    )
+    opener = "open" if sys.platform == "darwin" else "xdg-open"
+    _run([opener, target.address if by_address else str(target.path)])
 
 
 def _editor() -> list[str]:

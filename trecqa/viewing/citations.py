@@ -32,10 +32,10 @@ def trail(citation: "Citation") -> str:
 def place(citation: "Citation") -> list[str]:
     """First `path:line` or `path#anchor`, since editors, terminals and browsers open those; then member and page."""
     path, member = citation.source, citation.member
-    if not member:
-        path += (
-            f":{citation.line}" if citation.line else f"#{quote(citation.anchor)}" if citation.anchor else ""
-        )
+    if citation.line and not member:
+        path += f":{citation.line}"
+    elif citation.anchor and not member:
+        path += f"#{quote(citation.anchor)}"
     unit = "slide" if (member or citation.source).lower().endswith(SLIDES) else "page"
     return [fact for fact in (path, member, citation.page and f"{unit} {citation.page}") if fact]
 
