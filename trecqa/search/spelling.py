@@ -14,6 +14,8 @@ _SYNTAX = re.compile(
 )
 _MOST = 5  # words respelt in one query
 _MAX_LETTER = 4  # bytes
+_BEGINS_LETTER = np.array([0 < byte < 0x80 or byte >= 0xC0 for byte in range(256)])  # in UTF-8
+_LETTER_BITS = np.array([1 << byte - 97 if 97 <= byte <= 122 else 0 for byte in range(256)], np.uint32)
 
 
 def suggestion(index: Index, text: str) -> str | None:
@@ -46,7 +48,7 @@ def respelt(
 
 
 def _nearest(index: Index, word: str, most: int) -> str | None:
-    others = _like(index.words, word, most)
+    others = _like(index, word, most)
     edits = edit_distances(word, others)
     for distance in range(1, most + 1):
         counts = [(-_count(index, others[at]), others[at]) for at in np.flatnonzero(edits == distance)]
@@ -59,17 +61,29 @@ def _count(index: Index, word: str) -> int:
     return len(index.spans_with([word])[0]) + len(index.metadata_with([word])[0])
 
 
-def _like(known: np.ndarray, word: str, most: int) -> list[str]:
+def _like(index: Index, word: str, most: int) -> list[str]:
     """The words of about this length that have few other letters. Whoosh's automaton is several times slower."""
-    own = word.encode()
-    known = known[np.abs(np.strings.str_len(known) - len(own)) <= _MAX_LETTER * most]
-    strange = np.where(np.arange(256) < 128, _MAX_LETTER, 1).astype(
-        np.uint8
-    )  # a whole letter, or a part of one
+    own = list(word.encode())
+    first_letters = index.documents.derived(_letter_sets, lambda: _letter_sets(index.words))
+    known = index.words[np.bitwise_count(first_letters & ~np.bitwise_or.reduce(_LETTER_BITS[own])) <= most]
+    width = len(own) + _MAX_LETTER * most  # no word within reach is longer
+    sizes = np.strings.str_len(known)
+    known = known[(len(word) - most <= sizes) & (sizes <= width)]
+    letters = known.view(np.uint8).reshape(len(known), known.itemsize)[:, :width]
+    strange = np.where(np.arange(256) < 128, _MAX_LETTER, 1)  # a whole letter, or a part of one
     strange[[0, *own]] = 0
-    letters = known.view(np.uint8).reshape(len(known), known.itemsize)[:, : len(own) + _MAX_LETTER * most]
-    like = decode(known[strange[letters].sum(axis=1, dtype=np.uint8) <= _MAX_LETTER * most])
-    return [other for other in like if abs(len(other) - len(word)) <= most]
+    lengths = _BEGINS_LETTER[letters].sum(axis=1)
+    return decode(
+        known[(np.abs(lengths - len(word)) <= most) & (strange[letters].sum(axis=1) <= _MAX_LETTER * most)]
+    )
+
+
+def _letter_sets(known: np.ndarray) -> np.ndarray:
+    """By word: a bit for each of the letters a to z among its first ten, which rules out most words at a glance."""
+    sets = np.zeros(len(known), np.uint32)
+    for letters in known.view(np.uint8).reshape(len(known), known.itemsize).T[:10]:
+        sets |= _LETTER_BITS.take(letters)
+    return sets
 
 
 def edit_distances(word: str, others: Sequence[str]) -> np.ndarray:
