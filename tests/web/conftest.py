@@ -7,8 +7,11 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import expect
 
 from trecqa.web.server import Server
+
+expect.set_options(timeout=30_000)
 
 ARTICLES = Path(__file__).parents[2] / "examples" / "articles"
 
@@ -101,6 +104,10 @@ class Newsroom:
     def receive(self):
         self._build(self.later)
 
+    def receive_another(self):
+        text = "The suspension bridge has a main span of 1,410 metres, hung by cables from two towers over the strait."
+        self._build({"humber.md": f"# The Humber Bridge\n\n{text}"})
+
 
 @pytest.fixture
 def newsroom(build):
@@ -111,7 +118,7 @@ def newsroom(build):
 def page(browser):
     """A tab, whose test fails on a script error, a breach of the page's policy or a request to another host."""
     faults = []
-    page = browser.new_page()
+    page = browser.new_context().new_page()
     page.set_default_timeout(30_000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on(
@@ -119,5 +126,34 @@ def page(browser):
     )
     page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
     yield page
-    page.close()
+    page.context.close()
     assert faults == []
+
+
+@pytest.fixture
+def inbox(newsroom, serve, page):
+    """The topics of a collection whose inbox, with two deliveries, is open."""
+    topics = newsroom.collection.topics
+    topics.add("bridges", "bridge", [newsroom.example], miss=2)
+    newsroom.receive()
+    topics.filter()
+    page.goto(f"{serve(newsroom.collection).url}/#inbox")
+    expect(page.get_by_role("heading", level=1)).to_have_text("2 to judge")
+    return topics
+
+
+@pytest.fixture
+def hold(page):
+    """Keep back the page's requests whose address has some text, as a slow server would, until they are let go."""
+
+    def start(text):
+        page.evaluate(
+            """text => {
+                const [send, gate] = [fetch, new Promise((open) => (window.release = open))];
+                window.fetch = async (url, options) => (url.includes(text) && (await gate), send(url, options));
+            }""",
+            text,
+        )
+        return lambda: page.evaluate("release()")
+
+    return start

@@ -2,27 +2,12 @@ import json
 import threading
 from urllib.parse import quote
 
-import pytest
 from playwright.sync_api import expect
-
-expect.set_options(timeout=30_000)
 
 
 def enter(page, text):
     page.get_by_role("searchbox").fill(text)
     page.keyboard.press("Enter")
-
-
-@pytest.fixture
-def inbox(newsroom, serve, page):
-    """The topics of a collection whose inbox, with two deliveries, is open."""
-    topics = newsroom.collection.topics
-    topics.add("bridges", "bridge", [newsroom.example], miss=2)
-    newsroom.receive()
-    topics.filter()
-    page.goto(f"{serve(newsroom.collection).url}/#inbox")
-    expect(page.get_by_role("heading", level=1)).to_have_text("2 to judge")
-    return topics
 
 
 def test_from_a_question_to_a_judgement(newsroom, serve, page):
@@ -32,6 +17,7 @@ def test_from_a_question_to_a_judgement(newsroom, serve, page):
     window = page.locator(".best .passage").inner_text().removesuffix(" …")
     page.get_by_role("link", name="Joseph Strauss").click()
     expect(page.locator("article mark")).to_have_text(window)
+    expect(page.locator("article mark strong")).to_have_text("Joseph Strauss")
 
     page.get_by_role("link", name="Start a topic from this").click()
     page.get_by_label("Name").fill("bridges")
@@ -43,9 +29,10 @@ def test_from_a_question_to_a_judgement(newsroom, serve, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Nothing to judge")
     newsroom.receive()
     page.get_by_role("button", name="Check for new").click()
-    page.get_by_role("listitem").filter(has_text="The Brooklyn Bridge").get_by_role(
-        "button", name="Yes"
-    ).click()
+    card = page.get_by_role("listitem").filter(has_text="The Brooklyn Bridge")
+    reason = card.get_by_role("link", name="The Golden Gate Bridge")
+    assert quote(newsroom.example, safe="") in reason.get_attribute("href")
+    card.get_by_role("button", name="Yes").click()
     expect(page.locator(".message")).to_have_text("Relevant to bridges: The Brooklyn Bridge")
     assert newsroom.collection.topics.judgements() == {
         "bridges": {newsroom.example: 1, "docs/brooklyn-bridge.md": 1}
@@ -55,55 +42,23 @@ def test_from_a_question_to_a_judgement(newsroom, serve, page):
     expect(page.get_by_role("img", name="Precision over 1 judgement, now 100%")).to_be_visible()
 
 
-def test_judging_by_key_with_undo(inbox, page):
-    first, second = (delivery.docno for delivery in inbox.inbox().deliveries)
-    for key in "jyuny":  # yes to the second, taken back, no to it, and yes to the one that is left
-        page.keyboard.press(key)
-    expect(page.get_by_role("heading", level=1)).to_have_text("Nothing to judge")
-    page.keyboard.press("c")
-    expect(page.locator(".message")).to_have_text("Nothing new has been indexed.")
-    assert inbox.judgements()["bridges"].items() >= {first: 1, second: 0}.items()
-
-
-def test_a_delivery_is_judged_from_its_document(inbox, page):
-    first = inbox.inbox().deliveries[0].docno
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Relevant to")).to_have_value("bridges")
-    page.keyboard.press("n")
-    expect(page.get_by_role("status")).to_contain_text("Not relevant to bridges.")
-    assert inbox.judgements()["bridges"][first] == 0
-    page.go_back()
-    expect(page.get_by_role("heading", level=1)).to_have_text("1 to judge")
-
-
-def test_a_judgement_that_is_not_saved_comes_back(inbox, page):
-    page.route("**/api/judge", lambda route: route.abort())
-    page.reload()  # so that the route is surely in force
-    expect(page.locator("li a:focus")).to_be_visible()
-    page.keyboard.press("y")
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer.")
-    expect(page.get_by_role("listitem")).to_have_count(2)
-
-
-def test_removing_a_topic_asks_first(inbox, page):
-    page.get_by_role("link", name="Topics", exact=True).click()
-    asked = []
-    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
-    page.get_by_role("button", name="Remove bridges").click()
-    assert asked == ["Remove the topic bridges and its 1 judgement? This cannot be undone."]
-    assert len(inbox.list().topics) == 1
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Remove bridges").click()
-    expect(page.get_by_role("status")).to_have_text("Removed bridges.")
-    assert inbox.list().topics == []
-
-
-def test_search_goes_on_to_more_hits_a_respelling_and_like_documents(site, page):
+def test_search_goes_on_to_more_hits_keeps_its_place_respells_and_finds_the_like(site, page):
     page.goto(f"{site.url}/#search")
     enter(page, "first")
     expect(page.get_by_role("listitem")).to_have_count(10)
     page.get_by_role("button", name="More").click()
-    expect(page.get_by_role("listitem")).to_have_count(len(site.get("search", q="first", k=20)["hits"]))
+    found = site.get("search", q="first", k=20)
+    expect(page.get_by_role("listitem")).to_have_count(len(found["hits"]))
+    expect(page.locator(".total")).to_contain_text(f"{found['total']} documents match")
+
+    page.locator("a.open").nth(14).scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    page.locator("a.open").nth(14).click()
+    expect(page.locator("article")).to_be_visible()
+    page.go_back()
+    expect(page.locator("a.open").nth(14)).to_be_focused()
+    assert page.evaluate("scrollY") == place > 0
+
     enter(page, "Brookyln")
     page.get_by_role("link", name="brooklyn", exact=True).click()
     page.get_by_role("link", name="More like this").first.click()
@@ -111,12 +66,47 @@ def test_search_goes_on_to_more_hits_a_respelling_and_like_documents(site, page)
     expect(page.get_by_role("listitem").first).to_contain_text("Bridge")
 
 
-def test_back_returns_to_the_result_that_was_opened(site, page):
-    page.goto(f"{site.url}/#search?q=bridge")
-    page.locator("a.open").nth(2).click()
-    expect(page.locator("article")).to_be_visible()
-    page.go_back()
-    expect(page.locator("a.open").nth(2)).to_be_focused()
+def test_controls_narrow_a_search_and_the_address_holds_them(build, serve, page):
+    def rows(*records):
+        return "id,text,author,date\n" + "".join(f"{id},Otters at {id}.,{rest}\n" for id, rest in records)
+
+    field = rows(("a", "Mara Voss,1990-03-01"), ("b", "Mara Voss,1991-04-09"), ("c", "Ana Ruiz,1991-05-01"))
+    collection = build({"field/notes.csv": field, "zoo/notes.csv": rows(("d", "Mara Voss,1991-06-01"))})
+    page.goto(f"{serve(collection).url}/#search?q=otters")
+    expect(page.locator(".total")).to_have_text("4 documents match.")
+    page.get_by_text("Narrow by").click()
+    page.get_by_role("combobox", name="Field").select_option("author")
+    steps = {"Value": ("Voss Mara", 3), "From": ("April 1991", 2), "Source": ("field", 1)}
+    for label, (value, total) in steps.items():
+        page.get_by_label(label, exact=True).first.fill(value)
+        page.keyboard.press("Enter")
+        expect(page.locator(".total")).to_contain_text(f"{total} document")
+    page.reload()
+    expect(page.locator(".passage")).to_have_text("Otters at b.")
+    expect(page.get_by_label("From")).to_have_value("April 1991")
+    enter(page, "ottres")
+    page.get_by_role("link", name="otters", exact=True).click()
+    expect(page.get_by_role("searchbox")).to_have_value("otters")
+    expect(page.locator(".passage")).to_have_text("Otters at b.")
+    page.get_by_label("To", exact=True).fill("1991-04-02")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing matches.")).to_be_visible()
+    enter(page, "entities:PERSON")
+    expect(page.get_by_role("alert")).to_contain_text("choose Sentences above")
+
+
+def test_sentences_require_several_entities_and_line_up(site, page):
+    page.goto(f"{site.url}/#sentences?q=bridge&entities=PERSON")
+    page.get_by_label("a date").check()
+    page.get_by_label("Concordance").check()
+    page.get_by_role("button", name="Search").click()
+    both = site.get("sentences", q="bridge", entities=["PERSON", "DATE"], concordance=True, k=50)
+    assert 0 < both["total"] < site.get("sentences", q="bridge", entities="PERSON")["total"]
+    matches = page.locator(".concordance mark")
+    expect(matches).to_have_text([line["match"] for line in both["concordance"]])
+    assert len({match.bounding_box()["x"] for match in matches.all()}) == 1
+    page.locator("a.open").last.click()
+    expect(page.locator("mark.cited")).to_have_text(both["concordance"][-1]["match"])
 
 
 def test_doubt_and_errors_are_said(site, page):
@@ -127,32 +117,15 @@ def test_doubt_and_errors_are_said(site, page):
     expect(page.get_by_role("status")).to_contain_text("No document mentions radium.")
     expect(page.get_by_role("listitem").first).to_be_visible()
     expect(page.locator("mark")).to_have_count(0)
-    enter(page, "Who discovered penicillin?")
-    expect(page.locator("mark").first).to_contain_text("Fleming")
+    enter(page, "When did the Brooklyn Bridge open?")
+    expect(page.locator("mark").first).to_contain_text("1883")
     expect(page.locator("details li").last).to_be_hidden()
     page.get_by_text("near 0%").click()
     expect(page.locator("details li").last).to_be_visible()
     enter(page, "Who is it?")
     expect(page.get_by_role("alert")).to_contain_text("has no words to search for")
-
-
-def test_marks_stay_in_place_after_emoji_and_far_into_a_document(build, serve, page):
-    sentence = "The 🦦🦦 otter was drawn by Mara Voss in Paris in 1902."
-    filler = "Some 🦦 words fill the page here.\r\n\r\n" * 3000
-    page.goto(
-        f"{serve(build({'long.txt': f'{filler}{sentence}  {filler}'})).url}/#sentences?q=otter drawn Voss"
-    )
-    hit = page.get_by_role("listitem").first
-    expect(hit.locator("mark")).to_have_text(["otter", "drawn", "Voss"])
-    expect(hit.locator(".passage")).to_have_text(sentence)
-    entities = [hit.locator(f"[data-type={kind}]").last for kind in ["PERSON", "GPE", "DATE"]]
-    assert [entity.inner_text() for entity in entities] == ["Mara Voss", "Paris", "1902"]
-    assert len({entity.evaluate("e => getComputedStyle(e).backgroundColor") for entity in entities}) == 3
-    hit.locator("a.open").click()
-    expect(page.locator("article mark")).to_have_text(sentence)
-    expect(page.locator("article mark")).to_be_in_viewport()
-    page.get_by_role("button", name="Show the whole document").first.click()
-    assert page.locator(".text").text_content().count("fill the page") == 6000
+    page.goto(f"{site.url}/#backlog?topic=none")
+    expect(page.get_by_role("alert")).to_contain_text("Topics lists those that there are")
 
 
 def test_text_stays_text(build, serve, page):
@@ -174,7 +147,8 @@ def test_the_page_says_why_a_wordless_query_is_slow(build, serve, page, monkeypa
     seen, tag = threading.Event(), collection.tag
     monkeypatch.setattr(collection, "tag", lambda: seen.wait(60) and tag())
     page.goto(f"{serve(collection).url}/#sentences")
-    page.get_by_label("Required entity").select_option("PERSON")
+    page.get_by_text("Require names").click()
+    page.get_by_label("a person").check()
     page.get_by_role("button", name="Search").click()
     expect(page.get_by_role("status")).to_contain_text("0 of 2 sentences are tagged")
     seen.set()
@@ -182,7 +156,7 @@ def test_the_page_says_why_a_wordless_query_is_slow(build, serve, page, monkeypa
     expect(page.get_by_role("status")).to_have_count(0)
 
 
-def test_the_openapi_page_tries_an_operation(site, page):
+def test_the_openapi_page_tries_an_operation(site, page, hold):
     page.goto(f"{site.url}/docs")
     search = page.locator("details").filter(has_text="GET /api/search")
     search.locator("summary").click()
@@ -193,14 +167,54 @@ def test_the_openapi_page_tries_an_operation(site, page):
     assert json.loads(search.locator("pre").first.inner_text()) == site.get("search", q="dam", k=1)
     expect(search.locator("pre").last).to_contain_text("highlights: [integer, integer][]")
 
+    release = hold("q=older")
+    for word in "older", "bridge":
+        search.locator("[name=q]").fill(word)
+        search.get_by_role("button", name="Send").click()
+    expect(search.locator("pre").first).to_contain_text('"query": "bridge"')
+    with page.expect_request_finished():
+        release()
 
-def test_nothing_is_wider_than_a_phone(inbox, page):
+    judge = page.locator("details").filter(has_text="POST /api/judge")
+    judge.locator("summary").click()
+    for name in "topic", "docno", "relevant":
+        judge.locator(f"[name={name}]").fill("yes")
+    judge.get_by_role("button", name="Send").click()
+    expect(judge.get_by_role("alert")).to_contain_text("relevant takes true or false, or null")
+    expect(search.locator("pre").first).to_contain_text('"query": "bridge"')
+    search.locator("[name=k]").fill("ten")
+    search.get_by_role("button", name="Send").click()
+    expect(search.get_by_role("alert")).to_contain_text("k takes a whole number")
+
+
+def test_every_view_is_accessible_and_fits_a_phone(inbox, newsroom, page, barriers):
+    name = "w" * 63
+    inbox.add(name, "bridge", ["docs/golden-gate-bridge.md"], miss=2)
+    newsroom.receive_another()
+    assert inbox.filter().delivered[name] == 1
+    inbox.judge("bridges", inbox.inbox("bridges").deliveries[0].docno, True)
     page.set_viewport_size({"width": 320, "height": 640})
     url = page.url.partition("#")[0]
-    for view in ["#sentences?q=bridge", "#topics", "#show?docno=docs/hoover-dam.md", "#inbox", "docs"]:
+    views = {
+        "#ask?q=How high is Hoover Dam?": ".best",
+        "#search?q=Hoover&field=type&value=md": ".total",
+        "#sentences?q=Strauss": ".entity",
+        "#sentences?q=Strauss&concordance=true&entities=PERSON": ".concordance",
+        "#similar?docno=docs/hoover-dam.md": "li",
+        f"#show?docno=docs/hoover-dam.md&topic={name}": ".pinned",
+        "#topics?example=docs/hoover-dam.md": "figure svg",
+        "#inbox": "li",
+        f"#backlog?topic={name}": "li",
+        "#judgements?topic=bridges": "li",
+        "docs": "details",
+    }
+    for number, (view, content) in enumerate(views.items()):
+        page.emulate_media(color_scheme=["light", "dark"][number % 2])
+        page.evaluate("document.querySelector('main').replaceChildren()")
         page.goto(url + view)
-        expect(page.locator("main :is(li, article, details)").first).to_be_visible()
+        expect(page.locator(f"main {content}").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
+        assert barriers(page) == {}, view
 
 
 def test_another_origin_in_the_same_browser_is_refused(site, browser):

@@ -67,7 +67,8 @@ def _projection(examples: TrainingSet) -> Section:
         )
 
     largest = np.argsort(-sizes, kind="stable")[: len(COLOURS)]
-    coloured, home = examples.labels[:, largest].any(axis=1), cleaning.rarest(examples.labels[:, largest])
+    coloured = examples.labels[:, largest].sum(axis=1) > 0
+    home = cleaning.rarest(examples.labels[:, largest])
     traces = [
         cloud(f"{short(examples.classes[label], 30)} ({sizes[label]:,})", COLOURS[i], coloured & (home == i))
         for i, label in enumerate(largest)

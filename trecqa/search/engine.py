@@ -15,6 +15,7 @@ from trecqa.search import concordance
 from trecqa.search.filters import Narrowed
 from trecqa.search.hits import document_hits, sentence_hits
 from trecqa.search.interpreting import Asked, interpret, requiring
+from trecqa.search.marks import Marker
 from trecqa.search.paging import Ranks, folded
 from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
 from trecqa.search.retrieval import Retrieval
@@ -102,6 +103,10 @@ class Engine:
             )
             results = replace(results, counts=concordance.counts(matches))
         return results
+
+    def marker(self, query: Query) -> Marker:
+        retrieval = self._retrieval(query)
+        return retrieval.marker(retrieval.rank(1))
 
     def needs_all_tags(self, query: Query, entities: Sequence[str]) -> bool:
         """Whether the query asks about tags, and has no words by which to choose the sentences to tag."""

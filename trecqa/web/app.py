@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from starlette.types import ASGIApp
 
 from trecqa.collection import Collection
-from trecqa.web import finding, topics
+from trecqa.web import finding, originals, topics
 from trecqa.web.guard import RequestGuard
 from trecqa.web.replies import HANDLERS, Problem
 from trecqa.web.token import Token
@@ -32,8 +32,9 @@ def application(collection: Collection, token: Token) -> ASGIApp:
     )
     app.state.collection = collection
     bearer = Depends(HTTPBearer(auto_error=False))  # tells OpenAPI what the guard asks for
-    for router in (finding.router, topics.router):
+    for router in (finding.router, originals.router, topics.router):
         app.include_router(router, prefix="/api", dependencies=[bearer])
+    app.include_router(originals.signed_router)
 
     # Read once, so that no request's path ever meets the file system.
     files = {
@@ -51,4 +52,6 @@ def application(collection: Collection, token: Token) -> ASGIApp:
         content, media_type = files[name]
         return Response(content, media_type=media_type)
 
-    return RequestGuard(app, token, public={f"/{name}" for name in [*files, "openapi.json"]})
+    return RequestGuard(
+        app, token, public={originals.PATH, *(f"/{name}" for name in [*files, "openapi.json"])}
+    )

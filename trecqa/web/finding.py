@@ -5,29 +5,32 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from trecqa.ingest.health import Status
+from trecqa.options import SearchOptions
 from trecqa.qa.answers import Answers
+from trecqa.search.engine import Engine
 from trecqa.search.results import Hit, Results, SentenceHit
-from trecqa.store.documents import Citation
+from trecqa.text.sentences import Span
+from trecqa.viewing.parts import Shown, shown
 from trecqa.web.parameters import (
     Ask,
     InQuery,
+    Marks,
     Search,
     Sentences,
     Served,
     Show,
     Similar,
     SimilarText,
-    number_of,
+    stored,
 )
 from trecqa.web.replies import reply
 
 router = APIRouter()
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShownDocument(Citation):
-    text: str
-    digest: str  # for a judgement of this very text
+@dataclass(frozen=True)
+class Marked:
+    highlights: list[Span]  # by offsets in the document's text
 
 
 @router.get("/ask", response_model=Answers)
@@ -51,8 +54,7 @@ def sentences(collection: Served, given: InQuery[Sentences]) -> Response:
 @router.get("/similar", response_model=Results[Hit])
 def similar(collection: Served, given: InQuery[Similar]) -> Response:
     """Find the documents nearest to another, scored from 0 to 1."""
-    with collection.snapshot() as snapshot:
-        number_of(snapshot, given.docno)
+    stored(collection, given.docno)
     return reply(collection.similar(given.docno, given.k))
 
 
@@ -62,12 +64,19 @@ def similar_to_text(collection: Served, given: SimilarText) -> Response:
     return reply(collection.similar(text=given.text, k=given.k))
 
 
-@router.get("/show", response_model=ShownDocument)
+@router.get("/show", response_model=Shown)
 def show(collection: Served, given: InQuery[Show]) -> Response:
-    """Give a document as it is stored."""
+    """Give a document, or a part of it, with its outline and its blocks."""
+    return reply(shown(stored(collection, given.docno), given.section, given.page, given.start, given.end))
+
+
+@router.get("/marks", response_model=Marked)
+def marks(collection: Served, given: InQuery[Marks]) -> Response:
+    """Give every place in a document that a search would mark."""
+    text, options = stored(collection, given.docno).text, SearchOptions(literal=given.literal, meaning=False)
     with collection.snapshot() as snapshot:
-        [found] = snapshot.documents([number_of(snapshot, given.docno)])
-    return reply(ShownDocument(**found.cite(0), text=found.text, digest=found.digest))
+        engine = Engine(snapshot, snapshot.index.documents, collection.models, options)
+        return reply(Marked(engine.marker(given.q).mark(text).highlights))
 
 
 @router.get("/status", response_model=Status)

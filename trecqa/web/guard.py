@@ -45,7 +45,7 @@ def objection(headers: Headers) -> str | None:
 
 class RequestGuard:
     def __init__(self, app: ASGIApp, token: Token, public: Set[str]) -> None:
-        """The `public` paths hold nothing of the collection's, and need no token."""
+        """The `public` paths need no token: they hold nothing of the collection's, or check a signature."""
         self.app, self.token, self.public = app, token, public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -19,7 +19,7 @@ from trecqa.options import (
     SentenceOptions,
     declared,
 )
-from trecqa.snapshot import Snapshot
+from trecqa.store.documents import StoredDocument
 
 MAX_ITEMS = 100  # in a list
 
@@ -33,11 +33,12 @@ Model = TypeVar("Model")
 InQuery = Annotated[Model, Query()]
 
 
-def number_of(snapshot: Snapshot, docno: str) -> int:
-    """Unlike `Snapshot.resolve`, this never takes a docno for a path."""
-    if (number := snapshot.number(docno)) is None:
-        raise InputError(f"there is no document {docno!r}; it may have been removed")
-    return number
+def stored(collection: Collection, docno: str) -> StoredDocument:
+    """Unlike the library, this never takes a docno for a path."""
+    with collection.snapshot() as snapshot:
+        if (number := snapshot.number(docno)) is None:
+            raise InputError(f"there is no document {docno!r}; it may have been removed")
+        return snapshot.documents([number])[0]
 
 
 def _plain_glob(glob: str) -> str:
@@ -99,11 +100,29 @@ class Sentences(with_options(SentenceOptions)):  # type: ignore[misc]
     """The query, which may be empty if there are entities."""
 
 
-class Show(Parameters):
+class OneDocno(Parameters):
     docno: Docno
 
 
-class Similar(Show):
+class Show(OneDocno):
+    section: str | None = None
+    """Only the section with this heading."""
+    page: int | None = None
+    """Only this page."""
+    start: int | None = Field(None, ge=0)
+    """From this offset."""
+    end: int | None = Field(None, ge=0)
+    """Up to this offset."""
+
+
+class Marks(OneDocno):
+    q: str
+    """The query."""
+    literal: bool = False
+    """Find the text exactly as typed."""
+
+
+class Similar(OneDocno):
     k: Count = HITS
 
 

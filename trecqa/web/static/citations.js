@@ -1,7 +1,7 @@
 // Where a passage is from, and the ways into its document.
 
 import { address } from "./api.js";
-import { h, marked } from "./dom.js";
+import { facts, h, marked } from "./dom.js";
 
 const SLIDES = /\.(pp[st][xm]?|f?odp)$/i;
 
@@ -16,13 +16,25 @@ export function trailOf(cited) {
 export const quotation = ({ text, highlights }) =>
   h("p", { class: text.includes("\n") ? "passage lines" : "passage" }, marked(text, highlights));
 
-export const opener = ({ docno, start, end, topic }, ...label) =>
-  h("a", { class: "open", href: address("show", { docno, start, end, topic }) }, label);
+// Of a passage's letters and digits. An address has it, to tell whether its offsets still hold that passage.
+export function checksum(text) {
+  const add = (sum, character) => (Math.imul(sum, 31) + character.codePointAt(0)) >>> 0;
+  return (text.match(/[\p{L}\p{N}]/gu) ?? []).reduce(add, 0).toString(36);
+}
+
+// A link into a document. `marks` say what else to mark there: an `answer`, or the words of a query `q`.
+export function opener(cited, label, marks) {
+  const { docno, start, end, page, topic } = cited;
+  const check = end ? checksum(cited.window ?? cited.snippet ?? cited.raw ?? cited.match) : null;
+  return h("a", { class: "open", href: address("show", { docno, start, end, check, page, topic, ...marks }) }, label);
+}
+
+export const linkTo = ({ docno, title, topic }) => h("a", { href: address("show", { docno, topic }) }, title || docno);
 
 export const moreLike = ({ docno }) => h("a", { href: address("similar", { docno }) }, "More like this");
 
 export function citation(cited, ...more) {
-  const facts = [
+  return facts(
     h("span", { title: cited.source }, cited.source.split(/[/\\]/).findLast(Boolean)),
     cited.member,
     !cited.source.endsWith(cited.docno) && cited.docno,
@@ -30,7 +42,5 @@ export function citation(cited, ...more) {
     cited.anchor && `#${cited.anchor}`,
     cited.date?.slice(0, 10),
     cited.changed && h("strong", {}, "changed on disk since it was indexed"),
-    ...more,
-  ];
-  return h("p", { class: "facts" }, facts.filter(Boolean).map((fact) => h("span", {}, fact)));
+    ...more);
 }

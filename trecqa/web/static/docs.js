@@ -1,11 +1,19 @@
 // The OpenAPI description as a page, with a form to try each operation.
 
 import { request } from "./api.js";
-import { h, problem, put, submitted } from "./dom.js";
+import { h, problem, put } from "./dom.js";
+
+const SCALARS = {
+  integer: { pattern: /^-?(0|[1-9]\d*)$/, said: "a whole number" },
+  number: { pattern: /^-?(0|[1-9]\d*)(\.\d+)?$/, said: "a number, such as 0.5" },
+  boolean: { pattern: /^(true|false)$/, said: "true or false" },
+  null: { pattern: /^null$/, said: "null" },
+};
 
 const spec = await (await request("GET", "/openapi.json")).json();
 const resolved = (schema) => (schema.$ref ? spec.components.schemas[schema.$ref.split("/").at(-1)] : schema);
 const jsonSchema = (body) => resolved(body.content["application/json"].schema);
+const listing = (text) => h("pre", { tabindex: 0 }, text);
 
 // A type, in about the notation of TypeScript.
 function shape(reference, indent = "") {
@@ -27,10 +35,14 @@ function parametersOf({ parameters = [], requestBody }) {
   return Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
 }
 
-function typed(text, schema) {
+// A field's text as a value of its type.
+function typed(name, text, schema) {
   const type = shape(schema);
   if (type.endsWith("[]")) return text.split(",").map((item) => item.trim());
-  return /string|"/.test(type) ? text : JSON.parse(text);
+  if (/string|"/.test(type)) return text;
+  const kinds = type.split(" | ").map((each) => SCALARS[each]);
+  if (kinds.some(({ pattern }) => pattern.test(text.trim()))) return JSON.parse(text);
+  throw new Error(`The field ${name} takes ${kinds.map(({ said }) => said).join(", or ")}; “${text}” is not that.`);
 }
 
 function field({ name, schema, required }) {
@@ -44,21 +56,30 @@ function field({ name, schema, required }) {
 function section(path, method, operation) {
   const parameters = parametersOf(operation);
   const output = h("div", { "aria-live": "polite" });
+  const { content = {} } = operation.responses[200];
+  const returned = content["application/json"];
+  let latest;
   async function send(texts) {
     if (method === "DELETE" && !confirm("This cannot be undone. Go on?")) return null;
-    const values = parameters.filter(({ name }) => texts[name])
-      .map(({ name, schema }) => [name, typed(texts[name], schema)]);
+    const values = parameters.filter(({ name }) => texts.get(name))
+      .map(({ name, schema }) => [name, typed(name, texts.get(name), schema)]);
     const response = await request(method, path, Object.fromEntries(values));
-    const body = JSON.stringify(await response.json(), null, 2);
-    return [h("h3", {}, `${response.status} ${response.url}`), h("pre", {}, body)];
+    const isJson = response.headers.get("Content-Type").includes("application/json");
+    const body = isJson ? JSON.stringify(await response.json(), null, 2) : await response.text();
+    return [h("h2", {}, `${response.status} ${response.url}`), listing(body)];
   }
-  const onsubmit = submitted(async (texts) => put(output, await send(texts).catch(problem)));
+  async function onsubmit(event) {
+    event.preventDefault();
+    const sent = (latest = send(new FormData(event.target)).catch(problem));
+    const parts = await sent;
+    if (sent === latest) put(output, parts);
+  }
   return h("details", { class: "operation" },
     h("summary", {}, h("code", {}, `${method} ${path}`), h("small", {}, operation.description)),
     h("form", { class: "fields", onsubmit }, parameters.map(field), h("button", { class: "primary" }, "Send")),
     output,
-    h("h3", {}, "Returns"),
-    h("pre", {}, shape(jsonSchema(operation.responses[200]))));
+    h("h2", {}, "Returns"),
+    listing(returned ? shape(returned.schema) : Object.keys(content).join(" | ")));
 }
 
 const sections = Object.entries(spec.paths).flatMap(([path, methods]) =>

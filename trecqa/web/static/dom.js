@@ -15,7 +15,9 @@ function fill(element, attributes, children) {
 
 // Replace an element's children. Lists are flattened, and what is false or missing is left out.
 export function put(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const all = new DocumentFragment(); // a call cannot take a long document's parts as its arguments
+  for (const child of children.flat(Infinity)) if (child) all.append(child);
+  element.replaceChildren(all);
   return element;
 }
 
@@ -49,17 +51,25 @@ export function marked(text, highlights, entities = []) {
   return [parts, stretch(at, text.length)];
 }
 
+export const facts = (...all) => h("p", { class: "facts" }, all.filter(Boolean).map((fact) => h("span", {}, fact)));
+export const save = (href, name) => h("a", { href, download: name }).click();
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const notice = (...text) => h("p", { class: "notice", role: "status" }, text);
 export const problem = (error) => h("p", { class: "notice problem", role: "alert" }, error.message);
 
 // A button that a key, if one is given, also presses.
-export const keyed = (key, label, onclick) =>
-  h("button", { "aria-keyshortcuts": key, onclick }, label, key && h("kbd", { "aria-hidden": "true" }, key));
+export const keyed = (key, label, onclick, more) =>
+  h("button", { "aria-keyshortcuts": key, onclick, ...more }, label, key && h("kbd", { "aria-hidden": "true" }, key));
+
+// The values of a form or an address. The names that may be repeated give lists.
+export function valuesOf(pairs) {
+  const lists = ["entities", "field", "value"].filter((name) => pairs.has(name));
+  return Object.fromEntries([...pairs, ...lists.map((name) => [name, pairs.getAll(name)])]);
+}
 
 // A submit handler that is given the form's values.
 export const submitted = (act) => (event) => {
   event.preventDefault();
-  act(Object.fromEntries(new FormData(event.target)));
+  act(valuesOf(new FormData(event.target)));
 };

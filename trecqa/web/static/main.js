@@ -1,50 +1,61 @@
 // Draws the view that the address names, so that Back, reload and bookmarks work, and handles the keys.
 
-import { address, get } from "./api.js";
-import { counted, h, problem, put } from "./dom.js";
+import { address, get, remember } from "./api.js";
+import { backlog } from "./backlog.js";
+import { counted, h, problem, put, valuesOf } from "./dom.js";
 import { ask, search, sentences, similar } from "./finding.js";
 import { inbox } from "./inbox.js";
+import { judgements } from "./judgements.js";
+import { resume } from "./judging.js";
 import { show } from "./reading.js";
 import { topics } from "./topics.js";
 
-const VIEWS = new Map(Object.entries({ ask, search, sentences, similar, show, inbox, topics }));
+const VIEWS = new Map(Object.entries({ ask, search, sentences, similar, show, inbox, topics, backlog, judgements }));
 const SHARE_A_QUERY = ["ask", "search", "sentences"];
+const UNDER_TOPICS = ["backlog", "judgements"];
 const main = document.querySelector("main");
-let cameFrom;
+let drawn, scrolling;
 
-function draw(event) {
-  cameFrom = event?.oldURL;
+async function draw() {
   const [, named, query] = location.hash.match(/^#?([^?]*)(.*)/);
   const view = VIEWS.has(named) ? named : "ask";
-  const given = Object.fromEntries(new URLSearchParams(query));
-  for (const tab of document.querySelectorAll("nav a")) {
+  const given = valuesOf(new URLSearchParams(query));
+  const { q, field, value, source, since, until } = given;
+  for (const tab of document.querySelectorAll("header nav a")) {
     const name = tab.hash.match(/\w+/)[0];
-    tab.ariaCurrent = name === view ? "page" : null;
-    if (SHARE_A_QUERY.includes(name)) tab.href = address(name, { q: given.q });
+    tab.ariaCurrent = name === (UNDER_TOPICS.includes(view) ? "topics" : view) ? "page" : null;
+    if (SHARE_A_QUERY.includes(name)) tab.href = address(name, !given.topic && { q, field, value, source, since, until });
   }
-  document.title = `${given.q ?? given.docno ?? view[0].toUpperCase() + view.slice(1)} · trecqa`;
-  put(main, VIEWS.get(view)(given).map((part) => (part instanceof Promise ? awaited(part) : part)));
+  document.title = `${given.docno ?? q ?? view[0].toUpperCase() + view.slice(1)} · trecqa`;
+  const parts = (drawn = VIEWS.get(view)(given));
+  const place = history.state ?? {};
+  clearTimeout(scrolling);
+  put(main, parts.map((part) => (part instanceof Promise ? awaited(part) : part)));
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
-  focusIn(main);
+  main.querySelector("[data-focus]")?.focus({ preventScroll: true });
+  await Promise.allSettled(parts);
+  if (parts === drawn && document.activeElement === main) returnTo(place);
 }
 
 // A place that fills when its content comes. If the view has changed by then, nobody sees it.
 function awaited(content) {
   const place = h("div", { "aria-busy": "true" });
-  content.catch(problem).then((parts) => {
-    put(place, parts).removeAttribute("aria-busy");
-    if (document.activeElement === main) focusIn(place);
-  });
+  const fill = (parts) => put(place, parts).removeAttribute("aria-busy");
+  content.then(fill, (error) => fill(problem(error)));
   return place;
 }
 
-// Coming back from a document, go on from the result that led to it.
-function focusIn(part) {
-  const opened = [...part.querySelectorAll(".cards .open")].find((link) => link.href === cameFrom);
-  const target = opened ?? part.querySelector("[data-focus]");
+// After Back or a reload, go on from the link that was followed, as far down as the view was.
+function returnTo({ link, scroll }) {
+  const followed = [...main.querySelectorAll("a")].find((each) => each.href === link);
+  const target = followed ?? main.querySelector("[data-focus]");
+  followed?.closest("details")?.setAttribute("open", "");
   target?.focus({ preventScroll: true });
-  if (opened || target?.matches("mark")) target.scrollIntoView({ block: "center" });
+  main.querySelector(".outline [aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (scroll !== undefined) scrollTo(0, scroll);
+  else if (target?.closest("article")) target.scrollIntoView({ block: target.matches("mark") ? "center" : "start" });
+  target?.closest(".framed > li")?.scrollIntoView({ block: "nearest" }); // a key would judge it
 }
 
 function move(step) {
@@ -57,7 +68,7 @@ function move(step) {
 // A button's `aria-keyshortcuts` is its key. On a card, only the card that has the focus listens.
 function press(key) {
   const buttons = [...main.querySelectorAll("button[aria-keyshortcuts]")];
-  const listens = (button) => (button.closest("li") ?? document).contains(document.activeElement);
+  const listens = (button) => (button.closest(".cards > li") ?? document).contains(document.activeElement);
   buttons.find((button) => button.ariaKeyShortcuts === key && listens(button))?.click();
 }
 
@@ -69,7 +80,7 @@ addEventListener("keydown", (event) => {
     main.focus({ preventScroll: true });
   } else if (event.key === "/") {
     event.preventDefault();
-    const input = main.querySelector("input");
+    const input = main.querySelector(".box input");
     if (!input) location.hash = "ask";
     input?.focus();
     input?.select();
@@ -83,7 +94,17 @@ async function showHoldings() {
   put(document.querySelector("#holdings"), `${counted(documents, "document")} in `, name);
 }
 
+history.scrollRestoration = "manual"; // the browser would do it before the view has come
+addEventListener("scroll", () => {
+  clearTimeout(scrolling);
+  const here = location.href;
+  scrolling = setTimeout(() => here === location.href && remember({ scroll: scrollY }), 150);
+});
+main.addEventListener("click", ({ target }) => {
+  if (target.closest("a")) remember({ link: target.closest("a").href, scroll: scrollY });
+});
 addEventListener("hashchange", draw);
 addEventListener("focus", () => showHoldings().catch(() => {})); // the next request says what is wrong
+resume((error) => main.prepend(problem(error)));
 draw();
 showHoldings().catch((error) => error.cause === 401 && put(main, problem(error)));

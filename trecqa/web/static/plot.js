@@ -1,12 +1,13 @@
-// A topic's precision after each judged delivery. A filled dot is a yes, a hollow one a no.
+// A topic's two plots.
 
 import { counted, h, percent, svg } from "./dom.js";
 
-const [LEFT, WIDTH, TOP, HEIGHT] = [34, 170, 6, 48];
 const MAX_DOTS = 30; // more would run together
 
-export function plot(steps) {
+// Precision after each judged delivery. A filled dot is a yes, a hollow one a no.
+export function precisionPlot(steps) {
   if (!steps.length) return null;
+  const [LEFT, WIDTH, TOP, HEIGHT] = [34, 170, 6, 48];
   const x = (index) => LEFT + (WIDTH * (index + 0.5)) / steps.length;
   const y = (share) => TOP + HEIGHT * (1 - share);
   const rule = (share) => [
@@ -24,4 +25,24 @@ export function plot(steps) {
       steps.length <= MAX_DOTS && steps.map(dot)),
     h("figcaption", {}, caption),
   ];
+}
+
+// Relevant documents found against documents read. It flattens as the pile runs out of them.
+export function recallPlot({ read, found, found_at: foundAt }) {
+  const [LEFT, WIDTH, TOP, HEIGHT, BOTTOM] = [34, 226, 8, 80, 18];
+  const [across, up] = [Math.max(read, 10), Math.max(found, 5)];
+  const x = (count) => LEFT + (WIDTH * count) / across;
+  const y = (count) => TOP + HEIGHT * (1 - count / up);
+  const rule = (count) => [
+    svg("line", { x1: LEFT, x2: LEFT + WIDTH, y1: y(count), y2: y(count) }),
+    svg("text", { x: LEFT - 5, y: y(count) + 3, "text-anchor": "end" }, count.toLocaleString("en")),
+  ];
+  const tick = (count, anchor) => svg("text", { x: x(count), y: y(0) + 14, "text-anchor": anchor }, count.toLocaleString("en"));
+  const corners = [[0, 0], ...foundAt.flatMap((at, before) => [[at, before], [at, before + 1]]), [read, found]];
+  const label = `${found} relevant found in ${counted(read, "document")} read`;
+  return h("figure", { class: "recall" },
+    svg("svg", { viewBox: `0 0 ${LEFT + WIDTH} ${TOP + HEIGHT + BOTTOM}`, role: "img", "aria-label": label },
+      [0, up].map(rule), tick(0, "start"), tick(across, "end"),
+      svg("polyline", { points: corners.map(([at, count]) => `${x(at)},${y(count)}`).join(" ") })),
+    h("figcaption", {}, "Relevant found, against documents read"));
 }

@@ -1,32 +1,40 @@
 // The topics: how each is doing, adding one and removing one.
 
-import { address, call, get, post } from "./api.js";
-import { counted, h, notice, percent, problem, put, submitted } from "./dom.js";
-import { deliveryParts } from "./inbox.js";
-import { plot } from "./plot.js";
+import { address, call, get, post, readdress } from "./api.js";
+import { linkTo } from "./citations.js";
+import { counted, facts, h, notice, percent, problem, put, submitted } from "./dom.js";
+import { listTopics } from "./judging.js";
+import { precisionPlot } from "./plot.js";
+import { tray } from "./tray.js";
+
+const PREVIEW = 5;
 
 export function topics({ example }) {
-  const listing = h("div", {});
-  const outcome = h("div", { "aria-live": "polite" });
+  const [listing, examples] = [h("div", {}), h("div", {})];
+  const outcome = h("div", {});
   const refresh = async () => {
-    const { topics } = await get("topics");
-    const lead = "A topic watches what is indexed from now on, and delivers to the inbox what it thinks you want.";
+    const topics = await listTopics();
+    const lead = "A topic ranks the documents that are there already, and delivers new ones to the inbox. Each yes or no teaches it.";
     const cards = h("ol", { class: "cards framed" }, topics.map((topic) => card(topic, remove)));
     return put(listing, topics.length ? cards : h("p", { class: "hints" }, lead));
   };
+
+  function dropExample() {
+    example = null;
+    put(examples);
+    if (form.isConnected) readdress("topics");
+  }
 
   async function add({ name, words }) {
     const button = form.querySelector("button");
     button.disabled = true;
     put(outcome, notice("Learning the topic…"));
     try {
-      const { topic, matches } = await post("topics", { name, words, examples: example ? [example] : [] });
-      await refresh();
+      const { topic, notes } = await post("topics", { name, words, examples: example ? [example] : [] });
       form.reset();
-      const which = matches.length ? "these:" : "none.";
-      put(outcome,
-        notice(`Added ${topic.name}. Of the documents so far, it would have matched ${which}`),
-        h("ol", { class: "cards" }, matches.map((match) => h("li", {}, deliveryParts(match)))));
+      dropExample();
+      await refresh();
+      put(outcome, notes.map((note) => notice(note)), await preview(topic.name, refresh));
     } catch (error) {
       put(outcome, problem(error));
     }
@@ -45,30 +53,50 @@ export function topics({ example }) {
     input("name", "Name", { required: true, class: "short", "data-focus": Boolean(example) }),
     input("words", "A few words on what you care about"),
     h("button", { class: "primary" }, "Add topic"));
-  return [form, example && notice(`With ${example} as its example; words are optional.`), outcome, refresh()];
+  const dismiss = h("button", { class: "link", onclick: dropExample }, "Dismiss the example");
+  if (example) {
+    get("show", { docno: example, end: 0 })
+      .then((found) => notice("With ", linkTo(found), " as its example; words are optional. "), problem)
+      .then((said) => example && put(examples, said).firstChild.append(" ", dismiss));
+  }
+  return [h("h1", { class: "unseen" }, "Topics"), form, examples, outcome, refresh()];
+}
+
+// The first of a new topic's backlog, to be judged on the spot.
+async function preview(topic, changed) {
+  const load = async () => (await Promise.all([get("backlog", { topic, k: PREVIEW }), changed()]))[0].deliveries;
+  const { list, message, undoButton, start } = tray({ topic, load, live: true });
+  await start();
+  const whole = h("a", { href: address("backlog", { topic }) }, "its backlog");
+  if (!list.children.length) return notice(`Added ${topic}. New documents that it wants will come to the inbox.`);
+  return [
+    notice(`Added ${topic}. These are the best of the documents so far. Judge them here, or go through `, whole, "."),
+    h("div", { class: "row" }, h("div", { class: "wide" }, message), undoButton),
+    list,
+  ];
 }
 
 function card(topic, remove) {
   const picture = h("figure", {});
   if (topic.precision !== null) {
     get("progress", { topic: topic.name })
-      .then(({ steps }) => plot(steps), problem)
+      .then(({ steps }) => precisionPlot(steps), problem)
       .then((drawn) => put(picture, drawn));
   }
-  const inbox = address("inbox", { topic: topic.name });
-  const facts = [
-    h("a", { href: inbox }, `${topic.waiting} to judge`),
-    `${topic.delivered} delivered`,
-    `${topic.yes} yes, ${topic.no} no`,
-    topic.precision !== null && `precision ${percent(topic.precision)}`,
-    h("button", { class: "link", "aria-label": `Remove ${topic.name}`, onclick: () => remove(topic) }, "Remove"),
-  ];
+  const to = (view, label) => h("a", { href: address(view, { topic: topic.name }) }, label);
+  const watched = [...topic.sources, topic.filters].filter(Boolean);
   return h("li", { class: "topic" },
     h("div", {},
-      h("h2", {}, h("a", { href: inbox }, topic.name)),
+      h("h2", {}, to(topic.waiting ? "inbox" : "backlog", topic.name)),
       topic.words && h("p", { class: "passage" }, topic.words),
-      topic.terms.length > 0 && h("p", { class: "facts" }, `Strongest terms: ${topic.terms.join(", ")}`),
-      topic.sources.length > 0 && h("p", { class: "facts" }, `Watches ${topic.sources.join(", ")}`),
-      h("p", { class: "facts" }, facts.filter(Boolean).map((fact) => h("span", {}, fact)))),
+      topic.terms.length > 0 && facts(`Strongest terms: ${topic.terms.join(", ")}`),
+      watched.length > 0 && facts(`Watches ${watched.join(", ")}`),
+      facts(
+        to("inbox", `${topic.waiting} to judge`),
+        to("backlog", "Backlog"),
+        to("judgements", `${topic.yes} yes, ${topic.no} no`),
+        `${topic.delivered} delivered`,
+        topic.precision !== null && `precision ${percent(topic.precision)}`,
+        h("button", { class: "link", "aria-label": `Remove ${topic.name}`, onclick: () => remove(topic) }, "Remove"))),
     picture);
 }

@@ -1,0 +1,49 @@
+// The backlog: the best of all the documents that a topic has no judgement of, ranked again after each one.
+
+import { get } from "./api.js";
+import { facts, h, put } from "./dom.js";
+import { listTopics } from "./judging.js";
+import { recallPlot } from "./plot.js";
+import { topicTabs } from "./tabs.js";
+import { tray } from "./tray.js";
+
+const WHOLE = 4000; // characters: a text no longer than this, such as an abstract, is on its card in full
+
+export const backlog = ({ topic }) => [topicTabs("backlog", topic), pile(topic)];
+
+async function pile(topic) {
+  await listTopics();
+  const progress = h("div", { class: "topic" });
+  const texts = new Map();
+  async function inFull(delivery) {
+    const { docno, digest } = delivery;
+    if (!texts.has(digest)) texts.set(digest, await get("show", { docno, end: WHOLE }));
+    const { text, length, title } = texts.get(digest);
+    const snippet = (text.startsWith(`${title}\n`) ? text.slice(title.length) : text).trim();
+    if (length > WHOLE || snippet === title) return length > WHOLE ? delivery : { ...delivery, snippet: "" };
+    return { ...delivery, snippet, highlights: placesOf(delivery.terms, snippet) };
+  }
+  async function load() {
+    const found = await get("backlog", { topic });
+    put(progress, standing(found), recallPlot(found));
+    return Promise.all(found.deliveries.map(inFull));
+  }
+  const { list, message, undoButton, start } = tray({ topic, load, live: true });
+  await start();
+  return [h("div", { class: "row" }, h("h1", { class: "wide" }, `Backlog of ${topic}`), undoButton), progress, message, list];
+}
+
+function standing({ read, found, unread, stop, advice }) {
+  const [all, relevant, left] = [read, found, unread].map((count) => count.toLocaleString("en"));
+  return h("div", {},
+    h("p", { class: stop ? "notice stop" : "advice" }, advice),
+    facts(`${all} read`, `${relevant} relevant`, `${left} unread`));
+}
+
+// In code points, as the server gives highlights.
+function placesOf(terms, text) {
+  const points = (end) => Array.from(text.slice(0, end)).length;
+  const wanted = new Set(terms.flatMap((term) => term.toLowerCase().split(" ")));
+  return [...text.matchAll(/[\p{L}\p{N}]+/gu)].filter(([word]) => wanted.has(word.toLowerCase()))
+    .map(({ 0: word, index }) => [points(index), points(index + word.length)]);
+}
