@@ -85,7 +85,7 @@ def test_paths_may_come_in_a_list_and_numbers_from_numpy(zoo, tmp_path):
         (lambda c: c.search_many(Frame("query")), "queries must be a list"),
         (lambda c: c.search_many(b"dam"), "queries must be a list"),
         (lambda c: c.search_many(None), "queries must be a list"),
-        (lambda c: c.rank(["dam", float("nan")]), "queries[1] must be of the type str, not nan"),
+        (lambda c: c.rank(["dam", float("nan")]), "queries[1] must be of the type str or Query, not nan"),
         (lambda c: c.search(["dam", "otter"]), "query must be of the type str"),
         (lambda c: c.ask(Path("questions.txt")), "question must be of the type str"),
         (lambda c: c.ask_many([QUESTION], within=["d1"]), "within must be a list of lists"),

@@ -136,6 +136,8 @@ def convert(name: str, value: Any, kind: Any) -> Any:
         if os.PathLike[str] in parts:
             return _path(name, value)
         fitting = (part for part in parts[1:] if isinstance(value, get_origin(part) or part))
+        if parts[0] is str and NoneType not in parts and not isinstance(value, kind):
+            _refuse(name, f"of the type {' or '.join(part.__name__ for part in parts)}", value)
         return convert(name, value, next(fitting, parts[0]))
     if origin in _LISTS:
         return _list(name, value, parts[0])

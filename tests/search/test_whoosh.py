@@ -146,6 +146,8 @@ def test_a_models_final_word_may_read_the_document(river):
         (q.Every(), dict.fromkeys("abcde", 1)),
         (q.Every("metadata"), {}),
         (q.NullQuery, {}),
+        (q.Phrase("text", []), {}),
+        (q.Require(otter, q.Term("docno", "b") | q.TermRange("docno", "d", "zz")), {"b": 3, "d": 1}),
         (q.Term("text", "Rivers"), {"c": 1, "d": 2}),
         (q.Phrase("text", ["otters", "eat"]), {"b": 4}),
         (q.Prefix("words", "rivers"), {"d": 1}),
@@ -214,9 +216,14 @@ def test_what_cannot_work_is_refused(river, query, options, cause):
 
 def test_a_fields_lexicon_has_just_its_own_terms(river, stock):
     with river.whoosh().searcher() as ours, stock.searcher() as theirs:
-        for field in "title", "text", "metadata":
+        for field in "docno", "title", "text", "metadata":
             assert list(ours.lexicon(field)) == list(theirs.lexicon(field))
+        assert (ours.document(docno="e")["title"], ours.document(docno="gone")) == ("Eel pie", None)
     with river.whoosh("sentences").searcher() as sentences:
+        assert [found["raw"] for found in sentences.documents(docno="b")] == [
+            "Otter eats eel.",
+            "Otter sleeps.",
+        ]
         assert {b"holt", b"hold"} & set(sentences.lexicon("raw")) == {b"hold"}
 
 

@@ -61,6 +61,8 @@ class WhooshQuery:
                 terms = expansions(leaf, self._searcher.reader())
             else:
                 terms = list(map(_text, leaf.words if is_phrase else [leaf.text]))
+            if name == "docno":
+                continue
             if name == "words":
                 found.append(Words(set(terms)))
             elif name in TAG_FIELDS:
@@ -106,6 +108,7 @@ class WhooshQuery:
             [node.text] = terms or [""]
         elif type(node) is query.Phrase:
             node.words = [term for word in node.words for term in self._terms(node.fieldname, word)]
+            return node if node.words else query.NullQuery
         else:  # span queries do not all give their children
             vars(node).update({key: self._analysed(value, depth - 1) for key, value in vars(node).items()})
         return node

@@ -23,7 +23,6 @@ from trecqa.index.whoosh.fields import Fields
 from trecqa.store import documents
 from trecqa.store.database import Store
 from trecqa.store.documents import Sentence, StoredDocument
-from trecqa.text.tokens import TERM
 
 Documents = Callable[[np.ndarray], Sequence[StoredDocument]]  # by their numbers in the index
 
@@ -81,7 +80,7 @@ class _TermsReader(base.TermsReader):
 
     def terms_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[str, bytes]]:
         lexicon = self.fields.lexicon(fieldname)
-        for start in range(lexicon.searchsorted(np.array(prefix, TERM)), len(lexicon), 256):
+        for start in range(lexicon.searchsorted(np.array(prefix, lexicon.dtype)), len(lexicon), 256):
             yield from ((fieldname, term) for term in lexicon[start : start + 256].tolist())
 
     def items(self) -> Iterator[tuple[tuple[str, bytes], TermInfo]]:
@@ -148,8 +147,10 @@ class _Cursor(base.FieldCursor):
     def find(self, string: str) -> str | None:
         key = string.encode(errors="surrogatepass")
         # NumPy drops trailing NULs, which is how Whoosh asks for the term after a given one.
-        after = key.endswith(b"\0") or len(key) > TERM.itemsize
-        self._at = int(self._terms.searchsorted(np.array(key, TERM), "right" if after else "left"))
+        after = key.endswith(b"\0") or len(key) > self._terms.itemsize
+        self._at = int(
+            self._terms.searchsorted(np.array(key, self._terms.dtype), "right" if after else "left")
+        )
         return self.text()
 
     def first(self) -> str | None:

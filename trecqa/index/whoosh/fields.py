@@ -12,8 +12,8 @@ from trecqa.text.tokens import TERM, vocabulary
 
 TAG_FIELDS = ("tagged", "entities")
 _NAMES = {
-    "documents": ("metadata", "text", "title", "words"),
-    "sentences": ("entities", "raw", "tagged", "words"),
+    "documents": ("docno", "metadata", "text", "title", "words"),
+    "sentences": ("docno", "entities", "raw", "tagged", "words"),
 }
 _GAP = 1000  # positions between a title, its text and each value of its metadata, which no phrase spans
 
@@ -37,6 +37,8 @@ class Fields:
             return self.level.index.words
 
         def make() -> np.ndarray:
+            if name == "docno":
+                return np.unique(self.level.index.docnos[self.level.documents_of(self.units)])
             parts = [
                 terms for segment in self.level.index.segments for terms in self._terms_in(segment, name)
             ]
@@ -58,6 +60,9 @@ class Fields:
 
     def postings(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the units that hold a term, and how often each does."""
+        if name == "docno":
+            numbers = np.flatnonzero(self.level.of_documents(self.level.index.docnos == term)[self.units])
+            return numbers, np.ones(len(numbers))
         if name != self.plain:
             return np.unique(self._occurrences(name, term)[0], return_counts=True)
         holders = self.level.postings([term.decode(errors="ignore")])
@@ -70,6 +75,8 @@ class Fields:
 
     def lengths(self, name: str) -> np.ndarray:
         """By Whoosh's number, in tokens."""
+        if name == "docno":
+            return np.ones(len(self.units), int)
         if name not in self._lengths:
             lengths = self.level.index.column(lambda segment: self._lengths_in(segment, name))
             self._lengths[name] = lengths[self.units].astype(int)

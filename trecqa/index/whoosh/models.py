@@ -24,6 +24,8 @@ class DFRee(scoring.WeightingModel):
     """Amati's model. Whoosh's `DFree` calls a method that is gone, and has the wrong sign on the prior."""
 
     def scorer(self, searcher: Any, fieldname: str, text: bytes, qf: int = 1) -> scoring.BaseScorer:
+        if not searcher.schema[fieldname].scorable:
+            return scoring.WeightScorer.for_(searcher, fieldname, text)
         return _DFReeScorer(searcher, fieldname, text)
 
 

@@ -37,12 +37,12 @@ def _field(terms: Callable[[str], list[str]], stored: bool = False) -> TEXT:
 
 def document_schema() -> Schema:
     texts = {"text": _field(stems, True), "title": _field(stems, True), "metadata": _field(stems)}
-    return Schema(docno=STORED, date=STORED, fields=STORED, words=_field(words), **texts)
+    return Schema(docno=ID(stored=True), date=STORED, fields=STORED, words=_field(words), **texts)
 
 
 def sentence_schema() -> Schema:
     tags = {"tagged": _field(asked_tags), "entities": _field(asked_entities)}
-    return Schema(docno=STORED, raw=_field(stems, True), words=_field(words), **tags)
+    return Schema(docno=ID(stored=True), raw=_field(stems, True), words=_field(words), **tags)
 
 
 @cache
