@@ -82,8 +82,9 @@ def models(
 
     chosen = open_collection("default", pipeline=pipeline, ranker=ranker, reader=reader).models
     places = {chosen.pipeline: str(tagger.fetch(chosen.pipeline))}
-    for name in (chosen.scout, chosen.ranker, chosen.reader, chosen.verifier, EMBEDDER):
-        places[name] = str(encoder.fetch(name))
+    rankers = [(name, encoder.RANKING) for name in (chosen.scout, chosen.ranker, chosen.verifier)]
+    for name, task in [(chosen.reader, encoder.READING), *rankers, (EMBEDDER, None)]:
+        places[name] = str(encoder.fetch(name, task))
     if json:
         return say_json(places)
     for name, place in places.items():

@@ -16,7 +16,11 @@ from trecqa.models.cache import cached
 from trecqa.models.names import REVISIONS
 from trecqa.parallel import cores
 
-_READ = (".safetensors", ".json", ".txt")  # a change in any such file of a folder makes it another model
+RANKING, READING = (
+    "ForSequenceClassification",
+    "ForQuestionAnswering",
+)  # how transformers names a model's task
+_SAVED = (".safetensors", ".json", ".txt")  # a change in any such file of a folder makes it another model
 _BATCH_TOKENS = {"cpu": 400, "cuda": 16_000}  # on a CPU, small batches of like length waste least on padding
 
 
@@ -85,7 +89,7 @@ def fetch(name: str, task: str | None = None) -> Path:
     local = Path(os.path.expanduser(name))
     if local.is_dir():
         files = [
-            file for file in sorted(local.resolve().iterdir()) if file.suffix in _READ and file.is_file()
+            file for file in sorted(local.resolve().iterdir()) if file.suffix in _SAVED and file.is_file()
         ]
         stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
         version = hashlib.sha256(repr(stamps).encode()).hexdigest()

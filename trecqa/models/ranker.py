@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from trecqa.models.encoder import Encoder
+from trecqa.models.encoder import RANKING, Encoder
 
 MAX_TOKENS = 256
 
 
 class Ranker:
     def __init__(self, name: str, device: str) -> None:
-        self._encoder = Encoder(name, device, MAX_TOKENS, "ForSequenceClassification")
+        self._encoder = Encoder(name, device, MAX_TOKENS, RANKING)
 
     def scores(self, query: str, passages: Sequence[str]) -> np.ndarray:
         """By passage: the log-odds that it is relevant."""

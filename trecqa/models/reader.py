@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from tokenizers import Encoding
 
-from trecqa.models.encoder import Encoder
+from trecqa.models.encoder import READING, Encoder
 
 MAX_TOKENS = 384
 _MAX_ANSWER = 24  # tokens
@@ -26,7 +26,7 @@ class Guess:
 
 class Reader:
     def __init__(self, name: str, device: str) -> None:
-        self._encoder = Encoder(name, device, MAX_TOKENS, "ForQuestionAnswering")
+        self._encoder = Encoder(name, device, MAX_TOKENS, READING)
 
     def read(self, question: str, passages: Sequence[str], skip: Sequence[int]) -> list[list[Guess]]:
         """Each passage's best answers that do not overlap. Its first `skip` characters are only context."""
