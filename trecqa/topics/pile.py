@@ -10,7 +10,7 @@ from trecqa.index.field import find
 from trecqa.index.levels import Index
 from trecqa.text.runs import offsets
 from trecqa.text.terms import STOP_STEMS, stem, words
-from trecqa.text.tokens import decode, encode, tokenize
+from trecqa.text.tokens import Tokens, decode, encode, join, tokenize
 
 MAX_TOKENS = 20_000  # of a document
 # Set on seven systematic reviews. Stop words stay, since they tell a study from a comment on it.
@@ -23,18 +23,12 @@ class Pile:
     """A column is a stem, or a pair that at least two documents have. Its key is made of the stems' ids."""
 
     def __init__(self, index: Index, numbers: np.ndarray) -> None:
-        """A row of `vectors` is the document with that place in `numbers`."""
-        spans, firsts = index.spans_of(numbers), index.first_spans
-        rows = np.repeat(np.arange(len(numbers)), firsts[numbers + 1] - firsts[numbers])
-        titles, before = spans == firsts[numbers][rows], offsets(index.sentences.lengths[spans])[:-1]
-        kept = before - before[titles][rows] < MAX_TOKENS
-        tokens = index.stems(np.append(spans[kept], spans[titles]))  # so a title counts twice
+        """A row of `vectors` is the document with that place in `numbers`, which ascend."""
+        tokens, owners = _texts(index, numbers)
         self._stems = tokens.words
         texts, keys = self._terms(tokens.text_of(), tokens.ids)
         height = max(len(numbers), 1)
-        cells, counts = np.unique(
-            keys * height + np.append(rows[kept], rows[titles])[texts], return_counts=True
-        )
+        cells, counts = np.unique(keys * height + owners[texts], return_counts=True)
         keys, rows = np.divmod(cells, height)
         df = np.diff(starts := np.flatnonzero(np.diff(keys, prepend=-1)), append=len(keys))
         used = (df > 1) | (keys[starts] < len(self._stems))
@@ -76,3 +70,18 @@ class Pile:
     def _weighted(self, counts: csr_array) -> csr_array:
         counts.data = (1 + np.log(counts.data)) * self._weights[counts.indices]
         return unit(counts)
+
+
+def _texts(index: Index, numbers: np.ndarray) -> tuple[Tokens, np.ndarray]:
+    """The stems of each sentence, title and value of metadata such as keywords, and the row that each belongs to."""
+    spans, firsts = index.spans_of(numbers), index.first_spans
+    rows = np.repeat(np.arange(len(numbers)), firsts[numbers + 1] - firsts[numbers])
+    titles, before = spans == firsts[numbers][rows], offsets(index.sentences.lengths[spans])[:-1]
+    chosen = np.repeat(np.arange(len(spans)), (before - before[titles][rows] < MAX_TOKENS) * (1 + titles))
+    parts, owners = [index.stems(spans[chosen])], [rows[chosen]]  # with each title twice
+    for segment, base in index.documents.parts:
+        places = find(numbers, np.add(segment.metadata_owners, base, dtype=int))
+        if len(values := np.flatnonzero(places >= 0)):
+            parts.append(segment.metadata.stems(values))
+            owners.append(places[values])
+    return join(parts), np.concatenate(owners)
