@@ -24,6 +24,7 @@ MODULES = [
     "scale",
     "filtering",
     "topics",
+    "screening",
     "vocabularies",
     "readers",
     "reports",

@@ -107,7 +107,11 @@ def measure_reading(data: Path) -> Table:
             figures[review.name] += np.mean([outcome(collection, review, s) for s in SEEDS], axis=0).tolist()
     figures["Mean"] = np.mean(list(figures.values()), axis=0).tolist()
     ours = "read for 95%", "recall at stop", "read at stop"
-    header = "Review", "ASReview: read for 95%", *(f"{how}: {c}" for how in ("Words", "Embedded") for c in ours)
+    header = (
+        "Review",
+        "ASReview: read for 95%",
+        *(f"{how}: {c}" for how in ("Words", "Embedded") for c in ours),
+    )
     return [header, *((name, *(f"{x:.3f}" for x in row)) for name, row in figures.items())]
 
 
@@ -123,7 +127,9 @@ def measure_speed(data: Path) -> Table:
     records = [(row.get("title", ""), row["text"]) for row in rows]
     review = Review("timed", records, [grades.get(row["id"], 0) > 0 for row in rows])
     table: Table = [("Judged before", "ASReview", "Python, and `review`", "Web", "`judge`, then `inbox`")]
-    with review.collection() as collection, served(collection) as url:
+    with review.collection() as collection:
+        collection.embed()  # or `serve` would, while it is timed
+    with Collection(collection.path) as collection, served(collection) as url:
         for count in (0, 1000):
             judged = list(dict.fromkeys([*review.priors(0), *range(count)]))
             [run] = review.by_asreview([judged], TIMED_STEPS)

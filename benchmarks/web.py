@@ -46,16 +46,16 @@ def measure(data: Path) -> Table:
         examples.index(EXAMPLES / "articles")
         for topic in ["timed", *CLIENTS]:
             examples.topics.add(topic, "bridges and dams")
-        with _served(examples) as url:
+        with served(examples) as url:
             rows += _costs("examples", examples, url, EXAMPLES / "questions.txt")
             rows.append(_crowd(examples, url, pool / "docs"))
-    with _served(indexed(pool)) as url:
+    with served(indexed(pool)) as url:
         rows += _costs(pool.name, indexed(pool), url, pool / "questions.txt")
     return rows
 
 
 @contextmanager
-def _served(collection: Collection) -> Iterator[str]:
+def served(collection: Collection) -> Iterator[str]:
     command = [TRECQA, "serve", "--port", "0", "-i", collection.path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -15,7 +15,7 @@ from trecqa.text.terms import keywords, stem
 from trecqa.topics import arrivals, pool, views
 from trecqa.topics.pile import MAX_TOKENS
 from trecqa.topics.pool import Pool
-from trecqa.topics.ranking import learn
+from trecqa.topics.ranking import Model, learn
 from trecqa.topics.records import Backlog, Card
 from trecqa.topics.stopping import estimate
 
@@ -68,39 +68,39 @@ class _Reading:
         return self.relevant[:0]
 
     def cards(self, k: int, skipped: Sequence[int], device: str) -> list[Card]:
-        snapshot, index = self._snapshot, self._snapshot.index
-        chosen = Pool.of(index, self._pooled(k + len(skipped)))
-        rows = find(chosen.numbers, self.numbers)
-        others = [
-            *judgements.copies(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS),
-            *self._words(),
-        ]
-        points, placed = chosen.points(snapshot, others, device)
+        snapshot, chosen = self._snapshot, Pool.of(self._snapshot.index, self._pooled(k + len(skipped)))
+        rows, words = find(chosen.numbers, self.numbers), self._words()
+        outsiders = judgements.copies(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS)
+        points, placed = chosen.points(snapshot, [*outsiders, *words], device)
         examples = points[rows[rows >= 0]].joined(placed)
         order = np.argsort(rows < 0, kind="stable")  # of the judgements, as the examples are
-        relevant = np.append(self.relevant[order], [True] * len(self._words())).astype(bool)
-        model = learn(examples, relevant)
+        model = learn(examples, np.append(self.relevant[order], np.ones(len(words), bool)))
 
         scores, offered = points.scores(model), self.unread.copy()
         offered[list(skipped)] = False
         best = np.flatnonzero(offered[chosen.numbers])
-        best = best[index.documents.top(np.exp(scores[best]), k, chosen.numbers[best])]
+        best = best[snapshot.index.documents.top(np.exp(scores[best]), k, chosen.numbers[best])]
         yeses = np.flatnonzero(self.relevant[order])
-        liked, cards = examples[yeses], []
-        for row, document in zip(best.tolist(), snapshot.documents(chosen.numbers[best]), strict=True):
-            terms = chosen.pile.strongest(
-                row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words
+        liked, stories = examples[yeses], self.stories[order[yeses]]
+        return [
+            self._card(
+                chosen, row, scores[row], model, self._nearest(stories, liked.scores(points.like(row)))
             )
-            [sentence] = best_sentences(index, chosen.numbers[[row]], dict.fromkeys(stem(terms), 1.0))
-            likeness, nearest = liked.scores(points.like(row)), None
-            if likeness.max(initial=0) > 0:
-                story = self.stories[order[yeses[likeness.argmax()]]]
-                nearest = judgements.copies(snapshot.db, [int(story)], 0)[0].docno
-            match = Delivered(
-                document, None, float(scores[row].clip(0, 1)), "\n".join(terms), nearest, sentence
-            )
-            cards.append(views.card(snapshot.db, self._topic, match))
-        return cards
+            for row in best.tolist()
+        ]
+
+    def _card(self, chosen: Pool, row: int, score: np.floating, model: Model, nearest: str | None) -> Card:
+        number = chosen.numbers[row : row + 1]
+        [document] = self._snapshot.documents(number)
+        terms = chosen.pile.strongest(row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words)
+        [sentence] = best_sentences(self._snapshot.index, number, dict.fromkeys(stem(terms), 1.0))
+        match = Delivered(document, None, float(score.clip(0, 1)), "\n".join(terms), nearest, sentence)
+        return views.card(self._snapshot.db, self._topic, match)
+
+    def _nearest(self, stories: np.ndarray, likeness: np.ndarray) -> str | None:
+        if likeness.max(initial=0) <= 0:
+            return None
+        return judgements.copies(self._snapshot.db, [int(stories[likeness.argmax()])], 0)[0].docno
 
     def _words(self) -> list[Copy]:
         """They count as one more relevant example."""

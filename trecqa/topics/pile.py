@@ -16,11 +16,12 @@ MAX_TOKENS = 20_000  # of a document
 # Set on seven systematic reviews. Stop words stay, since they tell a study from a comment on it.
 PAIR_WEIGHT = 0.6
 IDF_POWER = 0.75
+_RAREST_PAIR = 0.0005  # as a share of the documents; rarer ones only cost time
 _REASONS = 5  # words
 
 
 class Pile:
-    """A column is a stem, or a pair that at least two documents have. Its key is made of the stems' ids."""
+    """A column is a stem, or a pair that several documents have. Its key is made of the stems' ids."""
 
     def __init__(self, index: Index, numbers: np.ndarray) -> None:
         """A row of `vectors` is the document with that place in `numbers`, which ascend."""
@@ -31,7 +32,7 @@ class Pile:
         cells, counts = np.unique(keys * height + owners[texts], return_counts=True)
         keys, rows = np.divmod(cells, height)
         df = np.diff(starts := np.flatnonzero(np.diff(keys, prepend=-1)), append=len(keys))
-        used = (df > 1) | (keys[starts] < len(self._stems))
+        used = (df >= max(2, height * _RAREST_PAIR)) | (keys[starts] < len(self._stems))
         self._keys, cells, df = keys[starts[used]], np.repeat(used, df), df[used]
         self._weights = (1 + np.log((height + 1) / (df + 1))).astype(np.float32) ** IDF_POWER
         self._weights[len(self._stems) :] *= PAIR_WEIGHT

@@ -1,15 +1,16 @@
 """A ranking that is learned afresh from every judgement: ridge regression on words, and on any embeddings."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csc_array, csr_array, vstack
 from scipy.sparse.linalg import LinearOperator, cg
 
 # Set on seven systematic reviews.
 EMBEDDING_SHARE = 0.2
-NOISE = 0.3  # of a yes
-BALANCE = 10  # all the yeses together weigh so many times as much as all the noes
+NOISE = 0.1  # the variance that is allowed for in a yes
+BALANCE = 30  # all the yeses together weigh so many times as much as all the noes
 
 
 @dataclass(frozen=True)
@@ -23,22 +24,38 @@ class Points:
         return Points(self.words[rows], self.embeddings[rows])
 
     def joined(self, other: "Points") -> "Points":
+        if not len(other.embeddings):
+            return self
         return Points(vstack([self.words, other.words]), np.vstack([self.embeddings, other.embeddings]))
 
     def scores(self, model: "Model") -> np.ndarray:
         return self.words @ model.words + self.embeddings @ model.embedding
 
     def like(self, row: int) -> "Model":
-        return self[np.array([row])].mixed(np.ones(1, np.float32))
+        """The model that scores a document by its likeness to one of these."""
+        words, part = np.zeros(self.words.shape[1], np.float32), slice(*self.words.indptr[row : row + 2])
+        words[self.words.indices[part]] = self.words.data[part] * (1 - self._share)
+        return Model(words, self.embeddings[row] * self._share)
 
     def mixed(self, amounts: np.ndarray) -> "Model":
-        """The model that scores a document by its likeness to so much of each of these."""
-        share = EMBEDDING_SHARE if self.embeddings.size else 0.0
-        return Model(self.words.T @ (amounts * (1 - share)), (amounts * share) @ self.embeddings)
+        """The same for so much of each of them."""
+        return Model(
+            self._by_column @ (amounts * (1 - self._share)), (amounts * self._share) @ self.embeddings
+        )
+
+    @property
+    def _share(self) -> float:
+        return EMBEDDING_SHARE if self.embeddings.size else 0.0
+
+    @cached_property
+    def _by_column(self) -> csc_array:
+        return self.words.T
 
 
 @dataclass(frozen=True)
 class Model:
+    """Weights, beside the columns of `Points`."""
+
     words: np.ndarray
     embedding: np.ndarray
 
@@ -47,10 +64,11 @@ def learn(examples: Points, relevant: np.ndarray) -> Model:
     """Conjugate gradients need no matrix of examples by examples, so the time grows only as their number does."""
     yes = max(np.count_nonzero(relevant), 1)
     noise = np.where(relevant, NOISE, NOISE * BALANCE * max(len(relevant) - yes, 1) / yes).astype(np.float32)
-    kernel = LinearOperator(
-        (len(noise), len(noise)),
-        lambda mix: examples.scores(examples.mixed(mix)) + noise * mix,
-        dtype=np.float32,
+    operator = partial(LinearOperator, (len(noise), len(noise)), dtype=np.float32)
+    amounts, _ = cg(
+        operator(lambda amounts: examples.scores(examples.mixed(amounts)) + noise * amounts),
+        relevant.astype(np.float32),
+        rtol=0.01,
+        M=operator(lambda residual: residual / (1 + noise)),
     )
-    amounts, _ = cg(kernel, relevant.astype(np.float32), rtol=0.003, M=diags_array(1 / (1 + noise)))
     return examples.mixed(amounts)

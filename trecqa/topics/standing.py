@@ -239,7 +239,7 @@ class Topics:
             # The backlog offers a copy of a judged story as a document with no judgement.
             before = log.verdict(shown, own=expected == "none") if shown else log.absent_verdict(name, digest)
             if expected and expected != _SAID[before]:
-                state = "has no judgement" if before is None else f"was judged {_SAID[before]}"
+                state = "lost its judgement" if before is None else f"was judged {_SAID[before]}"
                 raise InputError(f"{docno} {state} in {chosen.name} meanwhile, so nothing was changed")
             if shown:
                 log.judge(shown, relevant)

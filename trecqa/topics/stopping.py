@@ -7,6 +7,7 @@ and says how many are left. With few verdicts many curves fit, so the range is w
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy.special import ndtr, pdtr
@@ -15,7 +16,6 @@ RECALL = 0.95  # that a reader who stops should have
 
 _READ = np.append(0, np.geomspace(1e-6, 1, 280))  # the shares of the pile at which the curves are known
 _STRETCHES = 12  # into which the verdicts are cut
-_ANY_SKILL = 0.1  # beside the usual one, so that a ranking which fails is noticed
 _TOO_EARLY = 10  # verdicts
 
 
@@ -23,9 +23,12 @@ _TOO_EARLY = 10  # verdicts
 class Prior:
     """What is assumed before any verdict. Set on seven systematic reviews, and on topics of Reuters-21578."""
 
-    skill: float = 2.0  # the usual distance between the relevant's scores and the others', in deviations
+    skill: float = 3.0  # the usual distance between the relevant's scores and the others', in deviations
     spread: float = 0.5  # of its logarithm
-    strays: tuple[float, ...] = (0.005, 0.02, 0.05, 0.15)  # shares of the relevant that look like any other
+    any_skill: float = 0.05  # the weight of any other, so that a ranking which fails is noticed
+    lessons: float = 6  # yeses, from which a ranking has half its skill
+    few: float = 20  # fewer relevant documents than this are less and less likely
+    strays: tuple[float, ...] = (0.002, 0.02, 0.08)  # shares of the relevant that look like any other
     recency: float = 0.5  # early verdicts count less, as the ranking had yet to learn
     confidence: float = 0.8  # in having reached RECALL, at which stopping is suggested
 
@@ -45,8 +48,8 @@ class Estimate:
 def estimate(verdicts: np.ndarray, found: int, unread: int, prior: Prior = PRIOR) -> Estimate:
     """`verdicts` are of the documents that were read best first, in order. `found` counts any others too."""
     if not unread:
-        return Estimate(0, 0, 0, True, "Every document is judged.")
-    chances, left = _posterior(verdicts, unread, prior)
+        return Estimate(0, 0, 0, True, "No document is left to judge.")
+    chances, left = _posterior(verdicts, found, unread, prior)
     order = np.argsort(left)
     quantiles = left[order][np.cumsum(chances[order]).searchsorted([0.05, 0.95])]
     # Chance moves the root of a count by about a half.
@@ -65,33 +68,34 @@ def estimate(verdicts: np.ndarray, found: int, unread: int, prior: Prior = PRIOR
     return Estimate(remaining, low, high, stop, advice)
 
 
-def _posterior(verdicts: np.ndarray, unread: int, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
+def _posterior(verdicts: np.ndarray, found: int, unread: int, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
     """By curve: its probability, and the number of relevant documents that it expects among the unread."""
-    curves, log_priors = _curves(prior)
+    curves, skills = _curves(prior.strays)
     read, total = len(verdicts), len(verdicts) + unread
     edges = np.unique(np.rint(read * np.linspace(0, 1, _STRETCHES + 1) ** 1.5).astype(int))
     below, part = np.divmod(np.interp(edges / total, _READ, np.arange(len(_READ))), 1)
-    below = below.astype(int)
-    expected = total * (curves[below] + part[:, None] * (curves[below + 1] - curves[below]))
+    below, part = below.astype(int), part[:, None].astype(np.float32)
+    left = total * (curves[below] + part * (curves[below + 1] - curves[below]))
     sizes, hits = np.diff(edges), np.diff(np.append(0, np.cumsum(verdicts))[edges])
-    rates = (np.diff(expected, axis=0) / sizes[:, None]).clip(1e-9, 0.95)
+    rates = ((left[:-1] - left[1:]) / sizes[:, None].astype(np.float32)).clip(1e-9, 0.95)
     weights = (edges[1:] / max(read, 1)) ** prior.recency
-    logs = log_priors + (weights * hits) @ np.log(rates) + (weights * (sizes - hits)) @ np.log1p(-rates)
-    # A reader has reason to think that the pile holds at least one.
-    chances = np.exp(logs - logs.max()) * -np.expm1(-total * curves[-1])
-    return chances / chances.sum(), (total * curves[-1] - expected[-1]).clip(0)
+    fits = (weights * hits) @ np.log(rates) + (weights * (sizes - hits)) @ np.log1p(-rates)
+
+    usual = prior.skill * (found + 1) / (found + 1 + prior.lessons)
+    skilled = np.exp(-0.5 * (np.log(skills / usual) / prior.spread) ** 2) + prior.any_skill
+    chances = np.exp(fits - fits.max()) * skilled * -np.expm1(-left[0] / prior.few)
+    likely = chances > 1e-6 * chances.max()
+    return chances[likely] / chances[likely].sum(), left[-1, likely]
 
 
 @cache
-def _curves(prior: Prior) -> tuple[np.ndarray, np.ndarray]:
-    """`_READ` by curves: the relevant documents found, as a share of the pile. And each curve's log prior."""
+def _curves(strays: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """`_READ` by curves: the relevant documents that are left, as a share of the pile. And each curve's skill."""
     thresholds = np.linspace(14, -6, 200)
-    others, curves, log_priors = ndtr(-thresholds), [], []
-    for skill in [0.0, *np.geomspace(0.3, 7, 14)]:
-        usual = np.exp(-0.5 * (np.log(max(skill, 0.01) / prior.skill) / prior.spread) ** 2)
-        for strays in prior.strays:
-            recall = (1 - strays) * ndtr(skill - thresholds) + strays * ndtr(skill / 4 - thresholds)
-            for share in np.geomspace(1e-5, 0.9, 70):
-                curves.append(np.interp(_READ, share * recall + (1 - share) * others, share * recall))
-                log_priors.append(np.log(usual + _ANY_SKILL))
-    return np.array(curves).T.copy(), np.array(log_priors)
+    others, curves, skills = ndtr(-thresholds), [], []
+    for skill, stray in product([0.01, *np.geomspace(0.3, 7, 14)], strays):
+        recall = (1 - stray) * ndtr(skill - thresholds) + stray * ndtr(skill / 4 - thresholds)
+        for share in np.geomspace(1e-5, 0.9, 70):
+            curves.append(np.interp(_READ, share * recall + (1 - share) * others, share * (1 - recall)))
+            skills.append(skill)
+    return np.array(curves, np.float32).T.copy(), np.array(skills)
