@@ -31,6 +31,7 @@ def studies(desk, tmp_path):
         "id,included\n1,1\n2,0\n3,\n4,-1",
         "Title;Decision\nLAVA FLOWS ON ETNA.;Include\nAsh and aircraft;Excluded\nEditorial;Maybe",
         "DOI,relevant\nhttps://doi.org/10.1000/ETNA,TRUE\n10.1000/ash,0.0",
+        "id,included,notes\n1,1E+00,Looks good\n2,0,",
         "id,title,verdict\n2,Lava flows on Etna,yes\n1,Ash and aircraft,no",  # numbered by another program
     ],
 )

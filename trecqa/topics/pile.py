@@ -38,8 +38,9 @@ class Pile:
         self._weights[len(self._stems) :] *= PAIR_WEIGHT
         columns = counts[cells].astype(np.float32), rows[cells].astype(np.int32), offsets(df).astype(np.int32)
         self.vectors = self._weighted(csc_array(columns, shape=(len(numbers), len(df))).tocsr())
-        self._telling = np.zeros(len(df), bool)
-        self._telling[: len(self._stems)] = ~np.isin(self._stems, encode(STOP_STEMS))
+        self._telling = np.zeros(len(df), np.float32)  # by column: how well it serves as a reason
+        slight = np.strings.isdigit(self._stems.astype("S1")) | (np.strings.str_len(self._stems) < 2)
+        self._telling[: len(slight)] = np.where(slight, 0.1, 1) * ~np.isin(self._stems, encode(STOP_STEMS))
 
     def place(self, texts: Sequence[str]) -> csr_array:
         """The vectors of texts that are not in the pile."""

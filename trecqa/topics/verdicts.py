@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from trecqa.text.terms import words
 from trecqa.topics.labelled import listed, read_table
 
 _USUAL = ("verdict", "judgement", "judgment", "included", "include", "label_included", "relevant", "decision")
-_YES = "1 yes y true t x include included relevant accept accepted keep"
+_YES = "1 yes y true t include included relevant accept accepted keep"
 _NO = "0 no n false f exclude excluded irrelevant notrelevant notincluded reject rejected"
 _OPEN = "maybe undecided unsure unclear unseen notseen conflict na nan none null ? - -1"
 _VERDICTS = {
@@ -84,8 +85,9 @@ def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool
 
 def _plain(cell: str) -> str:
     """A spreadsheet may write 1 as 1.0 or 1,00."""
-    whole, _, decimals = cell.strip().replace(",", ".").replace("−", "-").partition(".")
-    return whole if whole in ("0", "1", "-1") and not decimals.strip("0") else plain_name(cell)
+    with suppress(ValueError):
+        return f"{float(cell.replace(',', '.').replace('−', '-')):g}"
+    return plain_name(cell)
 
 
 def _without(table: Sheet, column: int) -> tuple[str, ...]:
@@ -98,7 +100,8 @@ def _row_keys(row: Document, docno: int | None, cells: Sequence[str]) -> list[Ke
     name = escape(row.id.removeprefix("'"))  # which an export puts before what looks like a formula
     title, text = _words(row.title), _words(row.text)
     keys: list[Key] = [("docno", cells[docno].strip().removeprefix("'"), title)] if docno is not None else []
-    return [*keys, ("id", name, title or text), *_content_keys(title, text, row.fields)]
+    keys += [("id", name, title or text), *_content_keys(title, text, row.fields)]
+    return keys if title else [*keys, ("id", name, "")]  # its text may be only the reader's note
 
 
 def _holders(db: Database, wanted: set[Key]) -> defaultdict[Key, list[int]]:
@@ -107,7 +110,7 @@ def _holders(db: Database, wanted: set[Key]) -> defaultdict[Key, list[int]]:
     for document in documents.between(db, 0, documents.last_id(db)):
         title, text = _words(document.title), _words(document.text)
         keys = {("docno", document.docno, beside) for beside in ("", title)}
-        keys |= {("id", names[document.id], beside) for beside in ("", title, text)}
+        keys |= {("id", names[document.id], beside) for beside in ("", title, text)} | {("text", "", text)}
         for key in wanted.intersection([*keys, *_content_keys(title, text, document.fields)]):
             holders[key].append(document.id)
     return holders
