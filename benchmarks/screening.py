@@ -1,4 +1,4 @@
-"""A topic's backlog beside ASReview's default model: how much must be read, when it says to stop, and how fast it is."""
+"""A topic's backlog beside ASReview's default model: how much is read, when it says to stop, and its speed."""
 
 import csv
 import gzip

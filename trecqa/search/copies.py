@@ -1,7 +1,8 @@
 """One text in several formats, such as a report as Word and as PDF.
 
 A format adds or drops a header, a page number or a hyphen. It never puts one word for another, so two versions of a
-text, or two letters from one template, stay apart.
+text, or two letters from one template, stay apart. Unlike `text.duplicates.is_copy`, this lets a header stand in the
+opening, and reads only the index, as it runs for each search.
 """
 
 import re
@@ -13,17 +14,16 @@ from trecqa.index.levels import Index
 from trecqa.snapshot import Snapshot
 from trecqa.store import texts
 from trecqa.store.paths import file_fields
+from trecqa.text.duplicates import ADDED, is_denial
 from trecqa.text.tokens import decode
 
 _SAMPLE = 4  # spans of a document, from which its rarest stems are taken
 _PROBES = 6  # stems, of which a copy has two thirds
 _COMMON = 1000  # documents; a stem that more have is no probe
 _COMPARED = 20  # of the documents that have them
-_ADDED = 0.1  # the share of its words that one format may add
 _MISREAD = 2000  # words in which one stretch may be garbled, as a formula is
 _SHORT = 50  # words; a shorter text may be a placeholder, which only its title tells from the next
 _TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
-_NEGATIONS = frozenset({"no", "not", "never"})
 
 
 def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]]:
@@ -73,7 +73,7 @@ def _likely(index: Index, documents: np.ndarray) -> dict[int, list[int]]:
     kept = np.flatnonzero(
         (3 * held >= 2 * np.bincount(owners[rarest])[rows])
         & (others != documents[rows])
-        & (apart <= 2 * _ADDED * own + _SHORT)
+        & (apart <= 2 * ADDED * own + _SHORT)
     )
     kept = kept[np.lexsort((index.docnos[others[kept]], apart[kept], -held[kept]))]
     likely: dict[int, list[int]] = {}
@@ -105,7 +105,7 @@ def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
     for ids, triples, others in (a, in_a, in_b), (b, in_b, in_a):
         shared = find(np.sort(others), triples) >= 0  # several times faster than `np.isin`
         lacking = np.convolve(shared, np.ones(3)) == 0
-        if lacking.sum() > _ADDED * len(ids):
+        if lacking.sum() > ADDED * len(ids):
             return False
         own.append(_stretches(ids, lacking, words))
     misread = 0
@@ -113,7 +113,7 @@ def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
         x, y = (stretches.get(place, []) for stretches in own)
         differing = set(x) ^ set(y)
         swapped = len(x) == len(y) and len(differing) == 2 and _TWO_OF_A_KIND.fullmatch(" ".join(differing))
-        if swapped or (len(differing) == 1 and differing <= _NEGATIONS):
+        if swapped or (len(differing) == 1 and is_denial(*differing)):
             return False
         misread += bool(x and y) and "".join(x) != "".join(y)
     return misread <= len(a) // _MISREAD

@@ -14,7 +14,7 @@ from typing import Protocol
 from trecqa.text.terms import STOP_STEMS, WORD, fold, stem, words
 
 OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
-_ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
+ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
 _REWORDED = 0.025  # the share that it may spell another way, or in which small words may differ
 _DATELINE = 5  # words
 _DAYS = 3  # by which a copy may come later
@@ -124,6 +124,11 @@ def is_edit(old: Story, new: Story, same_name: bool) -> bool:
     )
 
 
+def is_denial(word: str) -> bool:
+    """Whether to add or drop this one word, or stem, turns a sentence round."""
+    return word in _NEGATIONS or word.endswith("n't")
+
+
 def _headlines_agree(a: _Words, b: _Words) -> bool:
     """Each is about the body, and they do not each say something of their own."""
     if not (a.headline_fits() and b.headline_fits()):
@@ -140,7 +145,7 @@ def _bodies_agree(a: _Words, b: _Words) -> bool:
     for here, there in _differences(a.body, b.body):
         old, new = [a.body[place] for place in here], [b.body[place] for place in there]
         changed = {*old} ^ {*new}
-        if any(word in _NEGATIONS or word.endswith("n't") for word in changed):
+        if any(map(is_denial, changed)):
             return False
         early = min(here.start, there.start) < OPENING and changed - STOP_STEMS
         if old and new:
@@ -158,7 +163,7 @@ def _bodies_agree(a: _Words, b: _Words) -> bool:
             if not (dateline or here.stop == len(a.body)):
                 return False
         added += abs(len(old) - len(new))
-    return added <= _ADDED * length and reworded <= _REWORDED * length
+    return added <= ADDED * length and reworded <= _REWORDED * length
 
 
 def _is_dateline(written: list[str]) -> bool:
