@@ -62,7 +62,7 @@ class Model:
 
 def learn(examples: Points, relevant: np.ndarray) -> Model:
     """Conjugate gradients need no matrix of examples by examples, so the time grows only as their number does."""
-    yes = max(np.count_nonzero(relevant), 1)
+    yes = int(relevant.sum()) or 1
     noise = np.where(relevant, NOISE, NOISE * BALANCE * max(len(relevant) - yes, 1) / yes).astype(np.float32)
     operator = partial(LinearOperator, (len(noise), len(noise)), dtype=np.float32)
     amounts, _ = cg(

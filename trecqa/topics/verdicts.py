@@ -71,9 +71,9 @@ def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool
     for row in rows:
         # Records with the same title and text are the same record, however many there are.
         fitting = (ids for key in row.keys if (ids := holders[key]) and (not ids[1:] or key[0] == "text"))
-        if not (ids := next(fitting, None)):
+        if not (found := next(fitting, [])):
             unmatched.append(row.line)
-        for id in ids or ():
+        for id in found:
             if (other := chosen.setdefault(id, row)).relevant != row.relevant:
                 raise InputError(f"{path}: lines {other.line} and {row.line} judge one document differently")
     if not chosen:
