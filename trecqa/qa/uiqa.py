@@ -19,7 +19,7 @@ from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.tags import entity_terms, tagged_term
-from trecqa.text.terms import stem_spans
+from trecqa.text.terms import stem, stem_spans, words
 from trecqa.text.tokens import encode
 
 SCHEME = "lnc.ltc"  # unless another is chosen; the paper names none
@@ -38,7 +38,7 @@ def settings_of(values: Mapping[str, object]) -> FocusSettings:
     settings = override(override(settings, _PUBLISHED | {"cleanup": _CLEANUP[settings.preset]}), values)
     if added := [name for name in _ADDITIONS if getattr(settings, name)]:
         raise InputError(
-            f"{added[0]} is no part of the published run {settings.preset}; leave out one of them"
+            f"{added[0]} is no part of the published run {settings.preset}; use it without the preset"
         )
     if not (settings.raw or settings.tagged or settings.entities):
         raise InputError("raw, tagged and entities are all 0, so no field is left to search")
@@ -58,10 +58,8 @@ class PublishedRun:
                 "run `trecqa tag`"
             )
         self._snapshot, self._settings, self._pipeline = snapshot, settings, pipeline
-        levels = {"raw": index.sentences} | {
-            name: TagLevel.of(index, name) for name in ("tagged", "entities")
-        }
-        self._scorers = {name: Scorer(level, weighting) for name, level in levels.items()}
+        self._scorers = {name: Scorer(TagLevel.of(index, name), weighting) for name in ("tagged", "entities")}
+        self._scorers["raw"] = Scorer(index.sentences, weighting)
 
     def retrieve(self, question: Question, allowed: np.ndarray | None) -> tuple[list[Sentence], Features]:
         """The paper's step 6: the top N sentences, with each field's scores and their weighted sum, `final`.
@@ -86,9 +84,9 @@ class PublishedRun:
         sentences, scores = self.retrieve(question, allowed)
         terms, level = list(question.terms), self._snapshot.index.sentences
         idf = dict(zip(terms, bm25_idf(level.df(encode(terms)), level.count).tolist(), strict=True))
-        words = iowa.question_words(question, sentences)
+        spans = iowa.question_words(question, sentences)
         tags = self._snapshot.tags(sentences, self._pipeline)
-        fitting, proposals = iowa.focus_entities(question, sentences, tags, words), []
+        fitting, proposals = iowa.focus_entities(question, sentences, tags, spans), []
         for place, (sentence, entities) in enumerate(zip(sentences, fitting, strict=True)):
             held = idf.keys() & {term for term, _, _ in stem_spans(sentence.raw)}
             signs = {
@@ -97,7 +95,7 @@ class PublishedRun:
             }
             odds = CONFIDENCE["bias"] + sum(CONFIDENCE[name] * value for name, value in signs.items())
             entity = max(entities, key=entities.__getitem__, default=None)
-            proposal = iowa.proposal(sentence, entity, words[place], self._settings.cleanup)
+            proposal = iowa.proposal(sentence, entity, spans[place], self._settings.cleanup)
             stages = {name: float(own[place]) for name, own in scores.items()} | signs
             proposals.append(replace(proposal, confidence=float(sigmoid(np.array(odds))), stages=stages))
         return proposals
@@ -106,9 +104,11 @@ class PublishedRun:
         """The question in the same three fields as a sentence, without its stop words."""
         [tags], raw = self._snapshot.tag([question.text], self._pipeline), query_terms(question.text)
         pairs = (piece.rpartition("/") for piece in tags.tagged.split())
-        tagged = [tagged_term(word, tag) for word, _, tag in pairs]
-        entities = [term for entity in tags.entities for term in entity_terms(entity.type, entity.text)]
-        return {"raw": raw} | {
-            name: Counter(term for term in terms if term.partition("/")[2] in raw)
-            for name, terms in (("tagged", tagged), ("entities", entities))
+        named = (term for entity in tags.entities for term in entity_terms(entity.type, entity.text))
+        return {
+            "raw": raw,
+            "tagged": Counter(
+                tagged_term(word, tag) for word, _, tag in pairs if raw.keys() & stem(words(word))
+            ),
+            "entities": Counter(term for term in named if term.partition("/")[2] in raw),
         }
