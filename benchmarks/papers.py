@@ -40,48 +40,48 @@ GRIDS: dict[str, list[dict[str, float]]] = {
     ],
 }
 
+_patterns = cache(read_patterns)
+
 
 @cache
-def _tagged(data: Path) -> Collection:
-    """Tagging takes about seven minutes on two cores, which is nearly all of the time of the tables that need it."""
-    collection = Collection(scratch("trec9-qa-tagged"))
-    collection.index(data / "trec9-qa" / "docs", defer_tags=True)
+def _tagged(folder: Path) -> Collection:
+    """For trec9-qa this takes about seven minutes on two cores, which is most of the time of its tables."""
+    collection = Collection(scratch(f"{folder.name}-tagged"))
+    collection.index(folder / "docs", defer_tags=True)
     collection.tag()
     return collection
 
 
-def _answers(data: Path, confined: bool = True, **options: object) -> dict[str, Answers]:
+def _answers(folder: Path, confined: bool = True, **options: object) -> dict[str, Answers]:
     """By question. As in the paper, each is confined to the 50 documents that NIST gave for it."""
-    folder = data / "trec9-qa"
-    questions, lists = read_questions(folder / "questions.txt"), read_ranked_lists(folder / "docs")
-    within = [lists.get(question.id, []) for question in questions] if confined else None
-    found = _tagged(data).ask_many(
-        [question.text for question in questions], within, method="focus", **options
-    )
-    return {question.id: answers for question, answers in zip(questions, found, strict=True)}
+    questions = {question.id: question.text for question in read_questions(folder / "questions.txt")}
+    within = read_ranked_lists(folder / "docs") if confined else None
+    return _tagged(folder).ask_many(questions, within, method="focus", **options)
 
 
-def _mrr(data: Path, found: Mapping[str, Answers], limit: int = 250) -> float:
-    patterns = read_patterns(data / "trec9-qa" / "patterns.txt")
-    return score_qa(found, {id: patterns[id] for id in found if id in patterns}, limit=limit).mean["MRR"]
+def _mrr(folder: Path, found: Mapping[str, Answers], limit: int = 250) -> float:
+    patterns = _patterns(folder / "patterns.txt")
+    return score_qa(found, {id: patterns[id] for id in found}, limit=limit).mean["MRR"]
 
 
 def measure_fields(data: Path) -> Table:
     """The experiment that the Iowa paper built its sentence store for: UIQA001 by scheme and by the fields searched."""
     columns = [*([field] for field in FIELDS), ["raw", "tagged"], ["raw", "entities"], FIELDS]
+    folder = data / "trec9-qa"
     rows: Table = [("Scheme", *map(", ".join, columns))]
     for scheme in SCHEMES:
         settings = ({"preset": "UIQA001"} | {f: int(f in column) for f in FIELDS} for column in columns)
-        figures = (_mrr(data, _answers(data, weighting=scheme, settings=own)) for own in settings)
+        figures = (_mrr(folder, _answers(folder, weighting=scheme, settings=own)) for own in settings)
         rows.append((scheme, *(f"{figure:.3f}" for figure in figures)))
     return rows
 
 
 def measure_runs(data: Path) -> Table:
+    folder = data / "trec9-qa"
     rows: Table = [("MRR on trec9-qa", "NIST's top 50, 250 bytes", "50 bytes", "Whole pool, 250 bytes")]
     for preset in ("UIQA001", "UIQA002", "none"):
         figures = (
-            _mrr(data, _answers(data, confined, bytes=limit, settings={"preset": preset}), limit)
+            _mrr(folder, _answers(folder, confined, bytes=limit, settings={"preset": preset}), limit)
             for confined, limit in ((True, 250), (True, 50), (False, 250))
         )
         rows.append((f"preset={preset}", *(f"{figure:.3f}" for figure in figures)))
@@ -90,11 +90,14 @@ def measure_runs(data: Path) -> Table:
 
 def measure_confidence(data: Path) -> Table:
     """The weights for `CONFIDENCE` in trecqa/qa/uiqa.py, from whether each first answer is right."""
-    found = _answers(data, confined=False, k=1, explain=True, settings={"preset": "UIQA001"})
-    found = {id: own for id, own in found.items() if own.answers}
-    _, *names = CONFIDENCE
-    signs = [[(own.answers[0].explanation or {})[name] for name in names] for own in found.values()]
-    model = LogisticRegression(C=10).fit(signs, [_mrr(data, {id: own}) > 0 for id, own in found.items()])
+    (_, *names), signs, right = CONFIDENCE, [], []
+    for folder in (data / "trec9-qa", data / "squad-qa"):
+        found = _answers(folder, confined=False, k=1, explain=True, settings={"preset": "UIQA001"})
+        for id, own in found.items():
+            for answer in own.answers:
+                signs.append([(answer.explanation or {})[name] for name in names])
+                right.append(_mrr(folder, {id: own}) > 0)
+    model = LogisticRegression(C=10).fit(signs, right)
     return [tuple(CONFIDENCE), tuple(f"{weight:.2f}" for weight in [*model.intercept_, *model.coef_[0]])]
 
 

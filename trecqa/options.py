@@ -31,7 +31,7 @@ WEIGHTING = Option(
 )
 SEARCH_WEIGHTING = replace(WEIGHTING, help=f"Rank by words alone, with {WEIGHTING.help}")
 SECTION = Option("A heading or term, or part of one; `Chapter > Heading` if it repeats.", metavar="NAME")
-ASK_WEIGHTING = replace(WEIGHTING, help=f"{WEIGHTING.help}  [default: bm25; lnc.ltc with a preset]")
+ASK_WEIGHTING = replace(WEIGHTING, help=f"{WEIGHTING.help}  [default: bm25; bnn.btn with a preset]")
 PAGE = Option("A page or slide, counted from 1.", min=1, metavar="N")
 START = Option("An offset in the text, such as the `start` of an answer or a hit.", min=0, metavar="N")
 END = Option("The offset at which to stop.", min=0, metavar="N")

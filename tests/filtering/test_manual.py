@@ -57,7 +57,7 @@ def test_the_question_answering_runs():
         ["opened in 1931."],
     ]
     saved = read_settings("UIQA002.run")
-    assert (saved["weighting"], saved["settings"]["cleanup"]) == ("lnc.ltc", "hard")
+    assert (saved["weighting"], saved["settings"]["cleanup"]) == ("bnn.btn", "hard")
 
 
 def test_the_filtering_runs(world, capsys):

@@ -65,7 +65,7 @@ def test_the_raw_field_alone_ranks_as_sentences_does(examples):
 
 def test_the_scheme_is_smarts_unless_one_is_chosen(examples):
     found = examples.ask(QUESTION, method="focus", settings={"preset": "uiqa001"}, explain=True).answers
-    assert found == ask(examples, weighting="lnc.ltc") != ask(examples, weighting="bm25")
+    assert found == ask(examples, weighting="bnn.btn") != ask(examples, weighting="bm25")
 
 
 def test_tagging_is_finished_first_and_scores_do_not_depend_on_how_it_was_built(build, tmp_path):

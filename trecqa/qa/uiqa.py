@@ -22,12 +22,12 @@ from trecqa.text.tags import entity_terms, tagged_term
 from trecqa.text.terms import stem, stem_spans, words
 from trecqa.text.tokens import encode
 
-SCHEME = "lnc.ltc"  # unless another is chosen; the paper names none
+SCHEME = "bnn.btn"  # the paper names none; this is the best of four on TREC-9
 _ADDITIONS = ("candidates", "document", "clues", "pooling")
 _PUBLISHED = {"raw": 1, "tagged": 1, "entities": 1, **dict.fromkeys(_ADDITIONS, 0)}
 _CLEANUP = {"UIQA001": "light", "UIQA002": "hard"}
-# The paper has no confidence, and ours never reorders. `benchmarks/papers.py` fits these log odds on TREC-9.
-CONFIDENCE = {"bias": -3.0, "coverage": 2.0, "fit": 1.0}
+# The paper has no confidence, and ours never reorders. benchmarks/papers.py fits it on TREC-9 and SQuAD.
+CONFIDENCE = {"bias": -0.93, "coverage": 1.46, "fit": 0.23}
 
 
 def settings_of(values: Mapping[str, object]) -> FocusSettings:
