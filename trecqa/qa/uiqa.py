@@ -1,5 +1,6 @@
 """The Iowa paper's runs UIQA001 and UIQA002: SMART retrieval over three fields, and nothing that we added."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,7 +20,7 @@ from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.tags import entity_terms, tagged_term
-from trecqa.text.terms import stem, stem_spans, words
+from trecqa.text.terms import stem, words
 from trecqa.text.tokens import encode
 
 SCHEME = "bnn.btn"  # the paper names none; this is the best of four on TREC-9
@@ -27,7 +28,7 @@ _ADDITIONS = ("candidates", "document", "clues", "pooling")
 _PUBLISHED = {"raw": 1, "tagged": 1, "entities": 1, **dict.fromkeys(_ADDITIONS, 0)}
 _CLEANUP = {"UIQA001": "light", "UIQA002": "hard"}
 # The paper has no confidence, and ours never reorders. benchmarks/papers.py fits it on TREC-9 and SQuAD.
-CONFIDENCE = {"bias": -0.93, "coverage": 1.46, "fit": 0.23}
+CONFIDENCE = {"bias": -4.6, "coverage": 2.13, "fit": 0.33, "rarity": 2.47, "lead": 4.47}
 
 
 def settings_of(values: Mapping[str, object]) -> FocusSettings:
@@ -87,10 +88,13 @@ class PublishedRun:
         spans = iowa.question_words(question, sentences)
         tags = self._snapshot.tags(sentences, self._pipeline)
         fitting, proposals = iowa.focus_entities(question, sentences, tags, spans), []
+        leads = 1 - np.append(scores["final"][1:], 0) / scores["final"]  # over the next sentence
         for place, (sentence, entities) in enumerate(zip(sentences, fitting, strict=True)):
-            held = idf.keys() & {term for term, _, _ in stem_spans(sentence.raw)}
+            held = sum(idf[term] for term in sorted(idf.keys() & stem(words(sentence.raw))))
             signs = {
-                "coverage": sum(idf[term] for term in sorted(held)) / sum(idf.values()),
+                "coverage": held / sum(idf.values()),
+                "rarity": math.log1p(held / math.log(level.count + 1)),
+                "lead": float(leads[place]),
                 "fit": max(entities.values(), default=0),
             }
             odds = CONFIDENCE["bias"] + sum(CONFIDENCE[name] * value for name, value in signs.items())
