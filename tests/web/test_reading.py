@@ -49,6 +49,7 @@ def test_marks_stay_in_place_after_emoji_and_far_into_a_document(build, serve, p
     hit.locator("a.open").click()
     expect(page.locator("mark.cited")).to_have_text(sentence)
     expect(page.locator("mark.cited")).to_be_in_viewport()
+    expect(page.locator("mark.cited mark")).to_have_text(["otter", "drawn", "Voss"])
     whole = page.get_by_role("button", name="Show the whole document").last
     whole.scroll_into_view_if_needed()
     near = page.locator(".text p").last.element_handle()

@@ -42,7 +42,7 @@ def application(collection: Collection, token: Token) -> ASGIApp:
         for file in Path(__file__).with_name("static").iterdir()
         if file.suffix in _TYPES
     }
-    files |= {"": files["index.html"], "docs": files["docs.html"]}
+    files |= {"": files["index.html"], "docs": files["docs.html"], "favicon.ico": files["icon.svg"]}
 
     @app.get("/", include_in_schema=False)
     @app.get("/{name}", include_in_schema=False)

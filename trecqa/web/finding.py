@@ -1,6 +1,7 @@
 """The API's routes that find passages and documents. Each docstring is shown on the OpenAPI page."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fastapi import APIRouter, Response
 
@@ -24,6 +25,8 @@ from trecqa.web.parameters import (
     stored,
 )
 from trecqa.web.replies import reply
+
+_AT_ONCE = 200  # sentences that are marked: in a text without spaces, the time grows with the square
 
 router = APIRouter()
 
@@ -73,10 +76,12 @@ def show(collection: Served, given: InQuery[Show]) -> Response:
 @router.get("/marks", response_model=Marked)
 def marks(collection: Served, given: InQuery[Marks]) -> Response:
     """Give every place in a document that a search would mark."""
-    text, options = stored(collection, given.docno).text, SearchOptions(literal=given.literal, meaning=False)
+    document, options = stored(collection, given.docno), SearchOptions(literal=given.literal, meaning=False)
     with collection.snapshot() as snapshot:
-        engine = Engine(snapshot, snapshot.index.documents, collection.models, options)
-        return reply(Marked(engine.marker(given.q).mark(text).highlights))
+        marker = Engine(snapshot, snapshot.index.documents, collection.models, options).marker(given.q)
+    edges = [0, *(start for start, _ in document.bounds[_AT_ONCE::_AT_ONCE]), len(document.text)]
+    parts = ((at, marker.mark(document.text[at:until]).highlights) for at, until in pairwise(edges))
+    return reply(Marked([(at + start, at + end) for at, found in parts for start, end in found]))
 
 
 @router.get("/status", response_model=Status)

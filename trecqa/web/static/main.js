@@ -50,7 +50,7 @@ function awaited(content) {
 function returnTo({ link, scroll }) {
   const followed = [...main.querySelectorAll("a")].find((each) => each.href === link);
   const target = followed ?? main.querySelector("[data-focus]");
-  followed?.closest("details")?.setAttribute("open", "");
+  followed?.closest("details:has(.cards)")?.setAttribute("open", "");
   target?.focus({ preventScroll: true });
   main.querySelector(".outline [aria-current]")?.scrollIntoView({ block: "nearest" });
   if (scroll !== undefined) scrollTo(0, scroll);

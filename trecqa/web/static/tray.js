@@ -39,13 +39,14 @@ export function tray({ topic, load, drawn = () => {}, live = false }) {
   }
 
   // The card that is being read, and those above it, stay where they are: the next key must not land on another.
-  async function reload() {
+  // A live list is only the top of a ranking, so a card that it lacks is not taken for judged, unless one was.
+  async function reload(keepUnlisted = live) {
     const fresh = new Map((await afterJudging(load)).map((delivery) => [keyOf(delivery), delivery]));
     const place = [...list.children].findIndex((each) => each.contains(document.activeElement));
     const isSame = (old, now) => old.digest === now.digest && `${old.duplicates}` === `${now.duplicates}`;
     const kept = waiting.slice(0, place + 1).flatMap((old) => {
       const now = fresh.get(keyOf(old));
-      if (!now) return live && !judged.has(keyOf(old)) ? [old] : []; // a live list is only the top of a ranking
+      if (!now) return keepUnlisted && !judged.has(keyOf(old)) ? [old] : [];
       fresh.delete(keyOf(old));
       return [isSame(old, now) ? old : now];
     });
@@ -71,7 +72,7 @@ export function tray({ topic, load, drawn = () => {}, live = false }) {
       complain(error);
       if (error.cause !== 400) return restore(delivery);
       waiting = waiting.filter((other) => other !== delivery);
-      await reload().catch(() => draw());
+      await reload(false).catch(() => draw());
     }
   }
 
