@@ -75,10 +75,13 @@ def test_five_hundred_topics_fit_and_their_titles_stay_text(show, write):
 def test_the_projection_turns_and_shows_titles(show, records, stories):
     texts, qrels = stories
     with records({docno: (MARKUP, text) for docno, text in texts.items()}).snapshot() as snapshot:
-        page = show(classes_report(TrainingSet(snapshot, qrels)))
+        page = show(
+            classes_report(TrainingSet(snapshot, qrels | {"outdoors": qrels["birds"] | qrels["trains"]}))
+        )
+    assert page.locator("#projection .legendtext").all_text_contents()[:2] == ["outdoors (24)", "birds (12)"]
     plot, eye = page.locator("#projection .plot"), "plot => plot.layout.scene.camera.eye.x"
     page.select_option(".pick", label="bread")
-    assert plot.evaluate("plot => plot.data.map(trace => trace.x.length)") == [12, 24]
+    assert plot.evaluate("plot => plot.data.map(trace => trace.x.filter(Number.isFinite).length)") == [12, 24]
 
     # Points as large as the plot lie under the pointer wherever it is.
     plot.evaluate("plot => Plotly.restyle(plot, {'marker.size': 150, x: [[0]], y: [[0]], z: [[0]]})")

@@ -1,7 +1,7 @@
 // The backlog: the best of all the documents that a topic has no judgement of, ranked again after each one.
 
 import { get } from "./api.js";
-import { facts, h, put } from "./dom.js";
+import { facts, h, notice, put } from "./dom.js";
 import { listTopics } from "./judging.js";
 import { recallPlot } from "./plot.js";
 import { topicTabs } from "./tabs.js";
@@ -13,7 +13,7 @@ export const backlog = ({ topic }) => [topicTabs("backlog", topic), pile(topic)]
 
 async function pile(topic) {
   await listTopics();
-  const progress = h("div", { class: "topic" });
+  const [progress, stopping] = [h("div", { class: "topic progress" }), h("div", { class: "stop", "aria-live": "polite" })];
   const texts = new Map();
   async function inFull(delivery) {
     const { docno, digest } = delivery;
@@ -26,17 +26,18 @@ async function pile(topic) {
   async function load() {
     const found = await get("backlog", { topic });
     put(progress, standing(found), recallPlot(found));
+    put(stopping, found.stop && notice(found.advice));
     return Promise.all(found.deliveries.map(inFull));
   }
   const { list, message, undoButton, start } = tray({ topic, load, live: true });
   await start();
-  return [h("div", { class: "row" }, h("h1", { class: "wide" }, `Backlog of ${topic}`), undoButton), progress, message, list];
+  return [h("div", { class: "row" }, h("h1", { class: "wide" }, `Backlog of ${topic}`), undoButton), progress, stopping, message, list];
 }
 
 function standing({ read, found, unread, stop, advice }) {
   const [all, relevant, left] = [read, found, unread].map((count) => count.toLocaleString("en"));
   return h("div", {},
-    h("p", { class: stop ? "notice stop" : "advice" }, advice),
+    !stop && h("p", {}, advice),
     facts(`${all} read`, `${relevant} relevant`, `${left} unread`));
 }
 

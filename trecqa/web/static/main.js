@@ -55,7 +55,7 @@ function returnTo({ link, scroll }) {
   main.querySelector(".outline [aria-current]")?.scrollIntoView({ block: "nearest" });
   if (scroll !== undefined) scrollTo(0, scroll);
   else if (target?.closest("article")) target.scrollIntoView({ block: target.matches("mark") ? "center" : "start" });
-  target?.closest(".framed > li")?.scrollIntoView({ block: "nearest" }); // a key would judge it
+  if (target?.closest(".framed")) target.scrollIntoView({ block: "nearest" }); // a key would judge its card
 }
 
 function move(step) {
