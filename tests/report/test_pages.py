@@ -81,7 +81,7 @@ def test_the_projection_turns_and_shows_titles(show, records, stories):
     assert page.locator("#projection .legendtext").all_text_contents()[:2] == ["outdoors (24)", "birds (12)"]
     plot, eye = page.locator("#projection .plot"), "plot => plot.layout.scene.camera.eye.x"
     page.select_option(".pick", label="bread")
-    assert plot.evaluate("plot => plot.data.map(trace => trace.x.filter(Number.isFinite).length)") == [12, 24]
+    assert plot.evaluate("plot => plot.data.map(trace => trace.x.length)") == [12, 24]
 
     # Points as large as the plot lie under the pointer wherever it is.
     plot.evaluate("plot => Plotly.restyle(plot, {'marker.size': 150, x: [[0]], y: [[0]], z: [[0]]})")

@@ -13,7 +13,8 @@ for (const plot of document.querySelectorAll(".plot")) {
 // The points of one class in colour, among all the others in grey.
 function pickedOut(traces, chosen) {
   const part = (name, inside, marker) => {
-    const column = (key) => traces.flatMap((t) => t[key].filter((_, i) => t.customdata[i].includes(chosen) === inside));
+    const wanted = (t, i) => t.x[i] !== null && t.customdata[i].includes(chosen) === inside;
+    const column = (key) => traces.flatMap((t) => t[key].filter((_, i) => wanted(t, i)));
     const columns = Object.fromEntries(["x", "y", "z", "hovertext", "customdata"].map((key) => [key, column(key)]));
     return { ...traces[0], ...columns, name, marker, visible: true };
   };

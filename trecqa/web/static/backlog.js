@@ -31,14 +31,15 @@ async function pile(topic) {
   }
   const { list, message, undoButton, start } = tray({ topic, load, live: true });
   await start();
-  return [h("div", { class: "row" }, h("h1", { class: "wide" }, `Backlog of ${topic}`), undoButton), progress, stopping, message, list];
+  const heading = h("h1", { class: "wide" }, `Backlog of ${topic}`);
+  return [h("div", { class: "row" }, heading, undoButton), progress, stopping, message, list];
 }
 
-function standing({ read, found, unread, stop, advice }) {
+function standing({ read, found, unread, remaining, stop, advice }) {
   const [all, relevant, left] = [read, found, unread].map((count) => count.toLocaleString("en"));
   return h("div", {},
     !stop && h("p", {}, advice),
-    facts(`${all} read`, `${relevant} relevant`, `${left} unread`));
+    facts(`${all} read`, `${relevant} relevant`, `${left} unread`, stop && `about ${remaining} relevant left`));
 }
 
 // In code points, as the server gives highlights.

@@ -38,7 +38,8 @@ export function citation(cited, ...more) {
     h("span", { title: cited.source }, cited.source.split(/[/\\]/).findLast(Boolean)),
     cited.member,
     !cited.source.endsWith(cited.docno) && cited.docno,
-    cited.page ? `${SLIDES.test(cited.member || cited.source) ? "slide" : "page"} ${cited.page}` : cited.line && `line ${cited.line}`,
+    cited.page ? `${SLIDES.test(cited.member || cited.source) ? "slide" : "page"} ${cited.page}`
+      : cited.line && `line ${cited.line}`,
     cited.anchor && `#${cited.anchor}`,
     cited.date?.slice(0, 10),
     cited.changed && h("strong", {}, "changed on disk since it was indexed"),

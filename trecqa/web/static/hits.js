@@ -42,7 +42,8 @@ export async function hits(view, given) {
 
   const found = await get(view, { ...asked, k });
   add(found);
-  const words = found.suggestion && filtersOf(given).reduce((text, filter) => text.replace(filter, ""), found.suggestion).trim();
+  const words = found.suggestion && filtersOf(given)
+    .reduce((text, filter) => text.replace(filter, ""), found.suggestion).trim();
   const respelt = words && h("a", { href: address(view, { ...given, q: words, k: null }) }, words);
   const said = [...found.notes, !found.hits.length && "Nothing matches.", respelt && ["Did you mean ", respelt, "?"]];
   const table = aligned && found.concordance.length > 0 && concordance(list);

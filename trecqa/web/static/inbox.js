@@ -14,7 +14,9 @@ async function deliveries(topic) {
   const piles = topics.filter(({ name }) => !topic || name === topic)
     .map(({ name }, index) => [index > 0 && ", ", h("a", { href: address("backlog", { topic: name }) }, name)]);
   const empty = h("p", { class: "hints" }, "Documents that are indexed after a topic is added arrive here. ",
-    piles.length ? ["Those that were there before are in the backlog of ", piles, "."] : h("a", { href: "#topics" }, "Add a topic."));
+    piles.length
+      ? ["Those that were there before are in the backlog of ", piles, "."]
+      : h("a", { href: "#topics" }, "Add a topic."));
   const checkButton = keyed("c", "Check for new", check);
   const { list, message, undoButton, start, reload } = tray({
     topic,

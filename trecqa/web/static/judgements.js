@@ -22,17 +22,20 @@ async function pastJudgements(given) {
   const [list, heading] = [h("ol", { class: "cards judged" }), h("h1", { class: "wide" })];
   const message = h("div", { class: "message", "aria-live": "polite" });
   const undoButton = keyed("u", "Undo", () => apply(lastChange({ topic }), undo(lastChange({ topic }))));
-  const more = h("button", { onclick: () => readdress("judgements", { ...given, k: extend(list.children.length + PAGE) }) }, "More");
+  const onclick = () => readdress("judgements", { ...given, k: extend(list.children.length + PAGE) });
+  const more = h("button", { onclick }, "More");
 
   function row(judgement) {
     function decide(relevant) {
       const isFinal = relevant === null && !judgement.present;
-      if (relevant === judgement.relevant || (isFinal && !confirm("Only this topic has its text. Drop it for good?"))) return;
+      if (relevant === judgement.relevant) return;
+      if (isFinal && !confirm("Only this topic has its text. Drop it for good?")) return;
       apply(judgement, judge(judgement, judgement.relevant, relevant));
       press(element, (judgement.relevant = relevant));
     }
+    const title = judgement.present ? linkTo(judgement) : [titleOf(judgement), h("small", {}, " (not in the collection)")];
     const element = h("li", { class: "row" },
-      h("span", { class: "wide" }, judgement.present ? linkTo(judgement) : [titleOf(judgement), h("small", {}, " (not in the collection)")]),
+      h("span", { class: "wide" }, title),
       yesOrNo(decide, true, judgement.relevant),
       h("button", { onclick: () => decide(null) }, "Take back"));
     return element;
@@ -85,7 +88,8 @@ export async function judgeControls({ docno, digest, title }, from) {
   const [outcome, listed] = [h("div", { "aria-live": "polite" }), h("div", {})];
   const last = () => lastChange({ topic: choice.value, docno });
   const undoButton = keyed(keys && "u", "Undo", () => apply({ topic: choice.value, after: last().before }, undo(last())));
-  const controls = h("div", { class: "row" }, h("label", {}, "Relevant to ", choice), yesOrNo(decide, keys, null), undoButton);
+  const controls = h("div", { class: "row" },
+    h("label", {}, "Relevant to ", choice), yesOrNo(decide, keys, null), undoButton);
 
   const verdictNow = () => now.find(({ topic }) => topic === choice.value)?.relevant ?? null;
 
@@ -98,7 +102,8 @@ export async function judgeControls({ docno, digest, title }, from) {
   async function apply({ topic, after }, saving) {
     now = [...now.filter((each) => each.topic !== topic), ...(after === null ? [] : [{ topic, relevant: after }])];
     draw();
-    put(outcome, await saving.then(() => notice(after === null ? "Taken back." : `${verdict(after)} to ${topic}.`), problem));
+    const saved = () => notice(after === null ? "Taken back." : `${verdict(after)} to ${topic}.`);
+    put(outcome, await saving.then(saved, problem));
     now = await own().catch(() => now);
     draw();
   }

@@ -80,7 +80,8 @@ export async function afterJudging(ask) {
 export async function listTopics() {
   const { topics } = await afterJudging(() => get("topics"));
   const known = JSON.parse(sessionStorage.getItem("topics")) ?? [];
-  const stands = (topic) => topics.some(({ name, id }) => name === topic && known.every((old) => old.name !== name || old.id === id));
+  const stands = (topic) =>
+    topics.some(({ name, id }) => name === topic && known.every((old) => old.name !== name || old.id === id));
   undoable = undoable.filter(({ topic }) => stands(topic));
   sessionStorage.setItem("topics", JSON.stringify(topics.map(({ name, id }) => ({ name, id }))));
   store();

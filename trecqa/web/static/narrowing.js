@@ -61,7 +61,8 @@ function controls(given) {
   get("status").then((status) => {
     put(sources, status.sources.map((path) => h("option", { value: path })));
     for (const [name, choice] of rows) {
-      choice.append(...[...new Set(["title", ...status.fields])].filter((other) => other !== name).map((other) => h("option", {}, other)));
+      const others = [...new Set(["title", ...status.fields])].filter((other) => other !== name);
+      choice.append(...others.map((other) => h("option", {}, other)));
     }
   }, () => {}); // the query says what is wrong
   return h("div", { class: "fields" },

@@ -42,24 +42,29 @@ export function piecesOf({ text, title, blocks: stored }, marks) {
     return h("li", { class: bullet && "bullet", "data-level": Math.min(level, 4) }, flowing(start + bullet.length, end));
   }
 
-  return { title: heading, pieces: runsOf(blocks).map((run) => ({ start: run[0].start, end: run.at(-1).end, draw: drawing(run) })) };
+  const pieces = runsOf(blocks).map((run) => ({ start: run[0].start, end: run.at(-1).end, draw: drawing(run) }));
+  return { title: heading, pieces };
 }
 
 // A paragraph may be a whole text that has no markup, and any block may be endless.
 function divided(block, plain) {
   if (!["paragraph", "code"].includes(block.kind)) return [block];
-  const within = plain.slice(block.start, block.end);
   const parts = [];
-  for (let at = 0; at < within.length; ) {
-    const next = within.slice(at, at + MAX_PIECE);
-    const blank = block.kind === "paragraph" ? next.search(/\n\s*\n/) : -1;
-    const last = next.length < MAX_PIECE ? next.length : [next.lastIndexOf("\n"), next.lastIndexOf(" "), MAX_PIECE].find((end) => end > 0);
-    const kept = next.slice(0, blank > 0 ? blank : last);
-    const skipped = kept.match(/^\s*\n/)?.[0].length ?? 0;
-    if (kept.trim()) parts.push({ ...block, start: block.start + at + skipped, end: block.start + at + kept.trimEnd().length });
-    at += kept.length + (within.slice(at + kept.length, at + kept.length + MAX_PIECE).match(/^\s*\n/)?.[0].length ?? 0);
+  for (let start = block.start; start < block.end; ) {
+    const next = plain.slice(start, Math.min(start + MAX_PIECE, block.end));
+    const emptyLines = next.match(/^\s*\n/)?.[0].length;
+    const length = emptyLines ?? lengthOfPart(next, block.kind);
+    const kept = next.slice(0, length).trimEnd();
+    if (kept) parts.push({ ...block, start, end: start + kept.length });
+    start += length;
   }
   return parts;
+}
+
+function lengthOfPart(text, kind) {
+  const blank = kind === "paragraph" ? text.search(/\n\s*\n/) : -1;
+  const cuts = text.length < MAX_PIECE ? [] : [text.lastIndexOf("\n"), text.lastIndexOf(" ")];
+  return [blank, ...cuts, text.length].find((end) => end > 0);
 }
 
 // Neighbouring items make a list, and rows a table.

@@ -37,7 +37,8 @@ export function recallPlot({ read, found, found_at: foundAt }) {
     svg("line", { x1: LEFT, x2: LEFT + WIDTH, y1: y(count), y2: y(count) }),
     svg("text", { x: LEFT - 5, y: y(count) + 3, "text-anchor": "end" }, count.toLocaleString("en")),
   ];
-  const tick = (count, anchor) => svg("text", { x: x(count), y: y(0) + 14, "text-anchor": anchor }, count.toLocaleString("en"));
+  const tick = (count, anchor) =>
+    svg("text", { x: x(count), y: y(0) + 14, "text-anchor": anchor }, count.toLocaleString("en"));
   const corners = [[0, 0], ...foundAt.flatMap((at, before) => [[at, before], [at, before + 1]]), [read, found]];
   const label = `${found} relevant found in ${counted(read, "document")} read`;
   return h("figure", { class: "recall" },

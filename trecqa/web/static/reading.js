@@ -31,7 +31,8 @@ async function article(given) {
     h("h1", {}, title ?? titleOf(found)),
     citation({ ...found, line: null, page: null, anchor: null }, moreLike(found), follow),
     fieldsOf(found),
-    h("div", { class: "tools" }, outline(found, given, middle), h("div", {}, h("button", { onclick }, "Open the original")), outcome),
+    h("div", { class: "tools" },
+      outline(found, given, middle), h("div", {}, h("button", { onclick }, "Open the original")), outcome),
     isStale && notice("This document has changed since the link to it was made, so the passage is not marked."),
     body(pieces, middle),
     await judgeControls(found, topic).catch(problem),
@@ -46,7 +47,8 @@ async function article(given) {
 function placeOf(answer, passage, offset) {
   const pattern = answer?.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+");
   const match = pattern && (passage.match(`(?<!\\w)${pattern}(?!\\w)`) ?? passage.match(pattern));
-  return match && [match.index, match.index + match[0].length].map((end) => offset + Array.from(passage.slice(0, end)).length);
+  return match && [match.index, match.index + match[0].length]
+    .map((end) => offset + Array.from(passage.slice(0, end)).length);
 }
 
 // The rest is added around what is drawn, which stays where it is on the screen.
@@ -69,9 +71,10 @@ function body(pieces, middle) {
   return h("div", { class: "text" }, above, drawn((piece) => !isBefore(piece) && !isAfter(piece)), below);
 }
 
-// The citation has the file's own three.
+// Not the name, folder and type of its file, which stand elsewhere.
 function fieldsOf({ fields, source, member }) {
-  const isOfFile = (name, value) => ["name", "folder", "type"].includes(name) && `${source}/${member}`.toLowerCase().includes(value.toLowerCase());
+  const isOfFile = (name, value) => ["name", "folder", "type"].includes(name) &&
+    `${source}/${member}`.toLowerCase().includes(value.toLowerCase());
   const rows = Object.entries(fields).filter(([name, value]) => !isOfFile(name, value)).map(([name, value]) => {
     const href = name === "doi" ? `https://doi.org/${encodeURIComponent(value)}` : /^https?:\/\/\S+$/i.test(value) && value;
     return [h("dt", {}, name), h("dd", {}, href ? h("a", { href, target: "_blank", rel: "noreferrer" }, value) : value)];
@@ -82,19 +85,22 @@ function fieldsOf({ fields, source, member }) {
 function outline({ outline: all }, given, middle) {
   const headings = all.filter(({ kind }) => kind === "heading");
   let entries = headings.length > 1 ? headings : all; // a page of defined terms has little else
-  for (let depth = 5; entries.length > MAX_OUTLINE && depth > 0; depth--) entries = entries.filter(({ section }) => section.length <= depth);
+  for (let depth = 5; entries.length > MAX_OUTLINE && depth > 0; depth--)
+    entries = entries.filter(({ section }) => section.length <= depth);
   const here = entries.findLast(({ start }) => start <= middle)?.start;
   const entry = ({ name, section, start }) => h("li", { "data-level": Math.min(section.length - 1, 4) },
     h("a", { href: address("show", { ...given, at: start }), "aria-current": start === here && "location" }, name));
   return entries.length > 1 && h("details", { class: "outline", open: matchMedia("(min-width: 82rem)").matches },
-    h("summary", {}, "Outline"), h("nav", { "aria-label": "Outline" }, h("ol", {}, entries.slice(0, MAX_OUTLINE).map(entry))));
+    h("summary", {}, "Outline"),
+    h("nav", { "aria-label": "Outline" }, h("ol", {}, entries.slice(0, MAX_OUTLINE).map(entry))));
 }
 
 async function openOriginal({ docno, member }, page) {
   const { url, name, kind } = await get("original", { docno });
   if (kind === "file") {
     save(url, name);
-    return notice(`${name} is among your downloads.`, /\.pdf$/i.test(name) && " It is not shown here, as it may hold scripts.");
+    const why = /\.pdf$/i.test(name) && " It is not shown here, as it may hold scripts.";
+    return notice(`${name} is among your downloads.`, why);
   }
   const isItself = !member || member.endsWith(name); // not the PDF that it is attached to
   const href = kind === "pdf" && page && isItself ? `${url}#page=${page}` : url;

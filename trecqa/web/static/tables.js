@@ -8,7 +8,8 @@ export function table(header, rows, plain, draw) {
   const labels = names.map(({ start, end }) => plain.slice(start, end).replace(/[: ]+$/, ""));
   let grid = rows.map((row) => (header ? labelled(row, labels, plain) : parted(row, plain)));
   // Without names, nothing tells a semicolon between cells from one within a cell, unless all rows agree.
-  if (!header && grid.some((cells) => cells.length !== grid[0].length)) grid = rows.map((row) => [{ ...row, first: 0, last: 0 }]);
+  if (!header && grid.some((cells) => cells.length !== grid[0].length))
+    grid = rows.map((row) => [{ ...row, first: 0, last: 0 }]);
   const corner = grid.some(([cell]) => cell.first < 0 && cell.last < 0); // a first column with no name
   const left = corner ? -1 : 0;
 
@@ -24,7 +25,8 @@ export function table(header, rows, plain, draw) {
     return h("tr", {}, parts, blanks(names.length));
   }
 
-  const top = h("tr", {}, corner && h("td", {}), names.map(({ start, end }) => h("th", { scope: "col" }, draw(start, end))));
+  const top = h("tr", {}, corner && h("td", {}),
+    names.map(({ start, end }) => h("th", { scope: "col" }, draw(start, end))));
   return h("div", { class: "table", tabindex: 0 }, h("table", {}, header && h("thead", {}, top), h("tbody", {}, grid.map(line))));
 }
 

@@ -16,6 +16,8 @@ export function topicTabs(view, topic) {
   const button = (format) =>
     h("button", { onclick: async () => put(outcome, await download(format).catch(problem)) }, `Export ${format.toUpperCase()}`);
   const tabs = Object.entries(TABS)
-    .map(([name, label]) => h("a", { href: address(name, { topic }), "aria-current": name === view && "page" }, label));
-  return [h("div", { class: "row tabs" }, h("nav", { class: "wide", "aria-label": "This topic" }, tabs), ["csv", "ris"].map(button)), outcome];
+    .map(([name, label]) =>
+      h("a", { href: address(name, { topic }), "aria-current": name === view && "page" }, label));
+  const nav = h("nav", { class: "wide", "aria-label": "This topic" }, tabs);
+  return [h("div", { class: "row tabs" }, nav, ["csv", "ris"].map(button)), outcome];
 }

@@ -14,7 +14,7 @@ export function topics({ example }) {
   const outcome = h("div", {});
   const refresh = async () => {
     const topics = await listTopics();
-    const lead = "A topic ranks the documents that are there already, and delivers new ones to the inbox. Each yes or no teaches it.";
+    const lead = "A topic ranks the documents that are there already, and delivers new ones to the inbox.";
     const cards = h("ol", { class: "cards framed" }, topics.map((topic) => card(topic, remove)));
     return put(listing, topics.length ? cards : h("p", { class: "hints" }, lead));
   };

@@ -17,7 +17,8 @@ export function tray({ topic, load, drawn = () => {}, live = false }) {
   let waiting = [];
 
   const card = (delivery) => h("li", {},
-    h("h2", {}, opener(delivery, titleOf(delivery), { q: delivery.terms.join(" ") }), !topic && h("small", {}, delivery.topic)),
+    h("h2", {}, opener(delivery, titleOf(delivery), { q: delivery.terms.join(" ") }),
+      !topic && h("small", {}, delivery.topic)),
     h("p", { class: "passage" }, marked(delivery.snippet, delivery.highlights)),
     citation(delivery, delivery.fields.author?.replace(/; .*/, " and others"), delivery.fields.journal),
     delivery.folded.map((folded) => facts(
@@ -125,5 +126,6 @@ export function tray({ topic, load, drawn = () => {}, live = false }) {
 
 function reason({ topic, terms, reason, nearest, nearest_title: title, nearest_present: isPresent }) {
   if (!(nearest && isPresent)) return `It ${reason}.`;
-  return ["It ", terms.length > 0 && `mentions ${terms.join(", ")}, and `, "is like ", linkTo({ docno: nearest, title: title?.replace(/\.$/, ""), topic }), "."];
+  const example = linkTo({ docno: nearest, title: title?.replace(/\.$/, ""), topic });
+  return ["It ", terms.length > 0 && `mentions ${terms.join(", ")}, and `, "is like ", example, "."];
 }
