@@ -119,11 +119,7 @@ class Collection:
 
         if columns:
             check_fields(columns)
-        given = {
-            "include": include,
-            "exclude": exclude,
-            "columns": columns,
-        }
+        given = {"include": include, "exclude": exclude, "columns": columns}
         changes = {name: value for name, value in given.items() if value is not None}
         result = indexing.index(self.store, [absolute(path) for path in paths], changes)
 
@@ -364,22 +360,19 @@ class Collection:
         text: str | None = None,
     ) -> "Results[Hit]":
         """The documents nearest to another, to a file or to a text, scored from 0 to 1."""
+        from trecqa.search import similarity
         from trecqa.search.results import Results
-        from trecqa.search.similarity import similar
 
         if [docno, file, text].count(None) != 2:
             raise InputError("similar() takes one of a docno, a file and a text")
         with self.snapshot() as snapshot:
-            title, number = "", None
             if docno is not None:
-                [document] = snapshot.documents([number := snapshot.resolve(os.fspath(docno))])
-                text, title = document.text, document.title
+                hits = similarity.to_document(snapshot, os.fspath(docno), k)
             elif file is not None:
-                from trecqa.readers.single import read_one
-
-                read = read_one(Path(file))
-                text, title = read.text, read.title
-            return Results(str(docno or file or "-"), similar(snapshot, text or "", title, k, number))
+                hits = similarity.to_file(snapshot, Path(file), k)
+            else:
+                hits = similarity.to_text(snapshot, text or "", "", k)
+        return Results(str(docno or file or "-"), hits)
 
     @checked
     def export(self, results: "Results[Any]", path: PathLike) -> int:

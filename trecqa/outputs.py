@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from trecqa.errors import CollectionError, InputError
-from trecqa.store.paths import DATABASE, is_collection_file
+from trecqa.store.paths import DATABASE, is_collection_file, is_url
 
 Identity = tuple[int, int] | str  # a file's device and inode or, while it does not exist, its real path
 
@@ -82,13 +82,13 @@ class Guard:
         """Each source is looked at, since it may be a link to the output."""
         found: dict[Identity, str] = {}
         for folder in dict.fromkeys(_real(path) for path in self._inputs if os.path.isfile(path / DATABASE)):
+            from trecqa.store import sources
             from trecqa.store.database import Store
-            from trecqa.store.indexed import indexed_paths
 
             # A collection that cannot be opened is the command's to report.
             with suppress(CollectionError), closing(Store(folder)) as store, store.reading() as db:
                 what = f"a file that the collection {folder} has indexed"
-                found |= dict.fromkeys(map(_identity, indexed_paths(db)), what)
+                found |= {_identity(path): what for path in sources.paths(db).values() if not is_url(path)}
         return found
 
 

@@ -20,7 +20,7 @@ from trecqa.store import documents, sources, tagged
 from trecqa.store.database import Store
 from trecqa.store.documents import Sentence, StoredDocument
 from trecqa.store.meta import setting
-from trecqa.store.paths import Globs, absolute, anchored, several
+from trecqa.store.paths import Globs, absolute, anchored
 from trecqa.text.tags import Tags
 from trecqa.text.terms import stem, words
 
@@ -129,7 +129,7 @@ class Snapshot:
         with self._turn:
             chosen = [id for id, path in sources.paths(self.db).items() if matcher.match(path)]
             if not chosen:
-                raise InputError(f"no source in {self.folder} matches {' or '.join(several(globs))}")
+                raise InputError(f"no source in {self.folder} matches {' or '.join(globs)}")
             return self.mask(self._numbers(sources.held_by(self.db, chosen)))
 
     def files(self) -> Files:

@@ -22,7 +22,7 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, first_few, note, quoted, say, say_json, say_paths, styled
+from trecqa.cli.output import cited, counted, note, note_lacking, quoted, say, say_json, say_paths, styled
 from trecqa.files import decode
 from trecqa.options import AskOptions
 from trecqa.viewing.citations import trail
@@ -111,9 +111,7 @@ def run_qa(
                 tag=tag,
             )
         )
-    if result.missing:
-        shown = first_few(result.missing, 5)
-        note(f"The collection lacks {counted(len(result.missing), 'listed document')}: {shown}")
+    note_lacking(result.missing)
     for question, problem in result.skipped.items():
         note(f"Question {question} has no answers: {problem}")
     if json:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from trecqa.cli.output import cited, counted, marked, note, quoted, say, say_paths, styled
+from trecqa.text.spacing import squeeze
 from trecqa.viewing.citations import trail
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def _show_hit(rank: int, hit: Any) -> None:
         say("    ", marked(hit.raw, hit.highlights))
     else:
         say(quoted(hit.excerpt, "    "))
-        if by := " ".join((hit.fields.get("author") or hit.fields.get("sender", "")).split()):
+        if by := squeeze(hit.fields.get("author") or hit.fields.get("sender", "")):
             say("    ", styled(f"by {by[:_BYLINE]}{'…' * (len(by) > _BYLINE)}", dim=True))
     if getattr(hit, "tagged", None):
         say("    tagged:   ", hit.tagged)

@@ -10,7 +10,7 @@ import typer
 
 from trecqa.progress import Advance
 from trecqa.records import to_json
-from trecqa.text.spacing import printable
+from trecqa.text.spacing import printable, squeeze
 from trecqa.viewing.citations import CHANGED, address, fragment, place
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def styled(text: str, **style: Any) -> Styled:
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Styled:
     """The text on one line, with the given stretches highlighted."""
-    return Styled(" ".join(_highlighted(text, spans).split()))
+    return Styled(squeeze(_highlighted(text, spans)))
 
 
 def quoted(excerpt: "Excerpt", indent: str) -> Styled:
@@ -99,6 +99,12 @@ def say_paths(paths: Iterable[str]) -> None:
 
 def note(text: str) -> None:
     typer.echo(safe(text), err=True)
+
+
+def note_lacking(docnos: Sequence[str]) -> None:
+    """Of the documents in the lists of `--within`."""
+    if docnos:
+        note(f"The collection lacks {counted(len(docnos), 'listed document')}: {first_few(docnos, 5)}")
 
 
 def say_json(value: object) -> None:

@@ -17,7 +17,7 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import counted, first_few, note, say, say_json
+from trecqa.cli.output import counted, first_few, note, note_lacking, say, say_json
 from trecqa.options import RankOptions
 
 
@@ -63,11 +63,10 @@ def run_search(
     inputs = {"index": collection.path, "topics": topics, "fields": fields, "within": within, "depth": depth}
     chosen = {"scheme": options.scheme, "settings": settings_of(options, [*(lists or {}).values()])}
     write_settings(output, vars(options) | inputs | chosen | {"tag": tag, "models": collection.models})
-    if missing:
-        note(f"The collection lacks {counted(len(missing), 'listed document')}: {first_few(missing, 5)}")
+    note_lacking(missing)
     if empty := [topic for topic, ranking in rankings.items() if not ranking]:
         cause = f"{within} lists no document of the collection for" if within else "Nothing matched"
-        note(f"{cause} {counted(len(empty), 'topic')}: {', '.join(empty[:20])}")
+        note(f"{cause} {counted(len(empty), 'topic')}: {first_few(empty, 20)}")
     if json:
         say_json({"run": str(output), "topics": len(texts), "unmatched": empty, "missing": missing})
     else:

@@ -171,6 +171,9 @@ class Level(Units):
     def documents_of(self, units: np.ndarray) -> np.ndarray:
         return units if self.name == "documents" else self.index.document_of(units)
 
+    def units_of(self, spans: np.ndarray) -> np.ndarray:
+        return self.index.document_of(spans) if self.name == "documents" else spans
+
     def of_documents(self, values: np.ndarray) -> np.ndarray:
         """For each unit, the value of its document."""
         return values if self.name == "documents" else np.repeat(values, np.diff(self.index.first_spans))
@@ -187,7 +190,7 @@ class Level(Units):
 
     def holding(self, terms: Sequence[str]) -> np.ndarray:
         """By unit: whether it is live, and has any of these stems."""
-        return np.bincount(self.postings(terms).units, minlength=self.size) > 0
+        return self.mask(self.postings(terms).units)
 
     def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
         """Those of units that are not live too."""

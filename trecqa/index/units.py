@@ -76,6 +76,12 @@ class Units(ABC):
     def count(self) -> int:
         return int(np.count_nonzero(self.live))
 
+    def mask(self, units: np.ndarray) -> np.ndarray:
+        """By unit: whether it is live, and one of these."""
+        mask = np.zeros(self.size, bool)
+        mask[units] = True
+        return mask & self.live
+
     def mean(self, by_unit: np.ndarray) -> float:
         return float(by_unit.sum(where=self.live)) / self.count if self.count else 0.0
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from trecqa.store import roots, sources
-from trecqa.store.paths import Globs, anchored, several
+from trecqa.store.paths import Globs, anchored
 from trecqa.store.roots import RootOptions
 
 
@@ -17,7 +17,7 @@ def follow(db: Database, paths: Sequence[str], changes: Mapping[str, Any]) -> di
         name: anchored(value) if name != "columns" else value for name, value in changes.items()
     }
     # Exclusions add up, until an empty one, or none, clears them.
-    adds = "exclude" in changes and bool(given["exclude"]) and all(several(changes["exclude"]))
+    adds = "exclude" in changes and bool(given["exclude"]) and all(changes["exclude"])
     chosen: dict[str, RootOptions] = {}
     for path in paths or (list(roots.load(db)) if changes else []):
         known, excluded = roots.load(db, path), Globs(given.get("exclude", ()), path)

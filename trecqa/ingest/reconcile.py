@@ -8,11 +8,11 @@ from itertools import count
 from sqlite_utils import Database
 
 from trecqa.ingest.parsing import escape
-from trecqa.readers.document import one_line
 from trecqa.store import documents, records, rereading, sources
 from trecqa.store.paths import is_url
 from trecqa.store.records import Record
 from trecqa.store.sources import Stamp
+from trecqa.text.spacing import squeeze
 
 # Two exports of one reference or message spell these in their own ways. Any other field tells two records apart.
 _DESCRIPTIVE = {"author", "journal", "doi", "keywords", "mesh", "sender", "recipient", "source", "link"}
@@ -105,7 +105,7 @@ class Reconciler:
 
 def is_in(member: str, members: Collection[str]) -> bool:
     """Whether it is one of these members of an archive, or attached to one."""
-    return any(f"{one_line(member)}/".startswith(f"{other}/") for other in members)
+    return any(f"{squeeze(member)}/".startswith(f"{other}/") for other in members)
 
 
 def _docnos(path: str, record: Record) -> Iterator[str]:

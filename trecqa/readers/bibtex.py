@@ -9,10 +9,11 @@ from dataclasses import replace
 
 from trecqa.errors import InputError
 from trecqa.readers.dates import published
-from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.document import Document, paragraphs
 from trecqa.readers.fields import bare_doi, keyword_list, named
 from trecqa.readers.references import untagged
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 _ON_ITS_LINE = re.compile(r"^[ \t\ufeff]*+@\w++[ \t]*+[{(]", re.MULTILINE)
 _ENTRY = re.compile(r"%[^\n]*+|@(\w++)\s*+[{(]")
@@ -117,7 +118,7 @@ def _document(key: str, values: dict[str, str], line: int) -> Document:
         line=line,
         fields=named(
             author=(
-                _plain(each) for each in _AND.split(one_line(first("author", "editor"))) if each != "others"
+                _plain(each) for each in _AND.split(squeeze(first("author", "editor"))) if each != "others"
             ),
             journal=_plain(first("journal", "journaltitle", "booktitle")),
             doi=doi,
@@ -130,9 +131,9 @@ def _plain(value: str) -> str:
     """Exports often leave `%`, `&`, `_` and the dollar unescaped, though TeX would take them for markup."""
     value = untagged(value)
     if "\\" not in value and not _MATHS.search(value):
-        return one_line(_TIE.sub(" ", re.sub("[{}]", "", value)).replace("---", "—").replace("--", "–"))
+        return squeeze(_TIE.sub(" ", re.sub("[{}]", "", value)).replace("---", "—").replace("--", "–"))
     from trecqa.readers.texts.latex import latex_text
 
-    return one_line(
+    return squeeze(
         latex_text(_BARE_SIGN.sub(lambda sign: sign[0] if len(sign[0]) > 1 else f"\\{sign[0]}", value))
     )

@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, time
 from functools import lru_cache
 
+from trecqa.text.spacing import squeeze
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*"
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
@@ -42,7 +44,7 @@ def printed_day(text: str) -> str | None:
 
 def published(year: str, date: str) -> str | None:
     """Exports give the year in one place and the day, with or without its year, in another."""
-    year, date = (" ".join(each[:60].split()) for each in (year, date))
+    year, date = squeeze(year[:60]), squeeze(date[:60])
     if not (number := _YEAR.search(year)):
         return printed_day(date)
     if number[0] in date:

@@ -92,10 +92,5 @@ def _moved_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
             yield block._replace(start=start + indent, end=start + len(kept), anchor=_kept(block.anchor))
 
 
-def one_line(text: str) -> str:
-    # No white space but the space is printable, and most texts need no splitting.
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
-
-
 def paragraphs(parts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, map(str.strip, parts)))

@@ -18,11 +18,12 @@ import feedparser
 from trecqa.errors import InputError
 from trecqa.files import decode
 from trecqa.readers.dates import iso
-from trecqa.readers.document import Document, one_line, storable
+from trecqa.readers.document import Document, storable
 from trecqa.readers.fields import named
 from trecqa.readers.markup import check_entities
 from trecqa.readers.source import Source, explained
 from trecqa.readers.webpages import fragment_prose
+from trecqa.text.spacing import squeeze
 
 _DECLARATION = re.compile(r"""\s*+<\?xml(?:[^>]{0,99}?encoding\s*=\s*["']([\w.:-]+))?[^>]{0,99}>""")
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?[\w.-]{1,40};)", re.DOTALL)
@@ -84,7 +85,7 @@ def _item(entry: Any, id: str, source: str, base: str) -> Document:
     moment = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
     return replace(
         max(bodies, key=lambda body: len(body.text)),
-        title=one_line(_prose(entry.get("title_detail")).text),
+        title=squeeze(_prose(entry.get("title_detail")).text),
         id=id,
         date=iso(datetime.fromtimestamp(timegm(moment), UTC)) if moment else None,
         fields=named(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from trecqa.readers.document import one_line
+from trecqa.text.spacing import squeeze
 
 _DOI = re.compile(r"(?<![\w.])10\.\d{1,9}+(?>(?:\.\d{1,9}){0,3})/\S+")
 
@@ -17,7 +17,7 @@ def named(**values: str | Iterable[str]) -> dict[str, str]:
 
 def listed(values: Iterable[str]) -> str:
     parts = (part for value in values for part in value.split(";"))
-    return "; ".join(dict.fromkeys(filter(None, map(one_line, parts))))
+    return "; ".join(dict.fromkeys(filter(None, map(squeeze, parts))))
 
 
 def keyword_list(text: str) -> list[str]:

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from trecqa.errors import InputError
 from trecqa.readers.dates import parse_date, possible_orders, published
-from trecqa.readers.document import Columns, Document, one_line, paragraphs
+from trecqa.readers.document import Columns, Document, paragraphs
 from trecqa.readers.fields import bare_doi, listed
+from trecqa.text.spacing import squeeze
 
 # In order of preference. `subject` and `topic` are often labels, so neither is a title.
 _USUAL = {
@@ -90,7 +91,7 @@ class Layout:
         for at, name in self.fields:
             if at != text_at:
                 _add_field(fields, name, cells[at])
-        title = "" if self.title is None else one_line(as_text(cells[self.title]))
+        title = "" if self.title is None else squeeze(as_text(cells[self.title]))
         return Document(text, title, id, date=date or None, line=line, fields=fields)
 
 
@@ -123,7 +124,7 @@ def _add_field(fields: dict[str, str], name: str, value: object) -> None:
         if len(value) > _MAX_NUMBERS and all(isinstance(each, int | float) for each in value):
             return
         value = "; ".join(filter(None, (as_text(each).replace("\n\n", ", ") for each in value)))
-    if not (text := one_line(as_text(value))):
+    if not (text := squeeze(as_text(value))):
         return
     if name == "doi":
         text = bare_doi(text) or text
@@ -136,7 +137,7 @@ def _add_field(fields: dict[str, str], name: str, value: object) -> None:
 @lru_cache(1024)
 def _field_name(column: str) -> str:
     role = ROLES.get(plain_name(column))
-    return role if role in ("author", "journal", "doi", "keywords") else one_line(column).lower()
+    return role if role in ("author", "journal", "doi", "keywords") else squeeze(column).lower()
 
 
 @lru_cache(4096)
@@ -209,7 +210,7 @@ def find_layout(header: tuple[str, ...], columns: Columns) -> Layout:
     # Of several columns of authors or of journals, only the preferred one is renamed.
     others = {at for role in ("author", "journal", "doi") for at in find(role)[1:]}
     fields = [
-        (at, one_line(name).lower() if at in others else _field_name(name))
+        (at, squeeze(name).lower() if at in others else _field_name(name))
         for at, name in enumerate(names)
         if name.strip() and at not in taken and [at] != texts
     ]
@@ -237,7 +238,7 @@ def missing(
     whole = columns.text and find_column(names, [columns.text]) is not None
     texts = [] if whole else [name.strip() for name in (columns.text or "").split(",")]
     named = (*texts, columns.id, columns.title, _date(columns)[0])
-    seen = one_line(", ".join(filter(None, header)))[:300] or "none"
+    seen = squeeze(", ".join(filter(None, header)))[:300] or "none"
     if absent := [name for name in named if name and find_column(names, [name]) is None]:
         return f"wanted a {noun} named {absent[0]}, but saw {seen}"
     if layout.texts or layout.more_texts or layout.of_references:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from trecqa.readers.document import one_line
 from trecqa.readers.prose import is_admonition
+from trecqa.text.spacing import squeeze
 
 MAX_HEADING = 300  # characters; more is a paragraph in a heading's type, or a tag that was never closed
 MAX_DEPTH = 60  # elements; only tags that were never closed nest deeper
@@ -59,7 +59,7 @@ def ends_term(br: LexborNode, text: str) -> bool:
         return False
     if all(node.tag in _TERM_STYLES or not _text(node).strip(", ") for node in _siblings(br, "prev")):
         return True
-    below = one_line("".join(map(_text, takewhile(lambda node: node.tag != "br", _siblings(br, "next")))))
+    below = squeeze("".join(map(_text, takewhile(lambda node: node.tag != "br", _siblings(br, "next")))))
     is_sentence = below[:1].isupper() and below.endswith(".") and len(below) > len(text) + 10
     return is_sentence and text.count(" ") < _MAX_PLAIN_TERM and text[-1] != ":"
 
@@ -69,7 +69,7 @@ def is_table_title(text: str, table: LexborNode) -> bool:
     if len(text) > MAX_HEADING:
         return False
     before = sibling(table, "prev") or (table.parent and sibling(table.parent, "prev"))
-    if before and one_line(before.text()) == text:
+    if before and squeeze(before.text()) == text:
         named = before.tag == "figcaption" or {"title", "caption"}.intersection(classes(before))
         if named or is_bold(before):
             return True

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from trecqa.errors import InputError
 from trecqa.files import text_blocks
-from trecqa.readers.document import one_line
 from trecqa.readers.equations import equation
 from trecqa.readers.prose import lowered, raised
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 MAX_ENTITY = 100  # characters
 _ENTITY_VALUE = re.compile(r"""<!ENTITY\s+(?:%\s+)?[^\s"']+\s+(?:"([^"]*)|'([^']*))""")
@@ -46,7 +46,7 @@ def elements(source: Source, *tags: str) -> Iterator[Element]:
 
 
 def words(element: Element | None) -> str:
-    return "" if element is None else one_line(_text(element))
+    return "" if element is None else squeeze(_text(element))
 
 
 def _text(element: Element) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from trecqa.readers.dates import parse_date
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document
 from trecqa.readers.fields import bare_doi, keyword_list, named
+from trecqa.text.spacing import squeeze
 
 _SYNONYMS = {"authors": "author", "keyword": "keywords"}
 
@@ -16,7 +17,7 @@ def described(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
     for name, value in pairs:
         name = _SYNONYMS.get(name.lower(), name.lower())
         parts = keyword_list(value) if name == "keywords" else [bare_doi(value) if name == "doi" else value]
-        values.setdefault(name, []).extend(map(one_line, parts))
+        values.setdefault(name, []).extend(map(squeeze, parts))
     title = next(filter(None, values.pop("title", ())), document.title)
     date = next(filter(None, map(parse_date, values.pop("date", ()))), None)
     return replace(document, title=title, date=date, fields=named(**values), whole_file=True)

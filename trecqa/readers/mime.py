@@ -15,7 +15,7 @@ from mimetypes import guess_extension
 
 from trecqa.files import decode
 from trecqa.readers.dates import iso, parse_date
-from trecqa.readers.document import one_line
+from trecqa.text.spacing import squeeze
 
 _ENCODED_WORD = r"=\?[^?\s]++\?[bq]\?[^?]*+\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?>(?: ?{_ENCODED_WORD})*)", re.IGNORECASE)
@@ -27,7 +27,7 @@ class _Unfolding(Compat32):
     """The newer policy is slower, and raises on some of the malformed headers that old mail is full of."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return one_line(value if value.isascii() else decode(value.encode(errors="surrogateescape")))
+        return squeeze(value if value.isascii() else decode(value.encode(errors="surrogateescape")))
 
 
 def parse(data: bytes) -> Message:
@@ -104,4 +104,4 @@ def _decoded(value: str) -> str:
             for word, charset in parts
         )
 
-    return one_line(_ENCODED_WORDS.sub(words, one_line(value)))
+    return squeeze(_ENCODED_WORDS.sub(words, squeeze(value)))

@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import compress, count, filterfalse
 from operator import sub
 
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document
 from trecqa.readers.plain_headings import RULE, Headings, find_headings
 from trecqa.readers.prose import ITEM, Drafted, Nesting, assemble, with_marker
 from trecqa.readers.source import Source
+from trecqa.text.spacing import TERMINAL_CODE, squeeze
 
 _PROMPT = re.compile(r"\$ [^\s\d]|>>> |# [a-z]|\+--")  # the last begins a table drawn in characters
 _FENCE = re.compile(r"(```|~~~)[\w+-]*|-{4,}|\.{4,}")  # Markdown's and AsciiDoc's
@@ -17,7 +18,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[(\"'“`]?[^\W\d_]++(?:[-'’][^\W\d_]++)?[)\
 _DEFINED = re.compile(  # in reStructuredText
     r"\.\. (?:\w++:)?(?:function|\w*method|class|attribute|data|exception|\w*option|envvar|confval|describe):: ++(?=\S)"
 )
-_FOR_TERMINAL = re.compile("\x1b\\[[0-9;?]*+[A-Za-z]|.\b")  # a log's colours, and the bold of a manual page
+_FOR_TERMINAL = re.compile(f"{TERMINAL_CODE.pattern}|.\b")  # a manual page makes bold by backspacing
 _MAX_LAID_OUT = 20_000_000  # characters; more is a log or a dump, whose blocks would take gigabytes
 _MAX_FENCED = 200  # lines
 _MAX_TERM = 40  # characters, unless it is an option or ends in AsciiDoc's `::`
@@ -152,7 +153,7 @@ class _Layout:
         end = self._texts.index("", at)
         if end - at < _MIN_CONTENTS or self._texts[end - 1][-1] in ".:":
             return 0  # most paragraphs, told quickly
-        repeated = sum(one_line(text) in self._titles for text in self._texts[at:end])
+        repeated = sum(squeeze(text) in self._titles for text in self._texts[at:end])
         return end if repeated >= max(_MIN_CONTENTS, 0.7 * (end - at)) else 0
 
     def _end_of_paragraph(self, start: int, in_list: bool) -> int:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from trecqa.readers.document import one_line
 from trecqa.readers.prose import ITEM, Draft, is_admonition
+from trecqa.text.spacing import squeeze
 from trecqa.text.terms import STOP_WORDS
 
 RULE_MARKS = frozenset("-=~^*#+_\"'`.")
@@ -34,7 +34,7 @@ def find_headings(lines: list[str]) -> tuple[str, Headings]:
     headings = {start: (heading, end) for start, heading, end in found if not is_admonition(heading.text)}
     if len(starts) < 2 or alone[:1] != starts[:1] or alone[0] in headings:
         return "", headings
-    if not _is_title(line := one_line(lines[alone[0]])):
+    if not _is_title(line := squeeze(lines[alone[0]])):
         return "", headings
     title = line.removeprefix("# ")
     if title != line or _is_name(title):
@@ -74,12 +74,12 @@ def _underlined(lines: list[str], starts: list[int]) -> Iterator[Found]:
         fenced = overlined and (lines[start] != rule or (rule[0] in "-.`~" and not 0 <= spare <= 2))
         if not fenced and lines[at][0] != "$" and (spare >= -2 or (not lines[at + 2] and rule[0] == "=")):
             level = levels.setdefault((rule[0], overlined), min(len(levels) + 1, 6))
-            yield start, Draft("heading", one_line(lines[at]), level, line=at), at + 2
+            yield start, Draft("heading", squeeze(lines[at]), level, line=at), at + 2
 
 
 def _marked(lines: list[str], alone: list[int]) -> Iterator[Found]:
     for at in alone:
-        if (mark := _MARKED.match(lines[at])) and (text := one_line(lines[at][mark.end() :].rstrip("=#"))):
+        if (mark := _MARKED.match(lines[at])) and (text := squeeze(lines[at][mark.end() :].rstrip("=#"))):
             yield at, Draft("heading", text, len(mark[1]), line=at), at + 1
 
 
@@ -97,7 +97,7 @@ def _numbered(lines: list[str], starts: list[int], alone: list[int]) -> Iterator
         # An item's own text is set in as far as its first word.
         hangs = below and len(lines[below[0]]) - len(lines[below[0]].lstrip()) == lines[at].find(". ") + 2
         if in_sequence and below and not listed and not (hangs and len(number) == 1):
-            yield at, Draft("heading", one_line(lines[at]), min(len(number) + 1, 6), line=at), at + 1
+            yield at, Draft("heading", squeeze(lines[at]), min(len(number) + 1, 6), line=at), at + 1
 
 
 def _follows(first: list[int], second: list[int]) -> bool:

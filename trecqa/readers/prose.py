@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.document import Document, paragraphs
 from trecqa.text.blocks import Block, Kind
+from trecqa.text.spacing import squeeze
 
 ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning", "danger", "attention"))
 BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are Word's, in symbol fonts
@@ -81,7 +82,7 @@ def _title(text: str, blocks: Sequence[Block]) -> str:
         return ""
     first = blocks[places[0]]
     peer = next((place for place in places[1:] if blocks[place].level <= first.level), None)
-    return one_line(text[first.start : first.end]) if peer in (None, places[0] + 1) else ""
+    return squeeze(text[first.start : first.end]) if peer in (None, places[0] + 1) else ""
 
 
 def concatenated(parts: Sequence[Document]) -> Document:

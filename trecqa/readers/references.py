@@ -9,10 +9,11 @@ from html import unescape
 from trecqa.errors import InputError
 from trecqa.files import check_size
 from trecqa.readers.dates import published
-from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.document import Document, paragraphs
 from trecqa.readers.fields import bare_doi, mesh_names, named
 from trecqa.readers.prose import lowered, raised
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 Tags = dict[str, list[str]]
 
@@ -183,13 +184,13 @@ def _document(dialect: _Dialect, tags: Tags, line: int) -> Document:
     )
     abstract = preferred(dialect.abstract)
     if dialect in (_MEDLINE, _ENDNOTE):  # whose lines are wrapped, and never paragraphs
-        abstract = [*map(one_line, abstract)]
+        abstract = [*map(squeeze, abstract)]
     elif dialect is _WEB_OF_SCIENCE:
         abstract = [re.sub(r"\n +", "\n", text) for text in abstract]
     month_and_day = " ".join(each for each in every(dialect.month_and_day) if each.strip().isdigit())
     return Document(
         untagged(paragraphs(abstract)),
-        one_line(untagged(preferred(dialect.title)[0])),
+        squeeze(untagged(preferred(dialect.title)[0])),
         next((each.strip().partition("\n")[0] for each in ids if each), ""),
         date=published(preferred(dialect.year)[0], preferred(dialect.date)[0] or month_and_day),
         line=line,

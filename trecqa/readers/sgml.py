@@ -6,8 +6,9 @@ from html import unescape
 
 from trecqa.errors import InputError
 from trecqa.readers.dates import day, parse_date, printed_day
-from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.document import Document, paragraphs
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 _TITLES = ("HEADLINE", "HL", "HEAD", "TI", "TITLE", "DOCTITLE")
 _DATES = ("DATE", "DATE1", "DD", "DATE_TIME")
@@ -148,7 +149,7 @@ def _title(parts: dict[str, list[str]]) -> str:
         for title in parts.get(name, ()):
             if name != "HEAD" or not _DESK_NOTE.match(title):
                 # The Wall Street Journal's byline follows four dashes.
-                return _FT_PREFIX.sub("", one_line(_prose(title)).partition(" ---- ")[0])
+                return _FT_PREFIX.sub("", squeeze(_prose(title)).partition(" ---- ")[0])
     return ""
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from trecqa.errors import InputError
 from trecqa.readers.dates import day, printed_day
-from trecqa.readers.document import Document, one_line, paragraphs
+from trecqa.readers.document import Document, paragraphs
 from trecqa.readers.fields import mesh_names, named
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 _RECORD = re.compile(r"^\.I(?!\S)", re.MULTILINE)
 _FIELD = re.compile(r"\n\.([A-Z])[ \t]*$", re.MULTILINE)
@@ -25,7 +26,7 @@ def read_smart(source: Source) -> Iterator[Document]:
         for letter, value in zip(rest[::2], rest[1::2], strict=True):
             values.setdefault(letter, []).append(value)
         fields = {letter: paragraphs(parts) for letter, parts in values.items()}
-        title = one_line(fields.get("T", ""))
+        title = squeeze(fields.get("T", ""))
         if "U" in fields:
             yield _ohsumed(fields, title, line)
         else:
@@ -38,7 +39,7 @@ def read_smart(source: Source) -> Iterator[Document]:
 
 
 def _ohsumed(fields: dict[str, str], title: str, line: int) -> Document:
-    mesh = one_line(fields.get("M", "")).removesuffix(".")
+    mesh = squeeze(fields.get("M", "")).removesuffix(".")
     issue = _ISSUE.search(fields.get("S", ""))
     return Document(
         fields.get("W", ""),

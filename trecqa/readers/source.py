@@ -13,6 +13,7 @@ from typing import IO, Any
 from trecqa.errors import InputError
 from trecqa.files import check_size, decode, text_blocks
 from trecqa.readers.document import Columns, Unsupported
+from trecqa.text.spacing import squeeze
 
 MAX_EXPANSION = 200  # prose compresses 3 to 20 times, and a run of one byte 1,000 times
 FREE_EXPANSION = 32 << 20  # bytes that any file may unpack to
@@ -71,7 +72,7 @@ class Source:
     def unread(self, reason: str) -> None:
         """Have `index` name a part that cannot be read, with the cause, as in `pages 2-9 need OCR`."""
         if self.skip:
-            self.skip(Unread(" ".join(f"{self.where}{reason}".split())))
+            self.skip(Unread(squeeze(f"{self.where}{reason}")))
 
     def head(self) -> bytes:
         return self.file.peek(_HEAD)[:_HEAD]
@@ -150,7 +151,7 @@ def explained() -> Iterator[None]:
     except Exception as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(reason) from error
-        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        detail = squeeze(str(error))[:200] or type(error).__name__
         raise InputError(f"it is damaged, or not what its name says ({detail})") from error
 
 

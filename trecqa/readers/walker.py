@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document
 from trecqa.readers.equations import joined
 from trecqa.readers.grids import holds_data, table_drafts
 from trecqa.readers.looks import (
@@ -22,6 +22,7 @@ from trecqa.readers.looks import (
 from trecqa.readers.markers import list_markers, stated_marker
 from trecqa.readers.prose import ADMONITIONS, BULLETS, Drafted, assemble, is_admonition, lowered, raised
 from trecqa.text.blocks import Kind
+from trecqa.text.spacing import squeeze
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(_HEADINGS).union(
@@ -250,13 +251,13 @@ class _Walker:
             self._level += 1
             return None
         is_above = margin and left_margin(sibling(paragraph, "next")) > margin
-        self._term_margin = margin if is_above and is_term(one_line(paragraph.text())) else None
+        self._term_margin = margin if is_above and is_term(squeeze(paragraph.text())) else None
         return ("term", "", self._level, paragraph.id or "") if self._term_margin else None
 
     def _break(self, br: LexborNode) -> None:
         self._breaks += 1
         if self._breaks == 1 and not (self._flat or self._opened or self._in_cell):
-            text = one_line("".join(self._words))
+            text = squeeze("".join(self._words))
             if is_term(text) and ends_term(br, text):
                 self._opened, self._above = ("term", "", self._level, self._anchor), ""
                 self._flush()
@@ -281,7 +282,7 @@ class _Walker:
             lines = whole[whole.rfind("\n", 0, -len(text)) + 1 :].rstrip().split("\n")
             text = "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")
             return self._drafts.append(("code", text, self._level, "", line))
-        text = "\n".join(map(one_line, text.rstrip().split("\n"))) if "\n" in text else one_line(text)
+        text = "\n".join(map(squeeze, text.rstrip().split("\n"))) if "\n" in text else squeeze(text)
         kind, marker, level, anchor = opened or ("paragraph", "", self._level, "")
         if kind in ("paragraph", "item"):
             self._drafts.append((kind, marker + text, level, "", line))
@@ -316,10 +317,10 @@ class _Walker:
     def _cell(self, cell: LexborNode) -> tuple[str, int]:
         if cell.mem_id not in self._mixed:
             text = self._all_text(cell).lstrip()
-            return one_line(text.replace("\xad", "")), self._line - text.count("\n")
+            return squeeze(text.replace("\xad", "")), self._line - text.count("\n")
         self._level, self._markers, self._code, self._flat, self._admonition = _OUTERMOST
         self._drafts, self._opened, self._term_margin = [], None, None
         drafts = self.drafts(cell)
-        texts = [one_line(draft[1]) for draft in drafts]
+        texts = [squeeze(draft[1]) for draft in drafts]
         parted = [text if text[-1] in ".,;:!?" else f"{text}," for text in texts[:-1]]
         return " ".join(parted + texts[-1:]), drafts[0][4] if drafts else self._line

@@ -7,11 +7,12 @@ from operator import itemgetter
 from selectolax.lexbor import LexborHTMLParser
 
 from trecqa.files import decode
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document
 from trecqa.readers.furniture import around, article, strip_marks
 from trecqa.readers.metadata import described
 from trecqa.readers.source import Source
 from trecqa.readers.walker import walk
+from trecqa.text.spacing import squeeze
 
 # The names of `meta` elements, without their scheme and separators; for a date, the best first.
 _FIELDS = {
@@ -97,7 +98,7 @@ def _shown_dates(page: LexborHTMLParser) -> Iterator[tuple[bool, str]]:
         if holder and "itemprop" not in given and (holder.tag != "li" or holder.css_first("a")):
             continue
         if (node.tag == "time" or _DATE_NAME.search(names)) and len(
-            text := one_line(node.text())
+            text := squeeze(node.text())
         ) <= _MAX_DATELINE:
             for date in (given.get("datetime") or given.get("content") or "", *_PRINTED_DATE.findall(text)):
                 yield not declared, date

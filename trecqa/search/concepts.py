@@ -80,9 +80,7 @@ def _mentions(
     for acronym in sorted(acronyms):
         found.setdefault(tuple(stem(words(acronym))), _written_as(snapshot, acronym))
     spans = np.unique(np.concatenate([np.empty(0, int), *found.values()]))
-    units, tf = np.unique(
-        spans if level.name == "sentences" else index.document_of(spans), return_counts=True
-    )
+    units, tf = np.unique(level.units_of(spans), return_counts=True)
     names = sorted(name for name, spans in found.items() if len(spans))
     return units[level.live[units]], tf[level.live[units]], names
 

@@ -16,6 +16,7 @@ from trecqa.search.query import checked, read
 from trecqa.search.scanning import Sightings, scan
 from trecqa.search.spelling import suggestion
 from trecqa.snapshot import Snapshot
+from trecqa.text.spacing import squeeze
 
 if TYPE_CHECKING:
     from trecqa.search.whoosh_query import WhooshQuery
@@ -88,7 +89,7 @@ def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | N
     respelt = None
     if not len(found.spans):
         written = scan(snapshot, level, replace(found.exact, any_case=True), narrowed.allowed).written
-        respelt = text.replace(found.exact.text, " ".join(written.split()), 1) if written else None
+        respelt = text.replace(found.exact.text, squeeze(written), 1) if written else None
     return Asked(narrowed, "", parse_tree("exact:0"), [found], respelt)
 
 

@@ -20,7 +20,6 @@ from trecqa.search import marks
 from trecqa.search.grammar import SideBySide
 from trecqa.search.interpreting import Asked
 from trecqa.search.matches import Match
-from trecqa.search.scanning import units_of
 from trecqa.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -75,10 +74,8 @@ class Matcher:
         required: list[Match] = []
         alternatives: list[Match] = []
         for child, match in clauses:
-            must = isinstance(node, query.And) or isinstance(child, query.Not)
-            (
-                required if must or (isinstance(node, SideBySide) and not match.worded) else alternatives
-            ).append(match)
+            narrows = isinstance(child, query.Not) or (isinstance(node, SideBySide) and not match.worded)
+            (required if narrows or isinstance(node, query.And) else alternatives).append(match)
 
         def mask(which: str) -> np.ndarray:
             either = (
@@ -93,7 +90,7 @@ class Matcher:
         return Match(mask, mask)
 
     def _exact(self, node: Any) -> Match:
-        mask = self._mask(units_of(self.level, self.asked.sightings[int(node.text)].spans))
+        mask = self.level.mask(self.level.units_of(self.asked.sightings[int(node.text)].spans))
         return Match(mask, mask, worded=True)
 
     def _words(self, node: Any) -> Match:
@@ -102,7 +99,7 @@ class Matcher:
         if isinstance(node, query.Term | query.Phrase):
             terms = _terms(node)
             if len(terms) == 1 and not in_title:
-                mask = self._mask(self.level.postings(terms).units)
+                mask = self.level.holding(terms)
                 return Match(mask, mask, Counter(terms), worded=True, singles=set(terms))
             spans = self.index.sequence(terms, slop, self.level.name == "documents")
             mark, described = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
@@ -113,11 +110,11 @@ class Matcher:
         if in_title:
             documents = self.index.document_of(spans)
             documents = documents[spans == self.index.first_spans[documents]]
-            mask = self._mask(units_of(self.level, self.index.spans_of(np.unique(documents))))
+            mask = self.level.mask(self.level.units_of(self.index.spans_of(np.unique(documents))))
             return Match(mask, mask, Counter(terms), worded=True, marks=[mark])
-        mask = self._mask(units_of(self.level, spans))
+        mask = self.level.mask(self.level.units_of(spans))
         if self.level.name == "documents":
-            mask |= self._mask(described)
+            mask |= self.level.mask(described)
         return Match(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:
@@ -137,11 +134,6 @@ class Matcher:
         match = self.tags.match(name, " ".join(_terms(node)), getattr(node, "slop", 1))
         self.reads_tags = self.tags.reads_tags
         return match
-
-    def _mask(self, units: np.ndarray) -> np.ndarray:
-        mask = np.zeros(self.level.size, bool)
-        mask[units] = True
-        return mask & self.level.live
 
 
 def expansions(pattern: Any, reader: Any) -> list[str]:

@@ -116,10 +116,6 @@ def _with_part(level: Level, part: bytes, begins: bool, ends: bool) -> np.ndarra
     return mask
 
 
-def units_of(level: Level, spans: np.ndarray) -> np.ndarray:
-    return level.index.document_of(spans) if level.name == "documents" else spans
-
-
 def lift(level: Level, sightings: Sequence[Sightings], focus: float) -> np.ndarray:
     """By unit, in multiples of the best score by words: each exact text that it holds outweighs all else.
 
@@ -127,7 +123,7 @@ def lift(level: Level, sightings: Sequence[Sightings], focus: float) -> np.ndarr
     """
     lifts = np.zeros(level.size)
     for found in sightings:
-        units, places, tf = np.unique(units_of(level, found.spans), return_inverse=True, return_counts=True)
+        units, places, tf = np.unique(level.units_of(found.spans), return_inverse=True, return_counts=True)
         defining = np.zeros(len(units))
         np.maximum.at(defining, places, found.defining)
         often = _OFTEN.unit_weights(level, Holders(units, tf.astype(float), np.array([len(units)])))

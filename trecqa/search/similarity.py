@@ -1,6 +1,7 @@
 """The documents nearest to a text, by the associative weights of the Iowa papers."""
 
 from collections import Counter
+from pathlib import Path
 
 from trecqa.errors import InputError
 from trecqa.index.associative import associate
@@ -15,8 +16,19 @@ from trecqa.text.terms import STOP_STEMS, stem, words
 _SHOWN_TERMS = 12  # highlighted in the hits
 
 
-def similar(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | None = None) -> list[Hit]:
-    """The documents nearest to a text."""
+def to_document(snapshot: Snapshot, docno: str, k: int) -> list[Hit]:
+    [document] = snapshot.documents([number := snapshot.resolve(docno)])
+    return to_text(snapshot, document.text, document.title, k, leave_out=number)
+
+
+def to_file(snapshot: Snapshot, path: Path, k: int) -> list[Hit]:
+    from trecqa.readers.single import read_one
+
+    document = read_one(path)
+    return to_text(snapshot, document.text, document.title, k)
+
+
+def to_text(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | None = None) -> list[Hit]:
     index, body = snapshot.index, words(text)
     if not body and not words(title):
         raise InputError("the text to compare has no words")
@@ -28,7 +40,7 @@ def similar(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | 
         # A text that comes without its title is still a copy.
         [nearest] = snapshot.documents(units[:1])
         if nearest.title and words(nearest.text) == body:
-            return similar(snapshot, text, nearest.title, k)
+            return to_text(snapshot, text, nearest.title, k)
     strongest = sorted((term for term in weights if term not in STOP_STEMS), key=lambda term: -weights[term])
     ranking = Ranking(units, scores[units], {term: weights[term] for term in strongest[:_SHOWN_TERMS]})
     return document_hits(snapshot, Ranks(ranking, [[] for _ in units]), Marker(ranking.weights))

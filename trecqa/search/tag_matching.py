@@ -93,7 +93,7 @@ class TagMatcher:
         if not kind:
             raise InputError("`entities:` needs something to look for")
         if concept := self._concept(kind, name):
-            mask = np.bincount(concept[0], minlength=self.level.size) > 0
+            mask = self.level.mask(concept[0])
             names = [marks.Phrase(stems) for stems in concept[1]]
             return _Clause(Match(mask, mask, tag_matches=[("entities", [], mask)], worded=True, marks=names))
         stems, within = stem(words(name)), self.level.live.copy()

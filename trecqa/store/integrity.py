@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from sqlite_utils import Database
 
+from trecqa.text.spacing import squeeze
+
 # Each query counts what should not exist.
 _RULES = {
     "documents that no source holds": "documents WHERE id NOT IN (SELECT document FROM holdings)",
@@ -24,7 +26,7 @@ def totals(db: Database) -> tuple[int, int, int, int]:
 
 def damage(db: Database) -> str | None:
     verdict = db.conn.execute("PRAGMA integrity_check(1)").fetchone()[0]
-    return None if verdict == "ok" else " ".join(verdict.split())
+    return None if verdict == "ok" else squeeze(verdict)
 
 
 def broken_rules(db: Database) -> Iterator[str]:

@@ -5,11 +5,9 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import TypeVar, cast
 
 from trecqa.errors import InputError
 
-Item = TypeVar("Item")
 _ABSOLUTE = re.compile("(?:[A-Za-z]:)?/")
 COMPRESSED = ("gz", "bz2", "xz", "zst", "z")
 _TYPE = re.compile(rf"(?<=.)\.([a-z][a-z0-9]{{0,9}})(?:\.(?:{'|'.join(COMPRESSED)}))?$", re.IGNORECASE)
@@ -38,11 +36,6 @@ def is_collection_file(path: str) -> bool:
 
 def is_url(source: str) -> bool:
     return source[:8].lower().startswith(("http://", "https://"))
-
-
-def several(given: Sequence[Item]) -> Sequence[Item]:
-    """One string or path where several are expected stands for itself, not for its letters."""
-    return cast(Sequence[Item], [given]) if isinstance(given, str | os.PathLike) else given
 
 
 def is_text(path: str) -> bool:
@@ -86,7 +79,7 @@ def within(path: str, folder: str) -> bool:
 
 def anchored(globs: Sequence[str]) -> list[str]:
     """The globs, and also as absolute paths those that may be meant from the working directory."""
-    globs = [_slashed(glob) for glob in several(globs)]
+    globs = [_slashed(glob) for glob in globs]
     paths = [
         glob
         for glob in globs

@@ -3,6 +3,7 @@
 import re
 
 _RUN = re.compile(r"\s{2,}")
+TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")  # such as the colours of a log
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -12,7 +13,9 @@ def printable(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    return " ".join(text.split())
+    """Trimmed, with one space for each run of white space."""
+    # No white space but the space is printable, and most texts need no splitting.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def unsqueezed(text: str, start: int, end: int) -> tuple[int, int]:

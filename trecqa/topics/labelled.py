@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Self
 
 from trecqa.errors import InputError
-from trecqa.readers.document import Columns, Document, one_line, storable
+from trecqa.readers.document import Columns, Document, storable
 from trecqa.readers.layout import column_names, find_column, find_layout, missing, plain_name
 from trecqa.readers.source import suffixes
 from trecqa.readers.tables import Sheet, read_cells
 from trecqa.store.topics import Copy
+from trecqa.text.spacing import squeeze
 
 MAX_CLASSES = 500
 MIN_ROWS = 4
@@ -118,11 +119,11 @@ def _labels(cells: Sequence[str], separator: str | None) -> list[list[str]]:
     cells = [unicodedata.normalize("NFC", cell) for cell in cells]
     if separator is None:
         # A comma may belong to a name, unless a word beside it is also a label on its own.
-        whole = {one_line(cell).casefold() for cell in cells}
+        whole = {squeeze(cell).casefold() for cell in cells}
         parts = {part.strip() for cell in whole if "," in cell for part in cell.split(",")}
         separator = ";|\n," if whole & parts - {""} else ";|\n"
     split = re.compile(f"[{re.escape(separator)}]" if separator else "(?!)").split
-    written = [list(filter(None, map(one_line, split(cell)))) for cell in cells]
+    written = [list(filter(None, map(squeeze, split(cell)))) for cell in cells]
     spelling: dict[str, str] = {}
     for name, _ in Counter(name for names in written for name in names).most_common():
         spelling.setdefault(_plain(name), name)
@@ -142,4 +143,4 @@ def read_table(path: Path, names: Sequence[str]) -> Sheet:
 
 
 def listed(table: Sheet) -> str:
-    return one_line(", ".join(table.header))[:300] or "none"
+    return squeeze(", ".join(table.header))[:300] or "none"

@@ -10,6 +10,7 @@ from pathlib import Path
 from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
+from trecqa.text.spacing import squeeze
 from trecqa.trec.tables import HEADINGS, bad_line, heading, lines_of, parse_table
 
 FIELDS = ("title", "description", "narrative")
@@ -52,7 +53,7 @@ def read_topics(path: PathLike) -> list[Topic]:
             raise bad_line(path, line, f"expected an id of one word, found {topic[:40]!r}")
         if (topic := topic.strip()) in topics:
             raise bad_line(path, line, f"the id {topic} is used twice")
-        topics[topic] = Topic(topic, *(" ".join(part.split()) for part in parts))
+        topics[topic] = Topic(topic, *map(squeeze, parts))
     if not topics:
         raise InputError(f"{path} holds no topics or questions")
     return list(topics.values())

@@ -34,14 +34,8 @@ class Concept:
 def read_concepts(path: Path) -> Iterator[Concept]:
     try:
         if path.is_dir():
-            if not (
-                files := [
-                    file
-                    for folder in (path, path / "dict")
-                    for n in _WORDNET_FILES
-                    if (file := folder / n).exists()
-                ]
-            ):
+            places = (folder / name for folder in (path, path / "dict") for name in _WORDNET_FILES)
+            if not (files := [file for file in places if file.exists()]):
                 raise InputError("the folder has no index.noun, as WordNet's has")
             yield from (concept for file in files for concept in _wordnet(file))
         elif suffixes(path.name)[0] in _TABLES:
@@ -89,21 +83,19 @@ def _table(path: Path) -> Iterator[Concept]:
         raise InputError(
             f"it needs a header with the columns name, type and synonyms; it has {', '.join(table.header)}"
         )
-    synonyms_at = {at for at, cell in enumerate(table.header) if _SYNONYMS.match(cell)}
-    if len(table.header) - 1 in synonyms_at:  # synonyms that run on past the last column
-        synonyms_at.update(range(len(table.header), max((len(row.cells) for row in table.rows), default=0)))
+    synonyms_at = [at for at, cell in enumerate(table.header) if _SYNONYMS.match(cell)]
     for row in table.rows:
-        cells = {at: squeeze(cell.replace("\0", " ")) for at, cell in enumerate(row.cells)}
-        if not (name := cells.get(name_at)):
+        cells = [squeeze(cell.replace("\0", " ")) for cell in row.cells]
+        if not (name := cells[name_at]):
             raise InputError(f"line {row.line} has no name")
-        kind = re.sub(r"\W+", "_", cells.get(-1 if type_at is None else type_at) or "term").upper()
+        kind = re.sub(r"\W+", "_", ("" if type_at is None else cells[type_at]) or "term").upper()
         if len(kind.encode()) > 20:
             raise InputError(f"line {row.line}: the type {kind} is over 20 letters long")
-        listed = [cells.get(at, "") for at in sorted(synonyms_at)]
-        # A comma separates only where nothing else does, so `Voss, Mara; M. Voss` is two synonyms.
-        parts = [
-            part
-            for cell in listed
-            for part in re.split("[;|]" if re.search("[;|]", cell) else ", ?(?!\\d)", cell)
-        ]
-        yield Concept(f"{kind}/{name.casefold()}", kind, name, tuple(filter(None, map(str.strip, parts))))
+        synonyms = tuple(synonym for at in synonyms_at for synonym in _synonyms(cells[at]))
+        yield Concept(f"{kind}/{name.casefold()}", kind, name, synonyms)
+
+
+def _synonyms(cell: str) -> Iterator[str]:
+    """A comma separates only where nothing else does, so `Voss, Mara; M. Voss` is two synonyms."""
+    separator = "[;|]" if re.search("[;|]", cell) else r", ?(?!\d)"
+    return filter(None, map(str.strip, re.split(separator, cell)))

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from trecqa.readers.pdf.characters import Characters
+from trecqa.text.spacing import squeeze
 
 _GONE = "\u2060"  # keeps the place of a character that has become part of another
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
@@ -44,7 +45,7 @@ def legible(text: str) -> str:
         text = _LIGATURE.sub(lambda letters: _CALIBRI.get(letters[0]) or normalize("NFKC", letters[0]), text)
         text = _MINUS.sub("-", text.replace(_GONE, ""))
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+    return squeeze(text)
 
 
 def _is_in_word(text: str, at: int) -> bool:

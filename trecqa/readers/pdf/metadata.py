@@ -9,10 +9,10 @@ from itertools import groupby
 from pypdfium2 import PdfDocument, raw
 
 from trecqa.readers.dates import day, iso, parse_date
-from trecqa.readers.document import one_line
 from trecqa.readers.fields import bare_doi, keyword_list, named
 from trecqa.readers.pdf.headings import Heading
 from trecqa.readers.pdf.lines import HYPHENS, Line
+from trecqa.text.spacing import squeeze
 
 _KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 _JUNK = re.compile(
@@ -37,7 +37,7 @@ def wide_string(ask: Callable[..., int], *arguments: object) -> str:
     """One of PDFium's strings. pypdfium2's own functions fail on one that is malformed."""
     buffer = create_string_buffer(size := ask(*arguments, None, 0))
     ask(*arguments, cast(buffer, raw.FPDF_WIDESTRING), size)
-    return one_line(buffer.raw[:-2].decode("utf-16-le", "replace").rstrip("\0"))
+    return squeeze(buffer.raw[:-2].decode("utf-16-le", "replace").rstrip("\0"))
 
 
 def stated(pdf: PdfDocument) -> dict[str, str]:

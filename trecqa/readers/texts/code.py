@@ -7,8 +7,8 @@ from dataclasses import replace
 from trecqa.readers.document import Document
 from trecqa.readers.source import Source
 from trecqa.text.blocks import Block
+from trecqa.text.spacing import TERMINAL_CODE
 
-_COLOUR = re.compile(r"\x1b\[[\d;?]*+[a-zA-Z]")  # and a terminal's other commands
 _STRETCH = re.compile(r"^[^\S\n]*+\S.*(?>(?:\n[^\S\n]*+\S.*)*)", re.MULTILINE)  # of lines that are not blank
 
 
@@ -17,7 +17,7 @@ def read_code(source: Source) -> Iterator[Document]:
 
 
 def as_code(text: str) -> Document:
-    text = _COLOUR.sub("", text)
+    text = TERMINAL_CODE.sub("", text)
     blocks = (
         Block("code", each.start(), each.start() + len(each[0].rstrip())) for each in _STRETCH.finditer(text)
     )

@@ -6,9 +6,10 @@ from dataclasses import replace
 from html import unescape
 
 from trecqa.errors import InputError
-from trecqa.readers.document import Document, one_line
+from trecqa.readers.document import Document
 from trecqa.readers.prose import Draft, assemble
 from trecqa.readers.source import Source
+from trecqa.text.spacing import squeeze
 
 _TIMES = re.compile(r"[ \t]*[\d:.,]++ *--> *\d")
 _VOICE = re.compile(r"<v[\w.-]*+ ([^<>]*+)>")
@@ -37,7 +38,7 @@ def _spoken(lines: list[str]) -> Iterator[tuple[int, str, str]]:
         if not line or _TIMES.match(line):
             in_cue = bool(line)
         elif in_cue and not (line.strip().isdecimal() and _TIMES.match(following)):
-            voice = one_line("".join(_VOICE.findall(line)[:1])) or speaker
-            if (text := one_line(unescape(_TAG.sub("", line)))) and (text, voice) != (last, speaker):
+            voice = squeeze("".join(_VOICE.findall(line)[:1])) or speaker
+            if (text := squeeze(unescape(_TAG.sub("", line)))) and (text, voice) != (last, speaker):
                 yield number, voice * (voice != speaker), text
                 speaker, last = voice, text
