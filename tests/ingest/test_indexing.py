@@ -5,9 +5,11 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from email.message import EmailMessage
 
 import pytest
 
+from tests.readers.samples import zipped
 from trecqa import Collection, Columns, InputError
 
 
@@ -284,17 +286,31 @@ def test_exclusions_reach_all_that_is_below_the_root_and_nothing_above(build, do
     assert docnos(collection, "otter") == ["docs/a.txt", "docs/z.zip/d.txt", "sub/b.txt"]
 
 
-def test_only_the_failed_member_of_an_archive_keeps_its_documents(build, docs):
+@pytest.mark.parametrize("member", ["b.jsonl", "Minutes: May  2024.jsonl"])
+def test_only_the_failed_member_of_an_archive_keeps_its_documents(build, docs, member):
     def pack(members):
         with zipfile.ZipFile(docs / "z.zip", "w") as archive:
             for name, text in members.items():
                 archive.writestr(name, text)
 
     collection = build({"first.txt": "heron"})
-    pack({"a.txt": "otter", "b.jsonl": lines(("1", "otter"))})
+    pack({"a.txt": "otter", member: lines(("1", "otter"))})
     refresh(collection)
-    pack({"b.jsonl": lines(*((str(n), "heron") for n in range(3000))) + "\n{"})
+    pack({member: lines(*((str(n), "heron") for n in range(3000))) + "\n{"})
     assert (len(refresh(collection).failed), docnos(collection, "otter")) == (1, ["1"])
+
+
+def test_a_failed_member_of_an_attached_archive_harms_only_itself(build, docs):
+    collection, mail = build({"first.txt": "heron"}), EmailMessage()
+    mail["From"] = "ann@example.org"
+    mail.set_content("See these.")
+    archive = zipped({"a.jsonl": lines(("half", "otter")) + "\n{", "b.jsonl": lines(("inner", "otter"))})
+    for name, data in {"a.jsonl": lines(("outer", "otter")).encode(), "z.zip": archive}.items():
+        mail.add_attachment(data, "application", "octet-stream", filename=name)
+    (docs / "a.eml").write_bytes(mail.as_bytes())
+    [failure] = refresh(collection).failed
+    assert docnos(collection, "otter") == ["inner", "outer"]
+    assert failure.reason.startswith("z.zip: a.jsonl: line ")
 
 
 def test_a_link_is_known_by_its_own_name(build, docs):

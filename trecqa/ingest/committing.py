@@ -53,10 +53,10 @@ class Committer:
         for part in batch.parts:
             ended = part.finished or part.failure
             (self._unfinished.discard if ended else self._unfinished.add)(part.source)
-            for reason in (*part.skipped, *part.unread):
+            for reason in part.problems:
                 self.survey.fail(part.source, reason)
             if part.finished:
-                self._bad_members[part.source] = {reason.partition(": ")[0] for reason in part.skipped}
+                self._bad_members[part.source] = part.bad_members
             if part.failure:
                 quietly = part.unsupported and not self.survey.changes[part.source].expected
                 self.survey.fail(part.source, part.failure, quietly)

@@ -16,7 +16,7 @@ import orjson
 from trecqa.errors import InputError
 from trecqa.index.layout import layout_of
 from trecqa.readers.document import Columns, Document, Unsupported
-from trecqa.readers.source import Unread
+from trecqa.readers.source import BadMember
 from trecqa.store.paths import telling_path
 from trecqa.store.records import Record
 from trecqa.text.blocks import Linked, linked
@@ -36,10 +36,8 @@ class Part:
     finished: bool = False
     failure: str | None = None
     unsupported: bool = False
-    skipped: list[str] = field(default_factory=list)  # why some members of an archive could not be read
-    unread: list[str] = field(
-        default_factory=list
-    )  # and why some parts could not, of what is indexed all the same
+    bad_members: set[str] = field(default_factory=set)  # of an archive
+    problems: list[str] = field(default_factory=list)  # why those, or other parts, could not be read
 
 
 @dataclass(frozen=True)
@@ -67,10 +65,11 @@ def read_files(
         for part in batch.parts:
             if part.finished:
                 for error in skipped.pop(part.source, []):
-                    if isinstance(error, Unread):
-                        part.unread.append(f"{error}; the rest was read")
+                    if isinstance(error, BadMember):
+                        part.bad_members.add(error.member)
+                        part.problems.append(str(error))
                     else:
-                        part.skipped.append(str(error))
+                        part.problems.append(f"{error}; the rest was read")
         yield batch
 
 

@@ -12,7 +12,6 @@ from trecqa.store import documents, records, rereading, sources
 from trecqa.store.paths import is_url
 from trecqa.store.records import Record
 from trecqa.store.sources import Stamp
-from trecqa.text.spacing import squeeze
 
 # Two exports of one reference or message spell these in their own ways. Any other field tells two records apart.
 _DESCRIPTIVE = {"author", "journal", "doi", "keywords", "mesh", "sender", "recipient", "source", "link"}
@@ -105,7 +104,7 @@ class Reconciler:
 
 def is_in(member: str, members: Collection[str]) -> bool:
     """Whether it is one of these members of an archive, or attached to one."""
-    return any(f"{squeeze(member)}/".startswith(f"{other}/") for other in members)
+    return any(f"{member}/".startswith(f"{other}/") for other in members)
 
 
 def _docnos(path: str, record: Record) -> Iterator[str]:

@@ -10,7 +10,7 @@ from zipfile import ZipFile, is_zipfile
 from trecqa.errors import InputError
 from trecqa.readers.document import Document, Unsupported
 from trecqa.readers.formats import read_member
-from trecqa.readers.source import OLE, Source, TooLarge, explained
+from trecqa.readers.source import OLE, BadMember, Source, TooLarge, explained
 
 if TYPE_CHECKING:
     from olefile import OleFileIO
@@ -76,16 +76,19 @@ def _member(source: Source, name: str, open_member: Callable[[], IO[bytes] | Non
     try:
         with explained():
             if file := open_member():
-                yield from read_member(source, "archive", name, file)
+                documents = read_member(source, "archive", name, file)
+                yield from list(documents) if source.inside else documents
     except Unsupported:
         return
     except TooLarge:
         raise
     except InputError as error:
-        failure = InputError(f"{' '.join(name.split())}: {error}")
         if source.skip is None:
-            raise failure from error
-        source.skip(failure)
+            raise BadMember(name, error) from error
+        if source.inside:  # the archive is attached, so the member's path here is not its path in the file
+            source.unread(f"{name}: {error}")
+        else:
+            source.skip(BadMember(name, error))
 
 
 def _check_depth(source: Source) -> None:

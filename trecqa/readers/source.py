@@ -54,6 +54,14 @@ class TooLarge(InputError):
     """Ends the reading of the whole file, and not only of one member."""
 
 
+class BadMember(InputError):
+    """A member of an archive failed, perhaps after it gave some documents."""
+
+    def __init__(self, member: str, cause: InputError) -> None:
+        super().__init__(f"{squeeze(member)}: {cause}")
+        self.member = member
+
+
 class Unread(InputError):
     """A part of a file could not be read, though the rest was."""
 
