@@ -34,9 +34,8 @@ register_error("trecqa.stray", _stray)
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text of a file, with every kind of line end made `\\n`. `charset` is the label that came with it."""
     codec, errors = _codec(data, _declared(charset) if charset else "")
-    if (
-        codec.startswith("utf_8") and b"\r" in data
-    ):  # whose text may take four times the memory, and is best not copied
+    # Replace in the bytes where possible: the text may take four times the memory, and is best not copied.
+    if codec.startswith("utf_8") and b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = data.decode(codec, errors)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -59,9 +58,8 @@ def _codec(data: bytes, declared: str) -> tuple[str, str]:
     if data[:2] in _WIDE:
         return "utf_16", "replace"
     if data.isascii():  # which may spell other letters with escapes, or with zeros
-        return declared if declared and (
-            b"\0" in data or not declared.startswith("utf-16")
-        ) else "ascii", "replace"
+        is_credible = b"\0" in data or not declared.startswith("utf-16")
+        return declared if declared and is_credible else "ascii", "replace"
     if data.startswith(BOM_UTF8) or _is_utf8(data):
         return "utf_8_sig", "trecqa.stray"
     if not declared:

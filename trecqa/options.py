@@ -18,9 +18,8 @@ else:
     WeightingModel = unimported("whoosh.scoring", "WeightingModel")
 
 Query: TypeAlias = str | WhooshQuery
-Lists: TypeAlias = (
-    Iterable[Iterable[str]] | Mapping | None
-)  # of docnos, in the order of some texts or by their ids
+# Lists of docnos, in the order of some texts or by their ids.
+Lists: TypeAlias = Iterable[Iterable[str]] | Mapping | None
 
 HITS = 10  # that a search gives, unless told
 COUNT = Option("How many results to give.", min=1, flag="-k", web_max=1000)

@@ -9,11 +9,11 @@ Listener = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
 
 @contextmanager
-def _unheard(label: str, total: int | None, unit: str) -> Iterator[Advance]:
+def _silent(label: str, total: int | None, unit: str) -> Iterator[Advance]:
     yield lambda done: None
 
 
-listener: ContextVar[Listener] = ContextVar("listener", default=_unheard)
+listener: ContextVar[Listener] = ContextVar("listener", default=_silent)
 
 
 def task(label: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:

@@ -7,7 +7,7 @@ from trecqa import Collection, InputError
 from trecqa.index import segment
 from trecqa.search import engine
 from trecqa.search.inflections import forms
-from trecqa.search.patterns import Pattern
+from trecqa.search.patterns import TagPattern
 from trecqa.search.results import Count
 from trecqa.text.tags import Tags
 
@@ -118,6 +118,6 @@ ELEMENTS = st.sampled_from(["NOUN", "VERB", "*", "run/VERB", "of/ADP", "dog/NOUN
 )
 def test_the_index_finds_the_sentences_that_get_marks(sentences, text, slop):
     field = segment.tag_fields(segment.build_tags(Tags(tagged, ()) for tagged in sentences))["tagged"]
-    pattern = Pattern.read(text, slop)
+    pattern = TagPattern.read(text, slop)
     found = pattern.candidates(field, np.arange(len(sentences)))
     assert found.tolist() == [at for at, tagged in enumerate(sentences) if pattern.places(tagged)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from trecqa import Collection, InputError
 from trecqa.trec.topics import Topic
-from trecqa.vocab.matching import Lexicon, Words
+from trecqa.vocab.matching import HashedWords, Lexicon
 from trecqa.vocab.rules import recognise
 
 DESCRIPTORS = [
@@ -70,7 +70,7 @@ def test_matching(text, expected):
     lexicon = Lexicon.of(
         ["Heart", "heart attack", "WAS", "AIDS", "Virus", "Artery", "Will", "?"], np.arange(8)
     )
-    matches = lexicon.find(Words(["heart", text]))
+    matches = lexicon.find(HashedWords(["heart", text]))
     assert list(zip(matches.starts, matches.ends, matches.concepts, strict=True))[1:] == expected
 
 
@@ -87,7 +87,7 @@ def test_matching_is_leftmost_longest(known, texts):
             expected += [(number, at, known.index(longest))] if longest else []
             at += len(longest) or 1
     lexicon = Lexicon.of([" ".join(term) for term in known], np.arange(len(known)))
-    matches = lexicon.find(Words([" ".join(text) for text in texts]))
+    matches = lexicon.find(HashedWords([" ".join(text) for text in texts]))
     assert list(zip(matches.texts, matches.starts, matches.concepts, strict=True)) == expected
 
 

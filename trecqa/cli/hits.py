@@ -9,7 +9,7 @@ from trecqa.text.spacing import squeeze
 from trecqa.viewing.citations import trail
 
 if TYPE_CHECKING:
-    from trecqa.search.results import Count, Line, Results
+    from trecqa.search.results import ConcordanceLine, Count, Results
 
 _CONTEXT = 36  # columns on each side of a match
 _BYLINE = 60  # characters
@@ -72,7 +72,7 @@ def _show_hit(rank: int, hit: Any) -> None:
         say("    ", styled(f"also in {copy.source}  {copy.member}".rstrip(), dim=True))
 
 
-def _show_concordance(lines: Sequence["Line"]) -> None:
+def _show_concordance(lines: Sequence["ConcordanceLine"]) -> None:
     widest = min(max((_width(line.match) for line in lines), default=0), _CONTEXT)
     for line in lines:
         left = _fitted(line.left[::-1], _CONTEXT)[::-1]

@@ -18,7 +18,7 @@ from trecqa.index import arrayfile, segment
 from trecqa.index.arrayfile import Arrays, DamagedIndex
 from trecqa.index.layout import layout_of
 from trecqa.index.levels import Index
-from trecqa.index.segment import Entry, Segment
+from trecqa.index.segment import NewDocument, Segment
 from trecqa.store import documents, privacy, segments, tagged
 from trecqa.store.database import Store
 from trecqa.store.paths import INDEX_FOLDER, INDEX_SUFFIX
@@ -47,27 +47,27 @@ def latest(store: Store) -> Iterator[tuple[Database, Index]]:
             index = _kept_open.get(store)
             if index is None or index.commit != segments.commit(db):
                 try:
-                    index = _kept_open[store] = open_index(store, db, improvise=last_try)
+                    index = _kept_open[store] = open_index(store, db, in_memory=last_try)
                 except DamagedIndex:
                     index = None
             if index:
                 yield db, index
                 return
-        # A merge has just swept a file away, or the index is damaged. Mend it if nobody is in the way.
+        # A merge has just deleted a file, or the index is damaged. Repair it unless a writer holds the lock.
         with suppress(CollectionError), store.lock(wait=0):
             repair(store)
-            tidy(store)
+            maintain(store)
 
 
-def open_index(store: Store, db: Database, improvise: bool = False) -> Index:
-    """The index of the commit that `db` sees. To improvise is to make in memory what is damaged on disk."""
+def open_index(store: Store, db: Database, in_memory: bool = False) -> Index:
+    """The index of the commit that `db` sees. With `in_memory`, a damaged file is made again, and not saved."""
     parts, deleted = [], np.array(segments.deletions(db), np.int64)
     for row in segments.rows(db):
         try:
             raw = arrayfile.read(folder_of(store), row.raw)
             tags = arrayfile.read(folder_of(store), row.tags) if row.tags else None
         except DamagedIndex:
-            if not improvise:
+            if not in_memory:
                 raise
             raw = from_store(db, row)
             tags = _tags_from_store(db, row, Segment(raw, None, deleted))
@@ -80,14 +80,14 @@ def from_store(db: Database, row: SegmentRow) -> Arrays:
     stored = documents.between(db, row.first, row.last)
     while some := list(islice(stored, 2000)):
         entries += [
-            Entry(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds), d.fields)
+            NewDocument(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds), d.fields)
             for d in some
         ]
         parts.append(tokenize([span for d in some for span in spans_of(d.title, d.text, d.bounds)]))
     return segment.build(entries, join(parts))
 
 
-def append(store: Store, db: Database, entries: Sequence[Entry], tokens: Tokens) -> None:
+def append(store: Store, db: Database, entries: Sequence[NewDocument], tokens: Tokens) -> None:
     """Index the documents that this transaction has added."""
     _replace(store, db, entries[0].id, entries[-1].id, segment.build(entries, tokens))
 
@@ -96,8 +96,8 @@ def rebuild(store: Store, db: Database, row: SegmentRow) -> None:
     _replace(store, db, row.first, row.last, from_store(db, row))
 
 
-def rebuild_apart(store: Store, row: SegmentRow) -> None:
-    """Rebuild a segment, keeping other writers out only while it is named."""
+def rebuild_and_commit(store: Store, row: SegmentRow) -> None:
+    """Rebuild a segment, outside the transaction that commits it."""
     with store.reading() as db:
         arrays = from_store(db, row)
     with store.writing() as db:
@@ -105,7 +105,7 @@ def rebuild_apart(store: Store, row: SegmentRow) -> None:
 
 
 def repair(store: Store) -> None:
-    """Make again each file that is missing or damaged, and vouch for those that were only copied."""
+    """Make again each file that is missing or damaged, and record the new times of those that were only copied."""
     folder = folder_of(store)
     with store.reading() as db:
         found = segments.rows(db)
@@ -117,15 +117,15 @@ def repair(store: Store) -> None:
                 row.first, row.last, *(arrayfile.restamp(folder, file) for file in row.files)
             )
         except DamagedIndex:
-            rebuild_apart(store, row)
+            rebuild_and_commit(store, row)
             continue
         if stamped != row:
             with store.writing() as db:
                 segments.save(db, stamped)
 
 
-def tidy(store: Store, thorough: bool = False) -> None:
-    """Merge segments, index finished tagging, and sweep. If thorough, leave nothing deleted in the index."""
+def maintain(store: Store, thorough: bool = False) -> None:
+    """Merge segments, index finished tags, and delete old files. If thorough, leave no deleted document in it."""
     while True:
         with store.reading() as db:
             found, index = segments.rows(db), open_index(store, db)
@@ -136,7 +136,7 @@ def tidy(store: Store, thorough: bool = False) -> None:
             _replace(store, db, found[chosen][0].first, found[chosen][-1].last, arrays)
     for row, part in zip(found, index.segments, strict=True):
         _index_tags(store, row, part)
-    _sweep(store, thorough)
+    _delete_unnamed(store, thorough)
 
 
 def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
@@ -191,7 +191,7 @@ def write_contents(store: Store) -> None:
     contents.write_contents(folder_of(store), store.file_mode)
 
 
-def _sweep(store: Store, thorough: bool) -> None:
+def _delete_unnamed(store: Store, thorough: bool) -> None:
     with store.reading() as db:
         named = {arrayfile.name_of(description) for row in segments.rows(db) for description in row.files}
         commit = segments.commit(db)
@@ -207,6 +207,6 @@ def _sweep(store: Store, thorough: bool) -> None:
         try:
             if file.name not in named:
                 file.unlink()
-        except PermissionError:  # Windows keeps a file that is mapped; a later writer sweeps it up
+        except PermissionError:  # Windows keeps a file that is mapped; a later writer deletes it
             if thorough:
                 raise BusyError(f"a reader keeps {file} alive; compact again when it is done") from None

@@ -30,9 +30,8 @@ class Role(IntEnum):
 
 
 _ROLES = {role.name.lower(): role.value for role in Role}
-_ALONE = {
-    name for name, role in _ROLES.items() if role >= Role.HEADING or role == Role.ROW
-}  # in no passage with others
+# These share no passage with other blocks.
+_ALONE = {name for name, role in _ROLES.items() if role >= Role.HEADING or role == Role.ROW}
 _NOTHING, _PASSAGE, _SECTION = range(3)  # what begins at a span
 COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from trecqa.index.field import Field, Postings, find
 from trecqa.index.segment import FILE_NAME, Segment
-from trecqa.index.units import Holders, Units
+from trecqa.index.units import TermPostings, Units
 from trecqa.text.runs import offsets, ranges
 from trecqa.text.terms import spellings
 from trecqa.text.tokens import Tokens, decode, encode, join, vocabulary
@@ -23,7 +23,7 @@ class Index:
     def __init__(self, segments: Sequence[Segment], commit: str = "") -> None:
         self.segments, self.commit = segments, commit
         sizes = [len(segment.ids) for segment in segments]
-        self.documents = Described(self, "documents", sizes)
+        self.documents = LevelWithMetadata(self, "documents", sizes)
         self.texts = Level(self, "documents", sizes)  # the same units, with only their titles and texts
         self.sentences = Level(self, "sentences", [segment.first_spans[-1] for segment in segments])
 
@@ -184,18 +184,18 @@ class Level(Units):
             self.index.stems(units) if self.name == "sentences" else self.index.whole(units, self.index.stems)
         )
 
-    def postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
-        holders = self.stored_postings(terms, field)
-        return holders if self.count == self.size else holders.only(self.live.take(holders.units))
+    def postings(self, terms: Sequence[str], field: str = "raw") -> TermPostings:
+        postings = self.stored_postings(terms, field)
+        return postings if self.count == self.size else postings.only(self.live.take(postings.units))
 
     def holding(self, terms: Sequence[str]) -> np.ndarray:
         """By unit: whether it is live, and has any of these stems."""
         return self.mask(self.postings(terms).units)
 
-    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
+    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> TermPostings:
         """Those of units that are not live too."""
         if not (terms and self.parts):
-            return Holders(np.empty(0, np.intp), np.empty(0), np.zeros(len(terms), np.intp))
+            return TermPostings(np.empty(0, np.intp), np.empty(0), np.zeros(len(terms), np.intp))
         lists, starts, ends = self._ranges(encode(terms), field)
         slices = list(zip(cycle(lists), map(slice, starts.ravel().tolist(), ends.ravel().tolist())))
         units = np.concatenate([postings.units[part] for postings, part in slices], dtype=np.intp)
@@ -203,7 +203,7 @@ class Level(Units):
         sizes = ends - starts
         if len(lists) > 1:
             units += np.repeat(np.tile(self.bases[:-1], len(terms)), sizes.ravel())
-        return Holders(units, tf, sizes.sum(axis=1), terms)
+        return TermPostings(units, tf, sizes.sum(axis=1), terms)
 
     def df(self, terms: np.ndarray) -> np.ndarray:
         """For each encoded stem, the number of live units that hold it. No postings are read."""
@@ -240,22 +240,22 @@ class Level(Units):
             yield np.add(postings.units, base, dtype=np.intp), postings.tf, df
 
 
-class Described(Level):
+class LevelWithMetadata(Level):
     """Documents that also hold the words of their metadata, such as authors.
 
-    Only the text gives them a length, and a word that it has counts no more: on CACM that cost 0.01 of MAP.
+    Metadata adds nothing to a length, nor to the count of a word that the text has: counting it lowers MAP.
     """
 
-    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> Holders:
+    def stored_postings(self, terms: Sequence[str], field: str = "raw") -> TermPostings:
         own = super().stored_postings(terms, field)
-        if field != "raw" or not self._described:
+        if field != "raw" or not self._with_metadata:
             return own
         extra = super().stored_postings(terms, "metadata")
         return own.union(extra, self.size) if len(extra.units) else own
 
     def df(self, terms: np.ndarray) -> np.ndarray:
         df = super().df(terms)
-        for segment in self._described:
+        for segment in self._with_metadata:
             raw, metadata = segment.raw, segment.metadata
             in_text, in_metadata = find(raw.terms, terms), find(metadata.terms, terms)
             for place in np.flatnonzero(in_metadata >= 0).tolist():
@@ -265,5 +265,5 @@ class Described(Level):
         return df
 
     @cached_property
-    def _described(self) -> list[Segment]:
+    def _with_metadata(self) -> list[Segment]:
         return [segment for segment in self.index.segments if len(segment.metadata.terms)]

@@ -13,7 +13,7 @@ import numpy as np
 from trecqa.index.field import distinct
 from trecqa.index.layout import Role
 from trecqa.index.levels import Index
-from trecqa.index.units import Holders, Units
+from trecqa.index.units import TermPostings, Units
 from trecqa.text.runs import offsets, ranges
 
 CONTEXT_WEIGHT = 2  # a word of the context counts as this many of the text
@@ -119,12 +119,12 @@ class Runs(Units):
     def documents_of(self, units: np.ndarray) -> np.ndarray:
         return self.index.document_of(self.first_spans[units])
 
-    def holders(self, found: Occurrences, count: int) -> Holders:
+    def holders(self, found: Occurrences, count: int) -> TermPostings:
         """The postings of `count` terms."""
         first, ends = self.unit_of(found.first), self.unit_of(found.last) + 1
         keys = ranges(first, ends) + np.repeat(found.term * self.size, ends - first)
         tf = np.repeat(found.tf, ends - first)
         keys, places = np.unique(keys, return_inverse=True)
         terms, units = np.divmod(keys, max(self.size, 1))
-        holders = Holders(units, np.bincount(places, tf), np.bincount(terms, minlength=count))
+        holders = TermPostings(units, np.bincount(places, tf), np.bincount(terms, minlength=count))
         return holders.only(self.live[units])

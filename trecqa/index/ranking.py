@@ -9,16 +9,15 @@ import numpy as np
 
 from trecqa.index.field import find
 from trecqa.index.levels import Level
-from trecqa.index.units import Holders
+from trecqa.index.units import TermPostings
 from trecqa.index.weighting import Weighting
 from trecqa.text.runs import offsets
 from trecqa.text.terms import keywords, stem, words
 from trecqa.text.tokens import encode
 
 Weights = Mapping[str, float]  # by stem
-_BLOCK_SCORES = (
-    150_000  # of several queries at once: enough to spread NumPy's overheads, and still in the cache
-)
+# Of several queries at once: enough to spread NumPy's overheads, and still in the cache.
+_BLOCK_SCORES = 150_000
 
 
 def query_terms(text: str) -> Counter[str]:
@@ -39,15 +38,15 @@ class Scorer:
 
     def scores(self, query: Weights) -> np.ndarray:
         """By unit; above zero for just those that hold a term."""
-        holders = self.level.postings(list(query))
-        return _summed(holders.units, self._shares(holders, list(query.values())), self.level.size)
+        postings = self.level.postings(list(query))
+        return _summed(postings.units, self._shares(postings, list(query.values())), self.level.size)
 
     def shares(self, query: Weights, units: np.ndarray) -> np.ndarray:
         """Units by terms: what each term adds to each score."""
-        holders = self.level.postings(list(query))
-        shares, table = self._shares(holders, list(query.values())), np.zeros((len(units), len(query)))
-        for column, (start, end) in enumerate(pairwise(offsets(holders.df).tolist())):
-            places = find(holders.units[start:end], units)
+        postings = self.level.postings(list(query))
+        shares, table = self._shares(postings, list(query.values())), np.zeros((len(units), len(query)))
+        for column, (start, end) in enumerate(pairwise(offsets(postings.df).tolist())):
+            places = find(postings.units[start:end], units)
             table[places >= 0, column] = shares[start:end][places[places >= 0]]
         return table
 
@@ -56,19 +55,19 @@ class Scorer:
         level = self.level
         step = _BLOCK_SCORES // (level.size + 1000) + 1
         for block in (queries[at : at + step] for at in range(0, len(queries), step)):
-            holders = level.postings([term for query in block for term in query])
+            postings = level.postings([term for query in block for term in query])
             tf = np.array([count for query in block for count in query.values()], float)
             rows = np.array([row for row, query in enumerate(block) for _ in query], int)
-            shares = self._shares(holders, self.weighting.query_weights(level, tf, holders.df, rows))
+            shares = self._shares(postings, self.weighting.query_weights(level, tf, postings.df, rows))
             cells = (
-                holders.units + (rows * level.size).repeat(holders.df) if len(block) > 1 else holders.units
+                postings.units + (rows * level.size).repeat(postings.df) if len(block) > 1 else postings.units
             )
             scores = _summed(cells, shares, len(block) * level.size).reshape(len(block), level.size)
             yield from ((units, row[units]) for row, units in zip(scores, level.tops(scores, k), strict=True))
 
-    def _shares(self, holders: Holders, query_weights: np.ndarray | list[float]) -> np.ndarray:
-        shares = self.weighting.unit_weights(self.level, holders)
-        shares *= np.repeat(query_weights, holders.df)
+    def _shares(self, postings: TermPostings, query_weights: np.ndarray | list[float]) -> np.ndarray:
+        shares = self.weighting.unit_weights(self.level, postings)
+        shares *= np.repeat(query_weights, postings.df)
         return shares
 
 

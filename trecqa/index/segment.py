@@ -23,7 +23,7 @@ FILE_NAME = ""  # among a whole file's values; no reader gives a field this name
 METADATA = (FILE_NAME, "author", "keywords", "tags", "aliases", "sender", "recipient", "journal", "doi")
 
 
-class Entry(NamedTuple):
+class NewDocument(NamedTuple):
     id: int
     docno: str
     date: str | None
@@ -42,9 +42,8 @@ class Segment:
         self.first_spans_of = {name: arrays[name] for name in ("sections", "passages")}
         self.raw, self.paths = Field(arrays, "raw"), Field(arrays, "paths")
         self.values, self.metadata = Values.load(arrays), Field(arrays, "metadata")
-        self.metadata_owners = arrays[
-            "metadata_owners"
-        ]  # by span of `metadata`, which is a value: its document
+        # By span of `metadata`, which is one value: its document.
+        self.metadata_owners = arrays["metadata_owners"]
         self.tags = tag_fields(tag_arrays) if tag_arrays else None
         self.live = np.isin(self.ids, deleted, invert=True) if len(deleted) else np.ones(len(self.ids), bool)
 
@@ -75,7 +74,7 @@ class Segment:
         return int(self.weights[self.live].sum())
 
 
-def build(entries: Sequence[Entry], tokens: Tokens) -> Arrays:
+def build(entries: Sequence[NewDocument], tokens: Tokens) -> Arrays:
     first_spans = offsets([entry.sentence_count + 1 for entry in entries])
     arrays = {
         "ids": np.array([entry.id for entry in entries], np.int64),

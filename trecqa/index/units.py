@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 _ABOVE_ZERO = np.finfo(float).tiny
 
 
-class Holders(NamedTuple):
+class TermPostings(NamedTuple):
     """The live units that hold each of some terms: those of the first term in order, then of the next."""
 
     units: np.ndarray
@@ -25,19 +25,19 @@ class Holders(NamedTuple):
     df: np.ndarray  # by term: how many of `units` are its own
     terms: Sequence[str] = ()  # where they are stems of the index
 
-    def only(self, kept: np.ndarray) -> "Holders":
+    def only(self, kept: np.ndarray) -> "TermPostings":
         """The postings of a mask."""
         dropped = np.cumsum(self.df).searchsorted(np.flatnonzero(~kept), "right")
         df = self.df - np.bincount(dropped, minlength=len(self.df))
-        return Holders(self.units[kept], self.tf[kept], df, self.terms)
+        return TermPostings(self.units[kept], self.tf[kept], df, self.terms)
 
-    def union(self, other: "Holders", size: int) -> "Holders":
+    def union(self, other: "TermPostings", size: int) -> "TermPostings":
         """Two lists of the same terms as one. Where both have a posting, this one's stands. `size` counts the units."""
         terms = np.arange(len(self.df))
         keys, added = (each.units + np.repeat(terms * size, each.df) for each in (self, other))
         places = keys.searchsorted(added)
         new = np.append(keys, -1)[places] != added
-        return Holders(
+        return TermPostings(
             np.insert(self.units, places[new], other.units[new]),
             np.insert(self.tf, places[new], other.tf[new]),
             self.df + other.only(new).df,

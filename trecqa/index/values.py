@@ -103,16 +103,16 @@ class Values:
     def with_run(self, patterns: Sequence[str]) -> np.ndarray:
         """By value: whether it has these words in a row. They are folded, and may hold wildcards."""
         words, ids, starts = self.words.words, self.words.ids, self.words.starts
-        positions = np.flatnonzero(spelt(words, patterns[0]).take(ids))
+        positions = np.flatnonzero(fitting_words(words, patterns[0]).take(ids))
         values = starts.searchsorted(positions, "right") - 1
         for step, pattern in enumerate(patterns[1:], 1):
-            fits = spelt(words, pattern).take(ids.take(positions + step, mode="clip"))
+            fits = fitting_words(words, pattern).take(ids.take(positions + step, mode="clip"))
             fits &= positions + step < starts[values + 1]
             positions, values = positions[fits], values[fits]
         return np.bincount(values, minlength=len(starts) - 1) > 0
 
 
-def spelt(words: np.ndarray, pattern: str) -> np.ndarray:
+def fitting_words(words: np.ndarray, pattern: str) -> np.ndarray:
     """By word of a vocabulary: whether the pattern stands for it, in any letter case."""
     prefix, *rest = parts = re.split(rb"[*?]", pattern.lower().encode())
     first, end = words.searchsorted(np.array([prefix, prefix + b"\xff"], words.dtype))

@@ -10,7 +10,7 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
-from trecqa.index.units import Holders, Units
+from trecqa.index.units import TermPostings, Units
 
 FLOOR = 1e-9  # the least weight of a term, so that a match whose IDF is zero still counts as a match
 PIVOT_SLOPE = 0.2  # Singhal, Buckley and Mitra's value for pivoted unique normalisation
@@ -19,7 +19,7 @@ PIVOT_SLOPE = 0.2  # Singhal, Buckley and Mitra's value for pivoted unique norma
 class Weighting(Protocol):
     positive: ClassVar[bool]  # whether every weight is above zero
 
-    def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
+    def unit_weights(self, level: Level, postings: TermPostings) -> np.ndarray:
         """Each term's weight in each of the units that hold it."""
 
     def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
@@ -32,13 +32,13 @@ class BM25:
     b: float = 0.6  # a little better than the usual 0.75 on each of CACM, Vaswani and SciFact
     positive: ClassVar[bool] = True
 
-    def unit_weights(self, level: Units, holders: Holders) -> np.ndarray:
+    def unit_weights(self, level: Units, postings: TermPostings) -> np.ndarray:
         def saturation() -> np.ndarray:
             return self.k1 * (1 - self.b + self.b / (level.mean(level.lengths) or 1) * level.lengths)
 
-        weights = level.derived(self, saturation).take(holders.units)
-        weights += holders.tf
-        return np.divide(holders.tf, weights, out=weights)
+        weights = level.derived(self, saturation).take(postings.units)
+        weights += postings.tf
+        return np.divide(postings.tf, weights, out=weights)
 
     def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
         return tf * (self.k1 + 1) * bm25_idf(df, level.count)
@@ -125,9 +125,9 @@ class Smart:
     query: Triple
     positive: ClassVar[bool] = True
 
-    def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
-        texts, df = self._texts(level, holders.units), np.repeat(holders.df, holders.df)
-        return self.unit.unnormalised(holders.tf, df, level.count, texts) / self.unit.norm(texts)
+    def unit_weights(self, level: Level, postings: TermPostings) -> np.ndarray:
+        texts, df = self._texts(level, postings.units), np.repeat(postings.df, postings.df)
+        return self.unit.unnormalised(postings.tf, df, level.count, texts) / self.unit.norm(texts)
 
     def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
         def max_tf() -> np.ndarray:

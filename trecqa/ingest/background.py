@@ -14,8 +14,8 @@ from trecqa.store import segments
 from trecqa.store.database import Store
 
 _NICENESS = 19
-_LOOK = 1.0  # seconds between looks for a new commit
-_HEED = 0.1  # and for the end
+_COMMIT_POLL = 1.0  # seconds between looks for a new commit
+_STOP_POLL = 0.1  # seconds between looks for a request to stop
 
 
 @contextmanager
@@ -25,13 +25,13 @@ def embedding_meanwhile(store: Store, device: str, failed: Callable[[str], objec
 
     def follow() -> None:
         seen = None
-        while not ending.wait(_LOOK if seen else _HEED):
+        while not ending.wait(_COMMIT_POLL if seen else _STOP_POLL):
             with suppress(CollectionError):  # the collection is being replaced, and requests say so
                 with store.reading() as db:
                     before, seen = seen, segments.commit(db)
                 if seen != before and store.writable and len(embedding.queue(store).numbers):
                     try:
-                        _embed_apart(store.folder, device, ending)
+                        _embed_in_worker(store.folder, device, ending)
                     except TrecqaError as error:
                         failed(str(error))
                     except BrokenExecutor:
@@ -46,13 +46,13 @@ def embedding_meanwhile(store: Store, device: str, failed: Callable[[str], objec
         thread.join()
 
 
-def _embed_apart(folder: Path, device: str, ending: threading.Event) -> None:
+def _embed_in_worker(folder: Path, device: str, ending: threading.Event) -> None:
     """In a process of the lowest priority, which takes neither a core nor the interpreter from a request."""
     with separate_processes(1) as worker:
         if os.name == "posix":
             worker.submit(os.nice, _NICENESS)
         job = worker.submit(embedding.embed, Store(folder), device)
         while not ending.is_set():
-            if wait([job], _HEED).done:
+            if wait([job], _STOP_POLL).done:
                 job.result()
                 return

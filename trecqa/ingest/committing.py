@@ -12,7 +12,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from trecqa.index import commits
-from trecqa.index.segment import Entry
+from trecqa.index.segment import NewDocument
 from trecqa.ingest.parsing import ParsedBatch
 from trecqa.ingest.reconcile import Reconciler, is_in
 from trecqa.ingest.survey import Survey
@@ -21,7 +21,7 @@ from trecqa.store.records import Record
 from trecqa.text.runs import offsets
 from trecqa.text.tokens import Tokens, join
 
-_PATIENCE = 30  # seconds of slow reading after which what has been read is committed
+_COMMIT_SECONDS = 30  # seconds of slow reading after which what has been read is committed
 _RECORD_WEIGHT = 50  # a record takes about the memory of this many tokens
 _FIELD_CHARACTERS = 4  # as many of a field take the memory of a token
 
@@ -39,7 +39,7 @@ class Committer:
         self._bad_members: dict[str, set[str]] = {}  # of each source that was read to its end
         self._spool: IO[bytes] | None = None
         self._size = self._spooled = 0
-        self._deadline = time.monotonic() + _PATIENCE
+        self._deadline = time.monotonic() + _COMMIT_SECONDS
 
     def add(self, batch: ParsedBatch) -> None:
         size = len(batch.tokens.ids) + sum(_weight(record) for part in batch.parts for record in part.records)
@@ -78,7 +78,7 @@ class Committer:
 
     def _apply(self, db: Database, reconciler: Reconciler) -> Reconciler:
         for batches in self._segments():
-            entries: list[Entry] = []
+            entries: list[NewDocument] = []
             kept = [self._hold(db, reconciler, batch, entries) for batch in batches]
             batches.clear()
             stays = np.array([entry.id not in reconciler.superseded for entry in entries], bool)
@@ -92,7 +92,9 @@ class Committer:
         segments.new_commit(db)
         return reconciler
 
-    def _hold(self, db: Database, reconciler: Reconciler, batch: ParsedBatch, entries: list[Entry]) -> Tokens:
+    def _hold(
+        self, db: Database, reconciler: Reconciler, batch: ParsedBatch, entries: list[NewDocument]
+    ) -> Tokens:
         """Enter a batch's records. Those that are new join the entries, and their tokens are given back."""
         is_new, spans = [], []
         for part in batch.parts:
@@ -103,7 +105,7 @@ class Committer:
                 )
                 if new:
                     entries.append(
-                        Entry(
+                        NewDocument(
                             *new,
                             record.date,
                             record.sentence_count,

@@ -60,10 +60,8 @@ def _queue(store: Store, db: Database, index: Index) -> Queue:
     waiting = index.documents.live
     if embeddings.exist(store.folder):
         embeddable = Embeddable.of(index, db)
-        with (
-            suppress(CollectionError),
-            embeddings.reading(store.folder) as stored,
-        ):  # a damaged file holds nothing
+        # A damaged file holds nothing.
+        with suppress(CollectionError), embeddings.reading(store.folder) as stored:
             waiting = waiting & ~embeddable.coverage(stored).done
     return Queue(index, np.flatnonzero(waiting))
 

@@ -53,14 +53,14 @@ def rebuild(store: Store) -> None:
             # The ranges are stretched to meet, so that no document can lie outside them.
             ends = [*(row.last for row in segments.rows(db)[:-1]), documents.last_id(db)]
         for before, last in zip([0, *ends], ends, strict=False):
-            commits.rebuild_apart(store, segments.SegmentRow(before + 1, last, ""))
-        commits.tidy(store)
+            commits.rebuild_and_commit(store, segments.SegmentRow(before + 1, last, ""))
+        commits.maintain(store)
 
 
 def compact(store: Store) -> None:
     with store.lock():
         commits.repair(store)
-        commits.tidy(store, thorough=True)
+        commits.maintain(store, thorough=True)
         with store.reading() as db:
             forget_embeddings(store.folder, documents.kept_digests(db))
         store.vacuum()

@@ -70,7 +70,7 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
             removed = before + run.inserted - updated - documents.count(db)
             unchanged = (sources.count_held(db, paths) if paths else documents.count(db)) - run.inserted
             clashes, untagged = records.clashes(db, run.clashed), tagged.words_waiting(db)
-        commits.tidy(store)
+        commits.maintain(store)
     counts = run.inserted - updated, updated, removed, unchanged
     advice = "" if any(counts) or survey.failed or urls else survey.advice()
     return Indexed(
@@ -95,7 +95,7 @@ def remove(store: Store, paths: Sequence[str]) -> int:
                 roots.keep_out(db, path)
             _drop(store, db, [source for held, _ in found.values() for source in held])
             removed = before - documents.count(db)
-        commits.tidy(store)
+        commits.maintain(store)
     return removed
 
 

@@ -36,13 +36,13 @@ def read_all(
         if len(here) < len(sizes) or cores() > 1:
             here = [path for path in here if sizes[path] > _HUGE and not path.lower().endswith(".jsonl")]
     taken = set(here)
-    if apart := {path: size for path, size in sizes.items() if path not in taken}:
-        yield from _read_apart(apart, columns, named)
+    if elsewhere := {path: size for path, size in sizes.items() if path not in taken}:
+        yield from _read_in_workers(elsewhere, columns, named)
     if here:
         yield from read_files(here, columns, named)
 
 
-def _read_apart(sizes: Mapping[str, int], columns: Columns, named: Set[str]) -> Iterator[ParsedBatch]:
+def _read_in_workers(sizes: Mapping[str, int], columns: Columns, named: Set[str]) -> Iterator[ParsedBatch]:
     groups = _groups(sizes, sum(sizes.values()))
     workers = deque(_Worker(columns, named) for _ in range(min(cores(), len(groups))))
     try:
@@ -62,7 +62,7 @@ def _read_apart(sizes: Mapping[str, int], columns: Columns, named: Set[str]) -> 
             worker.stop()
 
 
-def _patience() -> int:
+def _timeout() -> int:
     given = os.environ.get("TRECQA_PARSE_SECONDS") or str(MAX_SECONDS)
     if not given.isdecimal():
         raise InputError(f"TRECQA_PARSE_SECONDS must be a whole number, not {given!r}")
@@ -95,7 +95,7 @@ class _Worker:
             self.jobs.send((paths, self.named & set(paths)))
 
     def receive(self) -> ParsedBatch:
-        seconds = _patience()
+        seconds = _timeout()
         try:
             while self.results.poll(seconds):
                 if batch := self.results.recv():

@@ -17,7 +17,7 @@ from trecqa.errors import InputError
 from trecqa.index.layout import layout_of
 from trecqa.readers.document import Columns, Document, Unsupported
 from trecqa.readers.source import BadMember
-from trecqa.store.paths import telling_path
+from trecqa.store.paths import context_path
 from trecqa.store.records import Record
 from trecqa.text.blocks import Linked, linked
 from trecqa.text.sentences import sentence_bounds, spans_of
@@ -127,7 +127,7 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
         document.line,
         document.member,
         whole_file,
-        telling_path(source, document.member) if whole_file else "",
+        context_path(source, document.member) if whole_file else "",
         layout_of(blocks, bounds),
         document.fields,
     )

@@ -13,7 +13,7 @@ from trecqa.readers.formats import is_document, is_unsupported
 from trecqa.readers.source import suffixes
 from trecqa.store import roots
 from trecqa.store.database import Store
-from trecqa.store.paths import Globs, is_text, within
+from trecqa.store.paths import Globs, is_utf8, within
 from trecqa.store.roots import RootOptions
 from trecqa.store.sources import Stamp, stamps_under
 
@@ -90,7 +90,7 @@ class Survey:
         ):
             if path in unread:
                 self.fail(path, "trecqa does not read this type of file", quietly=path != root)
-            elif not is_text(path):
+            elif not is_utf8(path):
                 self.fail(path, "its name is not valid UTF-8; rename it")
             else:
                 self.changes[path] = Change(

@@ -51,9 +51,9 @@ def tag(store: Store, pipeline: str, executor: Executor | None = None, again: bo
                     _save(db, batch, version, rows)
                 done += len(rows)
                 advance(round(batch.words))
-    with suppress(BusyError), store.lock(wait=0):  # whoever holds the lock tidies when it is done
+    with suppress(BusyError), store.lock(wait=0):  # whoever holds the lock does this when it is done
         commits.repair(store)
-        commits.tidy(store)
+        commits.maintain(store)
     return done
 
 

@@ -70,7 +70,7 @@ def _changing(store: Store) -> Iterator[Database]:
             yield db
             _update_entities(db)
             segments.drop_tags(db)
-        commits.tidy(store)
+        commits.maintain(store)
 
 
 def _row(concept: Concept) -> ConceptRow:

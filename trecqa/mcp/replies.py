@@ -19,7 +19,7 @@ MAX_RESULTS = 20
 MAX_TEXT = 6000  # characters of a document or an outline in one reply: about 1,500 tokens
 _MAX_LINE = 300  # characters of a title with its trail, a path, a note or a field
 _MAX_SENTENCE = 500
-_HOPELESS = 0.005  # a confidence that is written as 0%
+_NEGLIGIBLE = 0.005  # a confidence that is written as 0%
 _MAX_LISTED = 20  # notes, fields or sources
 _OF_FILE = ("name", "folder", "type")  # fields that the path shows
 
@@ -32,8 +32,8 @@ def answers(result: Answers) -> str:
         parts.append(
             line(f"No confident answer. {result.doubt}") + " The closest passages:" * bool(result.answers)
         )
-    worth = [answer for answer in result.answers[: result.shown] if answer.confidence >= _HOPELESS]
-    for rank, answer in enumerate(worth or result.answers[:1], 1):
+    likely = [answer for answer in result.answers[: result.shown] if answer.confidence >= _NEGLIGIBLE]
+    for rank, answer in enumerate(likely or result.answers[:1], 1):
         fact = f", answer: {line(answer.answer)}" if answer.form == "span" and result.confident else ""
         head = f"{rank}. {line(trail(answer))} ({answer.confidence:.0%}{fact})"
         parts.append(_result(head, answer.excerpt.text, answer))

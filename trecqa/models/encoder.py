@@ -16,10 +16,8 @@ from trecqa.models.cache import cached
 from trecqa.models.names import REVISIONS
 from trecqa.parallel import cores
 
-RANKING, READING = (
-    "ForSequenceClassification",
-    "ForQuestionAnswering",
-)  # how transformers names a model's task
+# How transformers names a model's task.
+RANKING, READING = "ForSequenceClassification", "ForQuestionAnswering"
 _SAVED = (".safetensors", ".json", ".txt")  # a change in any such file of a folder makes it another model
 _BATCH_TOKENS = {"cpu": 400, "cuda": 16_000}  # on a CPU, small batches of like length waste least on padding
 

@@ -28,9 +28,8 @@ _SEPARATORS = {
 }
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "del")
 _ATOM = re.compile(r"[-−+]?(?:[\d.]+|[^\W\d_]+|.)|\([^()]*\)|")
-_RUN_TOGETHER = re.compile(
-    r"(?<=\d)\0(?=\d+/)|(?:(?<=[/^_]\w)|(?<=[/^_]\w\w))\0(?=[\w√])"
-)  # `1 1/2`, `x^2 3`
+# Parts that need a space between them, as in `1 1/2` and `x^2 3`.
+_RUN_TOGETHER = re.compile(r"(?<=\d)\0(?=\d+/)|(?:(?<=[/^_]\w)|(?<=[/^_]\w\w))\0(?=[\w√])")
 _INVISIBLE = {
     0x2061: " ",
     0x2062: "",

@@ -23,7 +23,7 @@ class Row(NamedTuple):
     sheet: str = ""  # named only in a workbook of several
 
 
-class Sought:
+class WantedNames:
     """The names that the header should have one of, and those that the user typed."""
 
     def __init__(self, names: Iterable[str], given: Iterable[str]) -> None:
@@ -37,7 +37,7 @@ class Header:
     row: Row
     filled: set[int]
     given: int  # how many of the user's names it has
-    rank: int  # 2 with a name that is sought, 1 with that of a title
+    rank: int  # 2 with a name that is wanted, 1 with that of a title
     roles: int  # how many kinds of column it names
     all_known: bool
     has_values: bool  # a number, a date, an address or a sentence
@@ -46,10 +46,10 @@ class Header:
     rival: int | None = None  # the line of another row that could as well be the header
 
 
-def find_header(rows: Sequence[Row], sought: Sought) -> Header | None:
+def find_header(rows: Sequence[Row], wanted: WantedNames) -> Header | None:
     """Given the first rows of a table, the empty ones among them."""
     places = [at for at, row in enumerate(rows) if has_text(row)]
-    judged = [_judged(rows, at, place, sought) for place, at in enumerate(places[: _HEADER_WITHIN + _BELOW])]
+    judged = [_judged(rows, at, place, wanted) for place, at in enumerate(places[: _HEADER_WITHIN + _BELOW])]
     if not judged:
         return None
     header = judged[0]
@@ -65,17 +65,17 @@ def has_text(row: Row) -> bool:
     return any(map(str.strip, row.cells))
 
 
-def _judged(rows: Sequence[Row], at: int, place: int, sought: Sought) -> Header:
+def _judged(rows: Sequence[Row], at: int, place: int, wanted: WantedNames) -> Header:
     cells = {column: cell.strip() for column, cell in enumerate(rows[at].cells) if cell.strip()}
     short = [cell for cell in cells.values() if len(cell) <= _MAX_NAME]
     names = [*map(plain_name, spelt_out(short))]
-    known = [name for name in names if name in ROLES or name in sought.names or name in sought.given]
+    known = [name for name in names if name in ROLES or name in wanted.names or name in wanted.given]
     roles = {ROLES.get(name, name) for name in known}
     return Header(
         rows[at],
         set(cells),
-        given=len(sought.given.intersection(map(plain_name, short))),
-        rank=2 if sought.names.intersection(names) else int("title" in roles),
+        given=len(wanted.given.intersection(map(plain_name, short))),
+        rank=2 if wanted.names.intersection(names) else int("title" in roles),
         roles=len(roles),
         all_known=len(known) == len(cells),
         has_values=len(short) < len(cells) or any(map(_VALUE.fullmatch, short)),

@@ -147,11 +147,11 @@ def _texts(part: Message) -> list[Document]:
         return [_text(part)] if _is_body(part) else []
     forms = [_texts(child) for child in children]
     if part.get_content_subtype() == "alternative":
-        forms = _telling(forms)
+        forms = _best_forms(forms)
     return [text for form in forms for text in form]
 
 
-def _telling(forms: list[list[Document]]) -> list[list[Document]]:
+def _best_forms(forms: list[list[Document]]) -> list[list[Document]]:
     """Of the alternative forms of a text, the plainest. A richer one, which is what people see, if it says more."""
     kept: list[list[Document]] = []
     said: set[str] = set()

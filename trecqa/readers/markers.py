@@ -32,7 +32,7 @@ def _numbers(node: LexborNode) -> Iterator[str]:
     number = _number(node, "start", 1 if step > 0 else len(items))
     for item in items:
         number = _number(item, "value", number)
-        yield f"{spelt(number, given.get('type') or '1')}. "
+        yield f"{numeral(number, given.get('type') or '1')}. "
         number += step
 
 
@@ -46,7 +46,7 @@ def _number(node: LexborNode, name: str, default: int) -> int:
     return int(value[:9]) if value.isdecimal() else default
 
 
-def spelt(number: int, style: str) -> str:
+def numeral(number: int, style: str) -> str:
     if style in ("a", "A") and 0 < number <= 26:
         return chr(ord(style) + number - 1)
     if style in ("i", "I") and 0 < number < 4000:

@@ -83,9 +83,8 @@ def payload(part: Message) -> bytes:
         return a2b_qp(_SOFT_BREAK.sub(b"", payload(raw)))
     data = part.get_payload(decode=True)
     if isinstance(data, bytes) and any(isinstance(each, InvalidBase64LengthDefect) for each in part.defects):
-        return b64decode(
-            re.sub(rb"[^A-Za-z0-9+/]", b"", data)[:-1] + b"=="
-        )  # cut short, and given back as it is
+        # It is cut short, so the library gave it back undecoded.
+        return b64decode(re.sub(rb"[^A-Za-z0-9+/]", b"", data)[:-1] + b"==")
     return data if isinstance(data, bytes) else b""
 
 

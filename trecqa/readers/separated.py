@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from trecqa.errors import InputError
 from trecqa.files import MAX_WHOLE
-from trecqa.readers.headers import Header, Row, Sought, find_header, has_text
+from trecqa.readers.headers import Header, Row, WantedNames, find_header, has_text
 
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"  # a separator that no text has
@@ -55,15 +55,15 @@ class _Reading:
         )
 
 
-def separated_rows(lines: Iterator[str], sought: Sought) -> Iterator[Row]:
+def separated_rows(lines: Iterator[str], wanted: WantedNames) -> Iterator[Row]:
     sample = list(islice(lines, _SAMPLE))
     if sample and (declared := _DECLARED.fullmatch(sample[0])):
         return _rows(chain([""], sample[1:], lines), declared[1])
-    return _rows(chain(sample, lines), _find_separator(sample, sought))
+    return _rows(chain(sample, lines), _find_separator(sample, wanted))
 
 
-def _find_separator(sample: Sequence[str], sought: Sought) -> str:
-    readings = [each for separator in _SEPARATORS + _ONE_COLUMN if (each := _read(sample, separator, sought))]
+def _find_separator(sample: Sequence[str], wanted: WantedNames) -> str:
+    readings = [each for separator in _SEPARATORS + _ONE_COLUMN if (each := _read(sample, separator, wanted))]
     left = [each for each in readings if not any(other.explains(each) for other in readings)]
     if not left:
         return ","
@@ -81,13 +81,13 @@ def _find_separator(sample: Sequence[str], sought: Sought) -> str:
     return best.separator
 
 
-def _read(sample: Sequence[str], separator: str, sought: Sought) -> _Reading | None:
+def _read(sample: Sequence[str], separator: str, wanted: WantedNames) -> _Reading | None:
     rows: list[Row] = []
     try:
         rows.extend(_rows(iter(sample), separator))
     except _BadQuote as error:  # the separator is wrong, or the sample ends within a cell
         rows.append(Row(error.line, ('"',)))
-    if not (header := find_header(rows, sought)):
+    if not (header := find_header(rows, wanted)):
         return None
     if separator == _ONE_COLUMN:
         if header.row.cells[0].rstrip(" ")[-1] in _SEPARATORS:  # a title, padded to the width of the table

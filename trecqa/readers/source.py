@@ -23,9 +23,8 @@ _HEAD = 4096  # bytes by which a format is known
 
 # ISA-L inflates twice as fast as zlib, which is otherwise half the time of reading a TREC collection.
 _COMPRESSIONS = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}
-_IN_MAILDIR = re.compile(
-    r"\d{9,10}\.(?:[A-Z]\w*\d|\d+_)\w*\.|.*[:;!]2,[A-Za-z]*$"
-)  # which end in a host's name
+# The names in a Maildir end in a host's name, which is no suffix.
+_IN_MAILDIR = re.compile(r"\d{9,10}\.(?:[A-Z]\w*\d|\d+_)\w*\.|.*[:;!]2,[A-Za-z]*$")
 _SHORT_FORMS = {".tgz": ".tar.gz", ".tbz2": ".tar.bz2", ".txz": ".tar.xz"}
 
 

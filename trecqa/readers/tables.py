@@ -10,7 +10,7 @@ from pathlib import Path
 
 from trecqa.errors import InputError
 from trecqa.readers.document import USUAL_COLUMNS, Document
-from trecqa.readers.headers import Header, Row, Sought, find_header, has_text
+from trecqa.readers.headers import Header, Row, WantedNames, find_header, has_text
 from trecqa.readers.layout import ROLES, column_names, dated, find_layout, holds_prose, missing, plain_name
 from trecqa.readers.separated import separated_rows
 from trecqa.readers.source import OLE, Source, opened
@@ -47,14 +47,14 @@ def read_rows(source: Source) -> Iterator[Document]:
 def _as_table(source: Source) -> Iterator[Document]:
     from trecqa.readers.office.styled import Cell, run, table, written
 
-    grids = (list(filter(has_text, grid)) for grid in _grids(source, Sought((), ())))
+    grids = (list(filter(has_text, grid)) for grid in _grids(source, WantedNames((), ())))
     html = (table([[Cell(run(cell)) for cell in row.cells] for row in grid], 1) for grid in grids if grid)
     yield written("".join(html), (), (), ())
 
 
 def _records(source: Source) -> Iterator[Document]:
     columns = source.columns
-    sheets = list(_sheets(source, Sought(*column_names(columns))))
+    sheets = list(_sheets(source, WantedNames(*column_names(columns))))
     faults = [missing(sheet.header.row.cells, columns, "column", sheet.top) for sheet in sheets]
     if sheets and all(faults):
         raise InputError(f"{_place(sheets[0].header.row)}: {faults[0]}")
@@ -70,7 +70,7 @@ def read_cells(path: Path, names: Iterable[str]) -> Sheet:
     names = list(names)
     with opened(path, USUAL_COLUMNS) as source:
         sheets = list(
-            _sheets(source, Sought(names, (name for name in names if plain_name(name) not in ROLES)))
+            _sheets(source, WantedNames(names, (name for name in names if plain_name(name) not in ROLES)))
         )
         best = max((sheet.header.rank for sheet in sheets), default=0)
         return _joined([sheet for sheet in sheets if sheet.header.rank == best] if best else sheets[:1])
@@ -109,18 +109,18 @@ def _keys(header: tuple[str, ...]) -> Iterator[tuple[str, int]]:
         yield key, seen[key]
 
 
-def _grids(source: Source, sought: Sought) -> Iterable[Iterator[Row]]:
+def _grids(source: Source, wanted: WantedNames) -> Iterable[Iterator[Row]]:
     if not source.head().startswith((b"PK\x03\x04", OLE)):
-        return [separated_rows(source.lines(), sought)]
+        return [separated_rows(source.lines(), wanted)]
     from trecqa.readers.workbooks import sheets
 
     return sheets(source)
 
 
-def _sheets(source: Source, sought: Sought) -> Iterator[_OpenSheet]:
-    for grid in _grids(source, sought):
+def _sheets(source: Source, wanted: WantedNames) -> Iterator[_OpenSheet]:
+    for grid in _grids(source, wanted):
         top = list(islice(chain(islice(filter(has_text, grid), 1), grid), _TOP))
-        if not (header := find_header(top, sought)):
+        if not (header := find_header(top, wanted)):
             continue
         if header.rival:
             raise InputError(

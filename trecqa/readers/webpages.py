@@ -7,8 +7,8 @@ from operator import itemgetter
 from selectolax.lexbor import LexborHTMLParser
 
 from trecqa.files import decode
+from trecqa.readers.boilerplate import around, article, strip_marks
 from trecqa.readers.document import Document
-from trecqa.readers.furniture import around, article, strip_marks
 from trecqa.readers.metadata import described
 from trecqa.readers.source import Source
 from trecqa.readers.walker import walk

@@ -4,7 +4,7 @@ Reading it     interpreting: filters (lexer, fields, conditions), query (grammar
 Matching       matching (matches), tag_matching (patterns, inflections), scanning for exact text
 Scoring        scoring: feedback, concepts, meaning
 Ranking        retrieval, reranking, paging (copies)
-Showing it     hits (results): snippets, passages, marks (spotting), concordance; exports
+Showing it     hits (results): snippets, passages, marks (stem_finder), concordance; exports
 
 `similarity` takes a whole text as its query, and `passages` also retrieves for `ask`.
 """

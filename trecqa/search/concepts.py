@@ -7,7 +7,7 @@ import numpy as np
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.ranking import Scorer, Weights
-from trecqa.index.units import Holders
+from trecqa.index.units import TermPostings
 from trecqa.models.names import PIPELINE
 from trecqa.snapshot import Snapshot
 from trecqa.text.tags import ENTITY_TYPES
@@ -22,7 +22,7 @@ Name = tuple[str, ...]  # as stems
 def synonym_scores(
     snapshot: Snapshot, scorer: Scorer, text: str, weights: Weights, descendants: bool
 ) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-    """For each concept in a query, what lifts a unit that has another name for it to the score of the query's own.
+    """For each concept in a query, what raises a unit that has another name for it to the score of the query's own.
 
     Also gives the stems of those names, weightless, for highlighting.
     """
@@ -38,12 +38,12 @@ def synonym_scores(
                 own = {term: weights[term] for term in stems[start:end] if term in weights}
                 units, tf, names = _mentions(snapshot, vocabulary, level, concept, descendants)
                 # A word that the collection lacks has a weight that no match could earn, so it does not count.
-                holders = Holders(units, tf, np.array([len(units)]))
-                [rarity] = scorer.weighting.query_weights(level, np.ones(1), holders.df, np.zeros(1, int))
+                postings = TermPostings(units, tf, np.array([len(units)]))
+                [idf] = scorer.weighting.query_weights(level, np.ones(1), postings.df, np.zeros(1, int))
                 held = np.array(list(own.values())) @ (level.df(encode(own)) > 0)
-                worth = scorer.weighting.unit_weights(level, holders) * max(held, rarity)
+                scored = scorer.weighting.unit_weights(level, postings) * max(held, idf)
                 extra = extras.setdefault(f"{concept.name}:", np.zeros(level.size))
-                extra[units] = np.maximum(worth - scorer.shares(own, units).sum(axis=1), 0)
+                extra[units] = np.maximum(scored - scorer.shares(own, units).sum(axis=1), 0)
                 shown.update(*names)
     return dict.fromkeys(sorted(shown - STOP_STEMS), 0.0), extras
 

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from trecqa.search.results import Count, Line, SentenceHit
+from trecqa.search.results import ConcordanceLine, Count, SentenceHit
 from trecqa.text.spacing import squeeze
 
 
-def lines(hits: Sequence[SentenceHit]) -> list[Line]:
+def lines(hits: Sequence[SentenceHit]) -> list[ConcordanceLine]:
     return [
-        Line(
+        ConcordanceLine(
             hit.docno,
             hit.start + start,
             hit.start + end,

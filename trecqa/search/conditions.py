@@ -138,8 +138,8 @@ def _patterns(piece: str) -> list[str]:
         word = word.translate(_SHOWN).replace("ǀ", ".")
         found.append(found.pop() + word if match.start() == end and word[0] in "*?." else word)
         end = match.end()
-    telling = [place for place, word in enumerate(found) if word.strip("*")]
-    return found[telling[0] : telling[-1] + 1] if telling else []
+    with_letters = [place for place, word in enumerate(found) if word.strip("*")]
+    return found[with_letters[0] : with_letters[-1] + 1] if with_letters else []
 
 
 def _unquoted(text: str) -> str:

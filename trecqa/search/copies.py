@@ -65,8 +65,8 @@ def _likely(index: Index, documents: np.ndarray) -> dict[int, list[int]]:
     order = np.lexsort((df[ids], owners))
     owners, ids = (column[order[((df > 1) & (df <= _COMMON))[ids[order]]]] for column in (owners, ids))
     rarest = np.arange(len(owners)) - owners.searchsorted(owners) < _PROBES
-    holders = level.postings(decode(sample.words[ids[rarest]]))
-    pairs, held = np.unique(np.repeat(owners[rarest], holders.df) << 32 | holders.units, return_counts=True)
+    postings = level.postings(decode(sample.words[ids[rarest]]))
+    pairs, held = np.unique(np.repeat(owners[rarest], postings.df) << 32 | postings.units, return_counts=True)
     rows, others = np.divmod(pairs, 1 << 32)
     own, theirs = level.lengths[documents[rows]], level.lengths[others]
     apart = np.abs(own - theirs)

@@ -14,9 +14,9 @@ from trecqa.options import Query, SearchOptions, SentenceOptions
 from trecqa.search import concordance
 from trecqa.search.filters import Narrowed
 from trecqa.search.hits import document_hits, sentence_hits
-from trecqa.search.interpreting import Asked, interpret, requiring
+from trecqa.search.interpreting import ParsedQuery, interpret, requiring
 from trecqa.search.marks import Marker
-from trecqa.search.paging import Ranks, folded
+from trecqa.search.paging import FoldedRanking, folded
 from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
 from trecqa.search.retrieval import Retrieval
 from trecqa.search.scoring import Scoring
@@ -62,13 +62,13 @@ class Engine:
         with progress.task("Ranking", len(queries), "queries") as advance:
             for place, query in enumerate(queries):
                 if lists is None:
-                    asked = self._asked(query, self.within, plain=True)
+                    parsed = self._parsed(query, self.within, plain=True)
                 else:
                     numbers = map(self.snapshot.number, dict.fromkeys(lists[place]))
                     listed = np.array([number for number in numbers if number is not None], np.intp)
                     allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
-                    asked = replace(self._asked(query, allowed, plain=True), listed=listed)
-                ranking = Retrieval(self.scoring, asked).rank(depth)
+                    parsed = replace(self._parsed(query, allowed, plain=True), listed=listed)
+                ranking = Retrieval(self.scoring, parsed).rank(depth)
                 yield ranking.units, ranking.scores
                 advance(1)
 
@@ -121,15 +121,15 @@ class Engine:
         return bool(match and retrieval.reads_tags and not match.worded and not words(retrieval.query.plain))
 
     def _retrieval(self, query: Query, entities: Sequence[str] = ()) -> Retrieval:
-        return Retrieval(self.scoring, self._asked(query, self.within, entities))
+        return Retrieval(self.scoring, self._parsed(query, self.within, entities))
 
-    def _asked(
+    def _parsed(
         self, query: Query, within: np.ndarray | None, entities: Sequence[str] = (), plain: bool = False
-    ) -> Asked:
+    ) -> ParsedQuery:
         options = self.options
         if isinstance(query, str):
             if plain and not options.literal:
-                return Asked(Narrowed(query, within), query)
+                return ParsedQuery(Narrowed(query, within), query)
             return interpret(self.snapshot, self.level, query, within, options.literal, entities)
         from trecqa.search.whoosh_query import WhooshQuery
 
@@ -137,9 +137,9 @@ class Engine:
             if getattr(options, name):
                 raise InputError(f"{name} needs a query's text, and a Whoosh query has none")
         whoosh = WhooshQuery(self.snapshot, self.level, self.scoring.scorer.weighting, query)
-        return requiring(Asked(Narrowed("", within), "", whoosh=whoosh), entities)
+        return requiring(ParsedQuery(Narrowed("", within), "", whoosh=whoosh), entities)
 
-    def _page(self, retrieval: Retrieval) -> Ranks:
+    def _page(self, retrieval: Retrieval) -> FoldedRanking:
         """Where copies take up ranks, it goes deeper until the page is full, and it knows if another follows."""
         depth = wanted = min(self.options.offset + self.options.k + 1, self.level.size + 1)
         while True:
@@ -150,7 +150,7 @@ class Engine:
             depth *= 3
 
     def _results(
-        self, query: Query, retrieval: Retrieval, page: Ranks, hits: list[AnyHit]
+        self, query: Query, retrieval: Retrieval, page: FoldedRanking, hits: list[AnyHit]
     ) -> Results[AnyHit]:
         assert page.ranking.matched is not None
         return Results(

@@ -8,7 +8,7 @@ from typing import Any
 from trecqa.errors import InputError
 from trecqa.outputs import Guard, whole_file
 from trecqa.records import to_json
-from trecqa.search.results import Count, Hit, Line, Results, SentenceHit
+from trecqa.search.results import ConcordanceLine, Count, Hit, Results, SentenceHit
 from trecqa.sheets import write_csv
 from trecqa.snapshot import Snapshot
 from trecqa.store.paths import FILE_FIELDS
@@ -32,7 +32,9 @@ def check_format(path: Path, of_hits: bool = True) -> str:
 
 def export(snapshot: Snapshot, results: Results[Any], path: Path) -> int:
     """Write the counts if there are any, else the concordance, else the hits. Gives how many were written."""
-    kind, rows = (Count, results.counts) if results.counts is not None else (Line, results.concordance)
+    kind, rows = (
+        (Count, results.counts) if results.counts is not None else (ConcordanceLine, results.concordance)
+    )
     suffix, records = check_format(path, rows is None), results.hits if rows is None else rows
     Guard(snapshot.folder).check(path)
     if suffix == ".jsonl":

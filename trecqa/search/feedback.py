@@ -6,12 +6,12 @@ import numpy as np
 
 from trecqa.index.levels import Level
 from trecqa.index.ranking import Weights
-from trecqa.index.units import Holders
+from trecqa.index.units import TermPostings
 from trecqa.index.weighting import BM25, bm25_idf
 from trecqa.text.terms import STOP_STEMS
 from trecqa.text.tokens import decode
 
-_RARITY = 1.5  # the power of IDF in a term's worth
+_IDF_POWER = 1.5  # the power of IDF in a term's score
 
 
 @dataclass(frozen=True)
@@ -25,18 +25,20 @@ class Feedback:
 
 
 def expand(level: Level, query: Weights, scores: np.ndarray, settings: Feedback) -> Weights:
-    """Rocchio's method over BM25 weights, trusting each match by how near it comes to the best."""
+    """Rocchio's method over BM25 weights, weighing each match by how near it comes to the best."""
     best = level.top(scores, settings.feedback_documents)
     tokens = level.stems(best)
     if not len(best) or not len(tokens.ids):
         return query
     owners, ids, tf = tokens.counts()
-    trust = (scores[best] / scores[best[0]]) ** settings.feedback_focus
+    match_weights = (scores[best] / scores[best[0]]) ** settings.feedback_focus
     df = level.df(tokens.words)
-    worth = np.bincount(ids, trust[owners] * BM25().unit_weights(level, Holders(best[owners], tf, df)))
-    worth *= bm25_idf(df, level.count) ** _RARITY * (df > 1)
-    order = np.argsort(-worth, kind="stable")[: settings.feedback_terms + len(STOP_STEMS)]
-    ranked = zip(decode(tokens.words[order]), worth[order].tolist(), strict=True)
+    term_scores = np.bincount(
+        ids, match_weights[owners] * BM25().unit_weights(level, TermPostings(best[owners], tf, df))
+    )
+    term_scores *= bm25_idf(df, level.count) ** _IDF_POWER * (df > 1)
+    order = np.argsort(-term_scores, kind="stable")[: settings.feedback_terms + len(STOP_STEMS)]
+    ranked = zip(decode(tokens.words[order]), term_scores[order].tolist(), strict=True)
     added = dict(
         [pair for pair in ranked if pair[1] and pair[0] not in STOP_STEMS][: settings.feedback_terms]
     )

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from trecqa.errors import InputError
-from trecqa.index.values import SEPARATOR, Values, spelt
+from trecqa.index.values import SEPARATOR, Values, fitting_words
 from trecqa.search.conditions import Condition, condition
 from trecqa.snapshot import Snapshot
 from trecqa.store.paths import FILE_FIELDS, file_fields, inside
@@ -133,9 +133,8 @@ class Fields:
             found |= self._by_file("source", wanted) & ~self._by_values(own, Condition([]))
         found &= self._index.documents.live
         if not found.any() and (ends := re.fullmatch(r"(\d{1,15})[-–](\d{1,15})", value)):
-            return self._by_values(
-                own, Condition(numbers=(int(ends[1]), int(ends[2])))
-            )  # no value says 10-20
+            # No value is `10-20` itself, so that is a range.
+            return self._by_values(own, Condition(numbers=(int(ends[1]), int(ends[2]))))
         return found
 
     def is_text(self, name: str, value: str) -> bool:
@@ -180,7 +179,7 @@ class Fields:
         found = np.full(index.documents.size, wanted.runs is not None)
         for run in wanted.runs or ():
             each_spans = (
-                [index.spans_with(decode(index.words[spelt(index.words, word)]))[0] for word in run]
+                [index.spans_with(decode(index.words[fitting_words(index.words, word)]))[0] for word in run]
                 if re.search(r"[*?]", "".join(run))
                 else [index.sequence(stem(run))]
             )

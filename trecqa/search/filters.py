@@ -62,9 +62,9 @@ def narrow(
     if whole and not tied and all(set(item.written) <= set(".,;?!()") for item in rest):
         whole, tied, rest = ([], [_all_of(whole)], []) if query else (whole, [], [])
     if query:
-        rest = [replace(item, written=_disarmed(item.written)) for item in rest]
+        rest = [replace(item, written=_escaped(item.written)) for item in rest]
     if not (whole or tied):
-        return Narrowed(_disarmed(text) if query else text, within, notes=notes)
+        return Narrowed(_escaped(text) if query else text, within, notes=notes)
     left = _rewritten(text, rest, tied)
     if tied and parse(left) is None:
         raise InputError("an AND, OR or NOT lacks one of its sides, so the filters cannot be read")
@@ -192,6 +192,6 @@ def _rewritten(text: str, rest: Sequence[Item], tied: Sequence[Item]) -> str:
     return "".join(piece for _, piece in sorted(pieces, key=lambda piece: piece[0])).strip()
 
 
-def _disarmed(text: str) -> str:
+def _escaped(text: str) -> str:
     """So that none of the user's words is taken for a clause."""
     return re.sub(rf"\b{CLAUSE}:(?!\s)", f"{CLAUSE}: ", text)

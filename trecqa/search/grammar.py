@@ -20,9 +20,9 @@ class _Group(qparser.GroupNode):  # not an OrGroup, which an OR beside it would 
 
     def query(self, parser: Any) -> Any:
         """Stop words beside other clauses are dropped, as in a plain query."""
-        telling = [n for n in self.nodes if not (type(n) is qparser.WordNode and _is_stop_word(n))]
-        if any(not isinstance(node, qparser.NotGroup) for node in telling):
-            self.nodes = telling
+        kept = [n for n in self.nodes if not (type(n) is qparser.WordNode and _is_stop_word(n))]
+        if any(not isinstance(node, qparser.NotGroup) for node in kept):
+            self.nodes = kept
         return super().query(parser)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from trecqa.index.ranking import Scorer
 from trecqa.search.marks import Marker
-from trecqa.search.paging import Ranks
+from trecqa.search.paging import FoldedRanking
 from trecqa.search.passages import best_sentences
 from trecqa.search.results import Copy, Hit, SentenceHit
 from trecqa.search.snippets import clause_sentences, marked_snippet
@@ -19,7 +19,7 @@ from trecqa.text.tags import Tags
 
 def document_hits(
     snapshot: Snapshot,
-    ranks: Ranks,
+    ranks: FoldedRanking,
     marker: Marker,
     clauses: Sequence[np.ndarray] = (),
     explainer: Scorer | None = None,
@@ -53,7 +53,7 @@ def document_hits(
 
 def sentence_hits(
     snapshot: Snapshot,
-    ranks: Ranks,
+    ranks: FoldedRanking,
     sentences: Sequence[tuple[Sentence, Tags | None]],
     marker: Marker,
     fields: bool,
@@ -78,7 +78,7 @@ def sentence_hits(
     return hits
 
 
-def _common(snapshot: Snapshot, ranks: Ranks, explainer: Scorer | None) -> Iterator[dict[str, Any]]:
+def _common(snapshot: Snapshot, ranks: FoldedRanking, explainer: Scorer | None) -> Iterator[dict[str, Any]]:
     """The score, explanation and copies of each hit."""
     ranking = ranks.ranking
     explanations: list[dict[str, float] | None] = [None] * len(ranking.units)

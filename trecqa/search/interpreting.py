@@ -12,8 +12,8 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.search.exact import Exact
 from trecqa.search.filters import Narrowed, narrow
-from trecqa.search.query import checked, read
-from trecqa.search.scanning import Sightings, scan
+from trecqa.search.query import read, within_limit
+from trecqa.search.scanning import ExactMatches, scan
 from trecqa.search.spelling import suggestion
 from trecqa.snapshot import Snapshot
 from trecqa.text.spacing import squeeze
@@ -25,19 +25,21 @@ _SYNTAX = re.compile(r"\b(?:AND|OR|NOT|filter:\d+)\b")
 
 
 @dataclass(frozen=True)
-class Asked:
+class ParsedQuery:
     narrowed: Narrowed
     plain: str  # the text, if it is plain words
     tree: Any | None = None  # of whatever is not
-    sightings: list[Sightings] = field(default_factory=list)  # `exact:0` in the tree stands for the first
+    exact_matches: list[ExactMatches] = field(
+        default_factory=list
+    )  # `exact:0` in the tree stands for the first
     suggestion: str | None = None
     whoosh: "WhooshQuery | None" = None  # in the place of a text
     listed: np.ndarray | None = None  # the documents of another system's ranking, which are to be reordered
 
     @property
-    def focus(self) -> float:
+    def exact_share(self) -> float:
         """The share of its terms that lie in its exact texts."""
-        inside = [query_terms(found.exact.text) for found in self.sightings]
+        inside = [query_terms(found.exact.text) for found in self.exact_matches]
         rest = query_terms(_SYNTAX.sub(" ", self.narrowed.text)).keys() - set().union(*inside)
         exact = sum(len(terms) or 1 for terms in inside)
         return exact / (exact + len(rest))
@@ -50,15 +52,15 @@ def interpret(
     within: np.ndarray | None,
     literal: bool,
     entities: Sequence[str],
-) -> Asked:
+) -> ParsedQuery:
     """`within` is a mask of documents."""
-    text = checked(text).encode(errors="surrogatepass").decode(errors="replace")
+    text = within_limit(text).encode(errors="surrogatepass").decode(errors="replace")
     if not text.strip() and (literal or not entities):
         raise InputError("the query is empty")
     return requiring((_literal if literal else _words)(snapshot, level, text, within), entities)
 
 
-def requiring(query: Asked, entities: Sequence[str]) -> Asked:
+def requiring(query: ParsedQuery, entities: Sequence[str]) -> ParsedQuery:
     if not entities:
         return query
     from trecqa.search.grammar import with_entities
@@ -66,15 +68,15 @@ def requiring(query: Asked, entities: Sequence[str]) -> Asked:
     return replace(query, tree=with_entities(query.tree, entities))
 
 
-def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Asked:
+def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> ParsedQuery:
     narrowed = narrow(snapshot, text, within, query=True)
     tree, exact = read(narrowed.text)
-    sightings = [scan(snapshot, level, each, narrowed.allowed) for each in exact]
+    exact_matches = [scan(snapshot, level, each, narrowed.allowed) for each in exact]
     respelt = narrowed.restored(suggestion(snapshot.index, narrowed.text))
-    return Asked(narrowed, "" if tree else narrowed.text, tree, sightings, respelt)
+    return ParsedQuery(narrowed, "" if tree else narrowed.text, tree, exact_matches, respelt)
 
 
-def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> Asked:
+def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> ParsedQuery:
     """Filters, and quotes around it all, are part of the text wherever some document has them so."""
     from trecqa.search.grammar import parse_tree
 
@@ -90,7 +92,7 @@ def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | N
     if not len(found.spans):
         written = scan(snapshot, level, replace(found.exact, any_case=True), narrowed.allowed).written
         respelt = text.replace(found.exact.text, squeeze(written), 1) if written else None
-    return Asked(narrowed, "", parse_tree("exact:0"), [found], respelt)
+    return ParsedQuery(narrowed, "", parse_tree("exact:0"), [found], respelt)
 
 
 def _surely_narrowed(snapshot: Snapshot, whole: Narrowed) -> Narrowed:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple, Protocol
 
-from trecqa.search.spotting import Spotter
+from trecqa.search.stem_finder import StemFinder
 from trecqa.text.sentences import Span
 from trecqa.text.tags import Tags
 from trecqa.text.terms import WORD, fold, spellings, stem, words
 
 
-class Text(NamedTuple):
+class TaggedText(NamedTuple):
     raw: str
     tags: Tags | None = None
 
@@ -25,7 +25,7 @@ class Mark(Protocol):
     def open(self) -> bool:
         """Whether it asks for whatever has some tag or type, which is then what is worth counting."""
 
-    def find(self, text: Text) -> Iterable[list[Span]]:
+    def find(self, text: TaggedText) -> Iterable[list[Span]]:
         """Each match, as the stretches that it is made of."""
 
 
@@ -34,16 +34,18 @@ class Phrase:
 
     def __init__(self, stems: Sequence[str], slop: int = 1) -> None:
         self.stems, self.slop = [term.lower() for term in stems], slop
-        self._spotter = Spotter(term for spelt in spellings(stems) for term in spelt)
+        self._finder = StemFinder(term for spelt in spellings(stems) for term in spelt)
 
-    def find(self, text: Text) -> Iterator[list[Span]]:
-        spotted: dict[int, tuple[str, Span]] = {}  # by the number of the word, counted from the first of them
+    def find(self, text: TaggedText) -> Iterator[list[Span]]:
+        found_words: dict[
+            int, tuple[str, Span]
+        ] = {}  # by the number of the word, counted from the first of them
         number, end = 0, len(text.raw)
-        for term, span in sorted(self._spotter.find(text.raw), key=itemgetter(1)):
+        for term, span in sorted(self._finder.find(text.raw), key=itemgetter(1)):
             number, end = number + len(WORD.findall(text.raw, end, span[0])) + 1, span[1]
-            spotted[number] = term.lower(), span
-        fitting = [[at for at, (term, _) in spotted.items() if term == own] for own in self.stems]
-        return ([spotted[at][1] for at in places] for places in chains(fitting, self.slop))
+            found_words[number] = term.lower(), span
+        fitting = [[at for at, (term, _) in found_words.items() if term == own] for own in self.stems]
+        return ([found_words[at][1] for at in places] for places in chains(fitting, self.slop))
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Words:
     words: set[str]
     open = False
 
-    def find(self, text: Text) -> Iterator[list[Span]]:
+    def find(self, text: TaggedText) -> Iterator[list[Span]]:
         found = list(WORD.finditer(text.raw))
         folded = fold([match[0] for match in found])
         return ([match.span()] for match, word in zip(found, folded, strict=True) if word in self.words)
@@ -64,7 +66,7 @@ class Letters:
     pattern: re.Pattern[str]
     open = False
 
-    def find(self, text: Text) -> Iterator[list[Span]]:
+    def find(self, text: TaggedText) -> Iterator[list[Span]]:
         return ([match.span()] for match in self.pattern.finditer(text.raw))
 
 
@@ -78,11 +80,11 @@ class Entities:
     def open(self) -> bool:
         return not self.stems
 
-    def find(self, text: Text) -> Iterator[list[Span]]:
+    def find(self, text: TaggedText) -> Iterator[list[Span]]:
         assert text.tags
         for entity in text.tags.entities:
             if entity.type == self.type and (
-                self.open or any(Phrase(self.stems, self.slop).find(Text(entity.text)))
+                self.open or any(Phrase(self.stems, self.slop).find(TaggedText(entity.text)))
             ):
                 yield [(entity.start, entity.end)]
 
@@ -123,10 +125,10 @@ class Marker:
         self, stems: Iterable[str], marks: Sequence[Mark] = (), exact: Sequence[Letters] = ()
     ) -> None:
         """The words with these `stems` are marked wherever they stand."""
-        self._singles, self.marks, self.exact = Spotter(stems), marks, exact
+        self._singles, self.marks, self.exact = StemFinder(stems), marks, exact
 
     def mark(self, raw: str, tags: Tags | None = None) -> Marked:
-        text = Text(raw, tags)
+        text = TaggedText(raw, tags)
         found: list[tuple[Mark | None, list[Span]]] = [
             (e, match) for e in self.exact for match in e.find(text)
         ]

@@ -18,7 +18,7 @@ from trecqa.index.levels import Level
 from trecqa.index.whoosh.fields import TAG_FIELDS
 from trecqa.search import marks
 from trecqa.search.grammar import SideBySide
-from trecqa.search.interpreting import Asked
+from trecqa.search.interpreting import ParsedQuery
 from trecqa.search.matches import Match
 from trecqa.snapshot import Snapshot
 
@@ -31,9 +31,9 @@ MAX_EDITS = 2
 
 class Matcher:
     def __init__(
-        self, snapshot: Snapshot, level: Level, asked: Asked, pipeline: str, descendants: bool
+        self, snapshot: Snapshot, level: Level, parsed: ParsedQuery, pipeline: str, descendants: bool
     ) -> None:
-        self.snapshot, self.level, self.index, self.asked = snapshot, level, level.index, asked
+        self.snapshot, self.level, self.index, self.parsed = snapshot, level, level.index, parsed
         self._pipeline, self._descendants = pipeline, descendants
         self.reads_tags = False  # whether a query that it has matched depends on them
         self._leaves: dict[int, Match] = {}
@@ -86,11 +86,11 @@ class Matcher:
         return Match.of_all(mask("sure"), mask("possible"), [match for _, match in clauses])
 
     def _filter(self, node: Any) -> Match:
-        mask = self.level.of_documents(self.asked.narrowed.clauses[int(node.text)]) & self.level.live
+        mask = self.level.of_documents(self.parsed.narrowed.clauses[int(node.text)]) & self.level.live
         return Match(mask, mask)
 
     def _exact(self, node: Any) -> Match:
-        mask = self.level.mask(self.level.units_of(self.asked.sightings[int(node.text)].spans))
+        mask = self.level.mask(self.level.units_of(self.parsed.exact_matches[int(node.text)].spans))
         return Match(mask, mask, worded=True)
 
     def _words(self, node: Any) -> Match:
@@ -102,10 +102,10 @@ class Matcher:
                 mask = self.level.holding(terms)
                 return Match(mask, mask, Counter(terms), worded=True, singles=set(terms))
             spans = self.index.sequence(terms, slop, self.level.name == "documents")
-            mark, described = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
+            mark, by_metadata = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
         else:
             spans, terms = self.index.spans_with(words := self._expand(node))
-            mark, (described, stems) = marks.Words(set(words)), self.index.metadata_with(words)
+            mark, (by_metadata, stems) = marks.Words(set(words)), self.index.metadata_with(words)
             terms = sorted({*terms, *stems})
         if in_title:
             documents = self.index.document_of(spans)
@@ -114,7 +114,7 @@ class Matcher:
             return Match(mask, mask, Counter(terms), worded=True, marks=[mark])
         mask = self.level.mask(self.level.units_of(spans))
         if self.level.name == "documents":
-            mask |= self.level.mask(described)
+            mask |= self.level.mask(by_metadata)
         return Match(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:

@@ -12,24 +12,24 @@ from trecqa.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Ranks:
+class FoldedRanking:
     ranking: Ranking
     copies: list[list[int]]  # by hit: the other documents that it stands for
     next_offset: int | None = None  # of a page that is not the last
 
-    def page(self, start: int, count: int) -> "Ranks":
+    def page(self, start: int, count: int) -> "FoldedRanking":
         part = slice(start, start + count)
-        return Ranks(
+        return FoldedRanking(
             _only(self.ranking, part), self.copies[part], part.stop if self.copies[part.stop :] else None
         )
 
 
-def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> Ranks:
+def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> FoldedRanking:
     """A copy is named only if it matches too."""
     documents = level.documents_of(ranking.units).tolist()
     groups = find_copies(snapshot, list(dict.fromkeys(documents))) if documents else {}
     if not any(groups.values()):
-        return Ranks(ranking, [[] for _ in documents])
+        return FoldedRanking(ranking, [[] for _ in documents])
     assert ranking.matched is not None
     matched = snapshot.mask(documents)
     matched[level.documents_of(np.flatnonzero(ranking.matched))] = True
@@ -45,7 +45,7 @@ def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> Ranks:
         if shown.setdefault((group_of[document], words[place]), document) == document
     ]
     copies = [[d for d in group_of[documents[at]] if d != documents[at] and matched[d]] for at in kept]
-    return Ranks(_only(ranking, np.array(kept)), copies)
+    return FoldedRanking(_only(ranking, np.array(kept)), copies)
 
 
 def _only(ranking: Ranking, places: np.ndarray | slice) -> Ranking:

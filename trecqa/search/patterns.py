@@ -11,7 +11,7 @@ import numpy as np
 from trecqa.errors import InputError
 from trecqa.index.field import Field, find
 from trecqa.search.inflections import forms, plain_forms
-from trecqa.search.marks import Text, chains
+from trecqa.search.marks import TaggedText, chains
 from trecqa.text.sentences import Span
 from trecqa.text.tags import PARTS_OF_SPEECH, tagged_term
 from trecqa.text.terms import STOP_WORDS, words
@@ -35,7 +35,7 @@ class Element:
         return bool(re.search(r"[*?]", self.word) and re.search(r"\w", self.word))
 
     @property
-    def telling(self) -> bool:
+    def is_content_word(self) -> bool:
         """Whether sentences can be chosen by its word. The tagger makes words of `n't` and `'s`; the index does not."""
         return self.word.isalnum() and self.word.lower() not in STOP_WORDS
 
@@ -51,9 +51,8 @@ class Element:
 
     @cached_property
     def spellings(self) -> list[str]:
-        return sorted(
-            {self.word, self.word.upper()}.union(*self.forms.values())
-        )  # the index keeps `US` apart
+        # The index keeps `US` apart from `us`.
+        return sorted({self.word, self.word.upper()}.union(*self.forms.values()))
 
     @cached_property
     def _glob(self) -> str:
@@ -79,12 +78,12 @@ class Element:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class TagPattern:
     elements: list[Element]
     slop: int  # each is within so many places of the last
 
     @classmethod
-    def read(cls, text: str, slop: int) -> "Pattern":
+    def read(cls, text: str, slop: int) -> "TagPattern":
         if not (pieces := text.split()):
             raise InputError("`tagged:` needs something to look for")
         # Beside tags in capitals, `part` is a word.
@@ -119,7 +118,7 @@ class Pattern:
         fitting = [[at for at, token in enumerate(tokens) if e.fits(*token)] for e in self.elements]
         return chains(fitting, self.slop)
 
-    def find(self, text: Text) -> Iterator[list[Span]]:
+    def find(self, text: TaggedText) -> Iterator[list[Span]]:
         assert text.tags
         spans, end = [], 0
         for piece in text.tags.tagged.split():

@@ -11,7 +11,7 @@ from trecqa.text.terms import WORD
 MAX_LENGTH = 10_000  # characters
 MAX_DEPTH = 32  # of brackets
 MAX_OPERATORS = 200
-_MAX_LIFTED = 8  # exact texts that only move their documents up; the rest count by their words
+_MAX_BOOSTED = 8  # exact texts that only move their documents up; the rest count by their words
 
 _OPERATOR = r"(?<![^\s()])(?:AND|OR|NOT)(?![^\s()])"
 _STAR = r"(?:(?<=\w\w)|(?<=[^\WA-Z]))\*(?!\d)|(?<!\w)\*(?=\w)"  # not those of `A*` and `5*3`
@@ -27,7 +27,7 @@ _NOT_SYNTAX = re.compile(
 )
 
 
-def checked(text: str) -> str:
+def within_limit(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
     return text
@@ -67,7 +67,7 @@ def _with_leaves(text: str) -> tuple[str, list[Exact]]:
         if exact and (exact.wild or not WORD.search(exact.text)):
             before, _, after = (bare or "").partition(exact.text)
             return f" {before}exact:{found.setdefault(exact, len(found))}{after} "
-        if exact and len(found) < _MAX_LIFTED:
+        if exact and len(found) < _MAX_BOOSTED:
             found.setdefault(exact, len(found))
         return piece[0]
 

@@ -44,7 +44,7 @@ class SentenceHit(Found):
 
 
 @dataclass(frozen=True)
-class Line:
+class ConcordanceLine:
     """A match, between the parts of its sentence."""
 
     docno: str
@@ -73,5 +73,5 @@ class Results(Generic[AnyHit]):
     next_offset: int | None = None  # that of the next page, if there is one
     meaning: bool = False  # whether vectors took part
     notes: list[str] = field(default_factory=list)  # how anything doubtful in the query was read
-    concordance: list[Line] | None = None  # of sentences, if asked: the matches in these hits
+    concordance: list[ConcordanceLine] | None = None  # of sentences, if asked: the matches in these hits
     counts: list[Count] | None = None  # likewise, but of all the sentences that match

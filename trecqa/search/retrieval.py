@@ -11,10 +11,10 @@ from trecqa import progress
 from trecqa.index.layout import Role
 from trecqa.index.ranking import query_terms
 from trecqa.index.weighting import FLOOR
-from trecqa.search.interpreting import Asked
+from trecqa.search.interpreting import ParsedQuery
 from trecqa.search.marks import Letters, Marker
-from trecqa.search.scanning import lift
-from trecqa.search.scoring import Ranking, Scores, Scoring, settings_of
+from trecqa.search.scanning import exact_boosts
+from trecqa.search.scoring import Ranking, Scoring, UnitScores, settings_of
 from trecqa.store.documents import Sentence
 from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Tags
@@ -27,7 +27,7 @@ _AT_ONCE = 2000  # sentences that are read or tagged; a few seconds
 
 
 class Retrieval:
-    def __init__(self, scoring: Scoring, query: Asked) -> None:
+    def __init__(self, scoring: Scoring, query: ParsedQuery) -> None:
         self.scoring, self.query, self.options = scoring, query, scoring.options
         self.snapshot, self.level, self.models = scoring.snapshot, scoring.level, scoring.models
         allowed = query.narrowed.allowed
@@ -79,7 +79,7 @@ class Retrieval:
         return scores.ranking(units)
 
     @cached_property
-    def _by_text(self) -> Scores | None:
+    def _by_text(self) -> UnitScores | None:
         """By a Whoosh query or plain words. None if there is only a tree."""
         scoring, query = self.scoring, self.query
         if query.whoosh:
@@ -88,15 +88,15 @@ class Retrieval:
             return scoring.by_words_and_meaning(query.plain, self._allowed)
         return scoring.by_words(query.plain, self._allowed) if query_terms(query.plain) else None
 
-    def _scores(self) -> Scores:
+    def _scores(self) -> UnitScores:
         query = self.query
         scores = self._by_tree() if query.tree else self._by_text
         assert scores
-        if query.sightings:
+        if query.exact_matches:
             allowed = scores.matched if query.tree else True if self._allowed is None else self._allowed
-            lifts = lift(self.level, query.sightings, query.focus) * allowed
+            boosts = exact_boosts(self.level, query.exact_matches, query.exact_share) * allowed
             scale = max(scores.total.max(initial=0) - scores.total.min(initial=0), 1)
-            scores = replace(scores, matched=scores.matched | (lifts > 0)).plus({"exact:": lifts * scale})
+            scores = replace(scores, matched=scores.matched | (boosts > 0)).plus({"exact:": boosts * scale})
         scores = self.scoring.finished(scores)
         if query.listed is None or self._allowed is None:
             return scores
@@ -105,10 +105,10 @@ class Retrieval:
         places[query.listed] = np.linspace(FLOOR, FLOOR / 2, len(query.listed))
         return replace(scores, matched=self._allowed).plus({"listed:": places * self._allowed})
 
-    def _by_tree(self) -> Scores:
+    def _by_tree(self) -> UnitScores:
         """The matches of the tree, among those of the rest of the query if there is any."""
         if not (match := self.matcher.match(self.query.tree)):
-            return Scores({}, np.zeros(self.level.size), np.zeros(self.level.size, bool))
+            return UnitScores({}, np.zeros(self.level.size), np.zeros(self.level.size, bool))
         mask = match.possible if self._allowed is None else match.possible & self._allowed
         scores = self._by_text or replace(self.scoring.by_terms(match.terms, mask), matched=mask)
         scores = self.scoring.with_tags(scores, match)
@@ -144,7 +144,7 @@ class Retrieval:
 
     def marker(self, ranking: Ranking) -> Marker:
         """Any word that is scored is marked, unless the query has it only in a phrase or a pattern."""
-        exact = [Letters(found.exact.pattern) for found in self.query.sightings]
+        exact = [Letters(found.exact.pattern) for found in self.query.exact_matches]
         if self.query.whoosh:
             singles, marks = self.query.whoosh.marks
             return Marker(singles, [*marks, *(self.match.marks if self.match else ())])
@@ -158,7 +158,7 @@ class Retrieval:
         """The spans of each phrase, pattern and exact text; and again those that define an exact text."""
         clauses = list(self.match.spans) if self.match else []
         clauses += self.query.whoosh.spans() if self.query.whoosh else []
-        for found in self.query.sightings:
+        for found in self.query.exact_matches:
             is_label = self.snapshot.index.roles[found.spans] >= Role.HEADING  # it shows nothing but itself
             clauses += [found.spans, found.spans, found.spans[(found.defining > 0) & ~is_label]]
         return clauses

@@ -10,7 +10,7 @@ import numpy as np
 from trecqa.index.layout import Role
 from trecqa.index.levels import Level
 from trecqa.index.segment import METADATA
-from trecqa.index.units import Holders
+from trecqa.index.units import TermPostings
 from trecqa.index.weighting import BM25
 from trecqa.search.exact import Exact
 from trecqa.snapshot import Snapshot
@@ -28,7 +28,7 @@ _LABEL = 20  # characters that may stand before what a heading or a row is about
 
 
 @dataclass(frozen=True)
-class Sightings:
+class ExactMatches:
     """Where an exact text stands. The arrays are by occurrence."""
 
     exact: Exact
@@ -37,7 +37,7 @@ class Sightings:
     written: str  # the first, as it stands there
 
 
-def scan(snapshot: Snapshot, level: Level, exact: Exact, allowed: np.ndarray | None) -> Sightings:
+def scan(snapshot: Snapshot, level: Level, exact: Exact, allowed: np.ndarray | None) -> ExactMatches:
     """`allowed` is a mask of documents. Among sentences, an occurrence must lie within one."""
     index = snapshot.index
     possible = could_hold(index.documents, exact.framed)
@@ -56,17 +56,17 @@ def scan(snapshot: Snapshot, level: Level, exact: Exact, allowed: np.ndarray | N
             found.append(rows if level.name == "documents" else rows[places[:, 1] <= ends[numbers]])
             written = written or text[slice(*places[0])]
     if level.name == "documents" and not exact.literal:
-        found += [np.array([[span, 0, 0]]) for span in _described(snapshot, exact)]
+        found += [np.array([[span, 0, 0]]) for span in _in_metadata(snapshot, exact)]
     spans, before, rest = np.concatenate(found).T
     roles = index.roles[spans]
     defining = np.array([_DEFINING.get(role, 0) for role in Role])[roles]
     defining *= (before <= _LABEL) & ((index.scopes[spans] > 0) | (roles == Role.ROW))
     # A heading that says much else is less about it.
     defining *= np.where(roles >= Role.HEADING, len(exact.text) / (len(exact.text) + np.maximum(rest, 0)), 1)
-    return Sightings(exact, spans, defining, written)
+    return ExactMatches(exact, spans, defining, written)
 
 
-def _described(snapshot: Snapshot, exact: Exact) -> list[int]:
+def _in_metadata(snapshot: Snapshot, exact: Exact) -> list[int]:
     """The titles of the documents that have it in their metadata, as they have their DOI or their file's name."""
     index = snapshot.index
     if not (terms := stem(words(exact.text))):
@@ -116,16 +116,16 @@ def _with_part(level: Level, part: bytes, begins: bool, ends: bool) -> np.ndarra
     return mask
 
 
-def lift(level: Level, sightings: Sequence[Sightings], focus: float) -> np.ndarray:
+def exact_boosts(level: Level, exact_matches: Sequence[ExactMatches], exact_share: float) -> np.ndarray:
     """By unit, in multiples of the best score by words: each exact text that it holds outweighs all else.
 
-    Among equals, that which defines it, or has it most, gains by `focus`: its share of the query.
+    Among equals, that which defines it, or has it most, gains by `exact_share`: its share of the query.
     """
-    lifts = np.zeros(level.size)
-    for found in sightings:
+    boosts = np.zeros(level.size)
+    for found in exact_matches:
         units, places, tf = np.unique(level.units_of(found.spans), return_inverse=True, return_counts=True)
         defining = np.zeros(len(units))
         np.maximum.at(defining, places, found.defining)
-        often = _OFTEN.unit_weights(level, Holders(units, tf.astype(float), np.array([len(units)])))
-        lifts[units] += 3 + focus * (defining + often) / len(sightings)
-    return lifts
+        often = _OFTEN.unit_weights(level, TermPostings(units, tf.astype(float), np.array([len(units)])))
+        boosts[units] += 3 + exact_share * (defining + often) / len(exact_matches)
+    return boosts

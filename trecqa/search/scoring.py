@@ -50,7 +50,7 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Scores:
+class UnitScores:
     """The arrays are by unit."""
 
     weights: Weights
@@ -60,10 +60,10 @@ class Scores:
     nearness: Nearness | None = None
     positive: bool = True  # whether every match scores above zero, which Whoosh does not promise
 
-    def plus(self, extras: Mapping[str, np.ndarray]) -> "Scores":
+    def plus(self, extras: Mapping[str, np.ndarray]) -> "UnitScores":
         return replace(self, total=sum(extras.values(), self.total), extras={**self.extras, **extras})
 
-    def only(self, mask: np.ndarray) -> "Scores":
+    def only(self, mask: np.ndarray) -> "UnitScores":
         return replace(self, total=self.total * mask, matched=self.matched & mask)
 
     def top(self, level: Level, k: int) -> np.ndarray:
@@ -106,10 +106,10 @@ class Scoring:
         added = self.options.expand or self._has_concepts or self.settings.raw != 1
         return self._positive and not (added or self._meaning)
 
-    def by_words(self, text: str, allowed: np.ndarray | None) -> Scores:
+    def by_words(self, text: str, allowed: np.ndarray | None) -> UnitScores:
         return self._with_synonyms(text, self.by_terms(query_terms(text), allowed), allowed)
 
-    def by_words_and_meaning(self, text: str, allowed: np.ndarray | None) -> Scores:
+    def by_words_and_meaning(self, text: str, allowed: np.ndarray | None) -> UnitScores:
         if not (nearness := self._meaning and self._meaning.near(text)):
             return self.by_words(text, allowed)
         terms, first, weight = query_terms(text), None, self.settings.meaning_weight
@@ -123,7 +123,9 @@ class Scoring:
             {"meaning:": nearness.scores(scores.total, allowed, weight)}
         )
 
-    def by_terms(self, terms: Weights, allowed: np.ndarray | None, first: np.ndarray | None = None) -> Scores:
+    def by_terms(
+        self, terms: Weights, allowed: np.ndarray | None, first: np.ndarray | None = None
+    ) -> UnitScores:
         """Feedback reads the best units by the scores `first`, or else by the terms."""
         weights = self.scorer.weigh(terms)
         if self.options.expand and weights:
@@ -133,33 +135,33 @@ class Scoring:
             weights = {term: weight * max(self.settings.raw, FLOOR) for term, weight in weights.items()}
         return self._scores(weights, allowed)
 
-    def by_whoosh(self, query: "WhooshQuery", allowed: np.ndarray | None) -> Scores:
+    def by_whoosh(self, query: "WhooshQuery", allowed: np.ndarray | None) -> UnitScores:
         matched, total = query.scores()
-        scores = Scores(
+        scores = UnitScores(
             dict.fromkeys(query.marks[0], 0.0), total, matched, {"whoosh:": total}, positive=False
         )
         return scores if allowed is None else scores.only(allowed)
 
-    def with_tags(self, scores: Scores, match: "Match") -> Scores:
+    def with_tags(self, scores: UnitScores, match: "Match") -> UnitScores:
         """A tagged word or named entity scores as its words do, and a bare tag or type scores 1.
 
         So no score depends on how much of the collection is tagged.
         """
         extras: dict[str, np.ndarray] = {}
         for name, stems, mask in match.tag_matches:
-            worth = self.scorer.scores(self.scorer.weigh(dict.fromkeys(stems, 1))) if stems else 1.0
-            extras[f"{name}:"] = extras.get(f"{name}:", 0) + getattr(self.settings, name) * worth * mask
+            scored = self.scorer.scores(self.scorer.weigh(dict.fromkeys(stems, 1))) if stems else 1.0
+            extras[f"{name}:"] = extras.get(f"{name}:", 0) + getattr(self.settings, name) * scored * mask
         shown = {stem: 0.0 for _, stems, _ in match.tag_matches for stem in stems}
         return replace(scores, weights=shown | dict(scores.weights)).plus(extras)
 
-    def finished(self, scores: Scores) -> Scores:
+    def finished(self, scores: UnitScores) -> UnitScores:
         """A Whoosh model may have the last word on each match."""
         if not (final := getattr(self.scorer.weighting, "final", None)):
             return scores
         total = final(self.level, scores.total, scores.matched)
         return replace(scores, total=total, extras={**scores.extras, "final:": total - scores.total})
 
-    def _with_synonyms(self, text: str, scores: Scores, allowed: np.ndarray | None) -> Scores:
+    def _with_synonyms(self, text: str, scores: UnitScores, allowed: np.ndarray | None) -> UnitScores:
         if not self._has_concepts:
             return scores
         from trecqa.search.concepts import synonym_scores
@@ -171,8 +173,8 @@ class Scoring:
         scores = replace(scores, weights=shown | dict(scores.weights), matched=scores.total > 0)
         return scores if allowed is None else scores.only(allowed)
 
-    def _scores(self, weights: Weights, allowed: np.ndarray | None) -> Scores:
+    def _scores(self, weights: Weights, allowed: np.ndarray | None) -> UnitScores:
         total = self.scorer.scores(weights)
         matched = total > 0 if self._positive else self.level.holding(list(weights))
-        scores = Scores(weights, total, matched, positive=self._positive)
+        scores = UnitScores(weights, total, matched, positive=self._positive)
         return scores if allowed is None else scores.only(allowed)

@@ -7,7 +7,7 @@ from trecqa.errors import InputError
 from trecqa.index.associative import associate
 from trecqa.search.hits import document_hits
 from trecqa.search.marks import Marker
-from trecqa.search.paging import Ranks
+from trecqa.search.paging import FoldedRanking
 from trecqa.search.results import Hit
 from trecqa.search.scoring import Ranking
 from trecqa.snapshot import Snapshot
@@ -43,4 +43,4 @@ def to_text(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | 
             return to_text(snapshot, text, nearest.title, k)
     strongest = sorted((term for term in weights if term not in STOP_STEMS), key=lambda term: -weights[term])
     ranking = Ranking(units, scores[units], {term: weights[term] for term in strongest[:_SHOWN_TERMS]})
-    return document_hits(snapshot, Ranks(ranking, [[] for _ in units]), Marker(ranking.weights))
+    return document_hits(snapshot, FoldedRanking(ranking, [[] for _ in units]), Marker(ranking.weights))

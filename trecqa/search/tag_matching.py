@@ -12,7 +12,7 @@ from trecqa.index.field import Field
 from trecqa.search import marks
 from trecqa.search.concepts import units_naming
 from trecqa.search.matches import Match
-from trecqa.search.patterns import Pattern
+from trecqa.search.patterns import TagPattern
 from trecqa.search.scanning import could_hold
 from trecqa.snapshot import Snapshot
 from trecqa.store import tagged
@@ -67,15 +67,15 @@ class TagMatcher:
         return replace(match, sure=match.sure & match.possible, possible=possible, tag_matches=scored)
 
     def _pattern(self, text: str, slop: int) -> _Clause:
-        pattern = Pattern.read(text, slop)
+        pattern = TagPattern.read(text, slop)
         within, stems = self.level.live.copy(), []
         for element in pattern.elements:
             own = sorted({term for word in element.spellings for term in stem(words(word))})
-            if element.telling:
+            if element.is_content_word:
                 within &= self.level.holding(own)
             elif element.wild:
                 within &= could_hold(self.level, element.word.replace("?", "*"))
-            if element.telling or (element.forms and element.tag):
+            if element.is_content_word or (element.forms and element.tag):
                 stems += [term for term, df in zip(own, self.level.df(encode(own)), strict=True) if df]
 
         def find(part: Part) -> np.ndarray:
@@ -85,7 +85,7 @@ class TagMatcher:
                 return found
             return found[np.fromiter((bool(pattern.places(tags.tagged)) for tags in self._tags(found)), bool)]
 
-        worded = bool(stems) or any(element.telling for element in pattern.elements)
+        worded = bool(stems) or any(element.is_content_word for element in pattern.elements)
         return _Clause(_unread("tagged", stems, within, pattern, worded), find)
 
     def _entity(self, text: str, slop: int) -> _Clause:

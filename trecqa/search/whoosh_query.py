@@ -17,12 +17,12 @@ from whoosh import query
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.weighting import BM25, Weighting
-from trecqa.index.whoosh.fields import TAG_FIELDS, Fields
+from trecqa.index.whoosh.fields import TAG_FIELDS, WhooshFields
 from trecqa.index.whoosh.models import OwnBM25
 from trecqa.index.whoosh.scoring import WhooshWeighting, matches
 from trecqa.search.marks import Entities, Mark, Phrase, Words
 from trecqa.search.matching import expansions
-from trecqa.search.patterns import Pattern
+from trecqa.search.patterns import TagPattern
 from trecqa.search.query import MAX_DEPTH
 from trecqa.snapshot import Snapshot
 
@@ -37,7 +37,7 @@ class WhooshQuery:
             weighting = WhooshWeighting(OwnBM25(weighting), snapshot.documents)
         if not isinstance(weighting, WhooshWeighting):
             raise InputError("a SMART scheme weighs plain words; give a Whoosh query bm25 or a Whoosh model")
-        self.level, self.weighting, self.fields = level, weighting, Fields.of(level)
+        self.level, self.weighting, self.fields = level, weighting, WhooshFields.of(level)
         self._searcher = weighting.searcher(level)
         self.reads_tags = False
         self.tree = self._analysed(given, MAX_DEPTH)
@@ -68,7 +68,7 @@ class WhooshQuery:
             elif name in TAG_FIELDS:
                 stems += [term.partition("/")[2] for term in terms if "/" in term]
                 bare = [term for term in terms if "/" not in term and (name, term) in self._searcher.reader()]
-                found += [Pattern.read(t, 1) if name == "tagged" else Entities(t, [], 1) for t in bare]
+                found += [TagPattern.read(t, 1) if name == "tagged" else Entities(t, [], 1) for t in bare]
             elif is_phrase and terms:
                 found.append(Phrase(terms, leaf.slop))
             else:

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 from sqlite_utils import Database
 
-from trecqa.store.paths import file_fields, is_url, telling_path
+from trecqa.store.paths import context_path, file_fields, is_url
 from trecqa.text.blocks import Block
 from trecqa.text.outline import Outline
 from trecqa.text.sentences import Span
@@ -76,7 +76,7 @@ class StoredDocument:
 
     @property
     def path(self) -> str:
-        return telling_path(self.source, self.member) if self.whole_file else ""
+        return context_path(self.source, self.member) if self.whole_file else ""
 
     @property
     def fields(self) -> Mapping[str, str]:

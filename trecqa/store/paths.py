@@ -38,7 +38,7 @@ def is_url(source: str) -> bool:
     return source[:8].lower().startswith(("http://", "https://"))
 
 
-def is_text(path: str) -> bool:
+def is_utf8(path: str) -> bool:
     return path.encode(errors="replace").decode() == path
 
 
@@ -47,14 +47,14 @@ def absolute(given: str | os.PathLike[str]) -> str:
     path = os.path.expanduser(given)
     if not path.strip():
         raise InputError("a path is empty; the working directory is `.`")
-    if not is_text(path) or "\0" in path:
+    if not is_utf8(path) or "\0" in path:
         raise InputError(f"the path {path} is not valid UTF-8; rename it")
     if is_url(path):
         return path
     return os.path.realpath(path) if os.pardir in PurePath(path).parts else os.path.abspath(path)
 
 
-def telling_path(source: str, member: str) -> str:
+def context_path(source: str, member: str) -> str:
     """The path of a document that is a whole file, less its suffix: its words are context for the text."""
     return os.path.splitext(os.path.join(source, member) if member else source)[0]
 

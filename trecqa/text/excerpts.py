@@ -10,7 +10,7 @@ from trecqa.text.spacing import squeeze, unsqueezed
 from trecqa.text.windows import REACH, size, window
 
 ELLIPSIS = "…"
-_AFTERMATH = 30  # characters after a core that are worth more than the distant start of its sentence
+_AFTER_CORE = 30  # characters after a core that are worth more than the distant start of its sentence
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def window_at(outline: Outline, core: Span, limit: int, fill: bool = True) -> Sp
     first, last = outline.sentence_at(core[0]), outline.sentence_at(core[1] - 1)
     start, end = bounds[first][0], bounds[last][1]
     if not fits(start, end):
-        begins = fits(start, min(end, core[1] + _AFTERMATH))
+        begins = fits(start, min(end, core[1] + _AFTER_CORE))
         return window(text, (start, core[1]) if begins else core, limit, (start, end))
     low, high = outline.frame(start, REACH * limit)
     first = next(n for n in _beginnings(outline, first) if bounds[n][0] >= low and fits(bounds[n][0], end))

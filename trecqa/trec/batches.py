@@ -31,7 +31,7 @@ class Batch:
 
 
 def _by_id(within: Mapping[object, Any], ids: list[object] | None, noun: str) -> list[list[str]]:
-    from trecqa.trec.runs import docnos_of
+    from trecqa.trec.runs import best_first
     from trecqa.trec.scores import align
 
     names = list(map(str, ids or ()))
@@ -40,4 +40,4 @@ def _by_id(within: Mapping[object, Any], ids: list[object] | None, noun: str) ->
         raise InputError(
             f"within goes by id, and no {noun} has one of its ids; give a dictionary of texts by id"
         )
-    return [docnos_of(lists.get(name, ())) for name in names]
+    return [best_first(lists.get(name, ())) for name in names]

@@ -190,7 +190,7 @@ def read_within(
     return {topic: lists[topic] for topic in topics if topic in lists}
 
 
-def docnos_of(listed: Any) -> list[str]:
+def best_first(listed: Any) -> list[str]:
     """Best first, of one topic's scores, ranking or plain list."""
     if isinstance(listed, str):
         raise InputError(f"within must give each id a list of docnos, not {listed[:40]!r}")

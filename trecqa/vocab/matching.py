@@ -40,7 +40,7 @@ class Lexicon:
     @classmethod
     def of(cls, terms: Sequence[str], concepts: np.ndarray) -> "Lexicon":
         """Of two concepts that share a term, the one that is given first keeps it."""
-        words = Words(terms)
+        words = HashedWords(terms)
         starts, lengths = words.tokens.starts[:-1], np.diff(words.tokens.starts)
         alive = np.flatnonzero(lengths > 0)
         first = words.tokens.ids[starts[alive]]
@@ -63,7 +63,7 @@ class Lexicon:
         concept_of = np.append(concepts[np.concatenate(owners)], np.full(len(longer), -1))[first_seen]
         return cls(known, concept_of.astype(np.int32), np.isin(known, longer))
 
-    def find(self, words: "Words") -> Matches:
+    def find(self, words: "HashedWords") -> Matches:
         """From left to right, the longest term that begins at each word outside an earlier match."""
         tokens = words.tokens
         owner = tokens.text_of()
@@ -87,7 +87,7 @@ class Lexicon:
         return Matches(owner[at], starts, starts + length[at], concept[at])
 
 
-class Words:
+class HashedWords:
     """Texts as hashed words. Each array is by word of `tokens.words`."""
 
     def __init__(self, texts: Sequence[str]) -> None:

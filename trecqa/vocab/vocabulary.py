@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from trecqa.store import concepts as stored
 from trecqa.store.meta import setting
 from trecqa.text.tags import Entity
-from trecqa.vocab.matching import Lexicon, Matches, Words, word_spans
+from trecqa.vocab.matching import HashedWords, Lexicon, Matches, word_spans
 
 _lexicons: dict[str, dict[str, Lexicon]] = {}  # of the vocabulary that was used last, by its version
 
@@ -55,7 +55,7 @@ class Vocabulary:
     ) -> list[Matches]:
         """The matches of each of these groups that the collection has."""
         wanted = [self.lexicons[group] for group in groups if group in self.lexicons]
-        words = Words(texts if wanted else [])
+        words = HashedWords(texts if wanted else [])
         return [lexicon.find(words) for lexicon in wanted]
 
     def concepts(self, ids: Iterable[int]) -> list[Known]:

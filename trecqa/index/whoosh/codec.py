@@ -19,7 +19,7 @@ from whoosh.reading import TermInfo, TermNotFound
 
 from trecqa.index import commits
 from trecqa.index.levels import Level
-from trecqa.index.whoosh.fields import Fields
+from trecqa.index.whoosh.fields import WhooshFields
 from trecqa.store import documents
 from trecqa.store.database import Store
 from trecqa.store.documents import Sentence, StoredDocument
@@ -29,7 +29,7 @@ Documents = Callable[[np.ndarray], Sequence[StoredDocument]]  # by their numbers
 
 class ArrayCodec(base.Codec):
     def __init__(self, level: Level, stored: Documents) -> None:
-        self.fields, self.stored = Fields.of(level), stored
+        self.fields, self.stored = WhooshFields.of(level), stored
 
     def terms_reader(self, storage: Any, segment: Any) -> base.TermsReader:
         return _TermsReader(self.fields)
@@ -62,7 +62,7 @@ class FolderCodec(ArrayCodec):
 
 
 class _TermsReader(base.TermsReader):
-    def __init__(self, fields: Fields, on_close: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, fields: WhooshFields, on_close: Callable[[], object] = lambda: None) -> None:
         self.fields, self._on_close = fields, on_close
         self.postings = lru_cache(256)(fields.postings)  # Whoosh asks several things of each term in turn
 
@@ -168,7 +168,7 @@ class _Cursor(base.FieldCursor):
 
 
 class _Units(base.PerDocumentReader):
-    def __init__(self, fields: Fields, stored: Documents) -> None:
+    def __init__(self, fields: WhooshFields, stored: Documents) -> None:
         self.fields, self.stored = fields, stored
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:

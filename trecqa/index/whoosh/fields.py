@@ -18,7 +18,7 @@ _NAMES = {
 _GAP = 1000  # positions between a title, its text and each value of its metadata, which no phrase spans
 
 
-class Fields:
+class WhooshFields:
     """Whoosh numbers a unit by its place in `units`."""
 
     def __init__(self, level: Level) -> None:
@@ -28,7 +28,7 @@ class Fields:
         self._lengths: dict[str, np.ndarray] = {}
 
     @classmethod
-    def of(cls, level: Level) -> "Fields":
+    def of(cls, level: Level) -> "WhooshFields":
         return level.derived(cls, lambda: cls(level))
 
     def lexicon(self, name: str) -> np.ndarray:
@@ -65,8 +65,8 @@ class Fields:
             return numbers, np.ones(len(numbers))
         if name != self.plain:
             return np.unique(self._occurrences(name, term)[0], return_counts=True)
-        holders = self.level.postings([term.decode(errors="ignore")])
-        return self.units.searchsorted(holders.units), holders.tf
+        postings = self.level.postings([term.decode(errors="ignore")])
+        return self.units.searchsorted(postings.units), postings.tf
 
     def positions(self, name: str, term: bytes) -> list[np.ndarray]:
         """By posting."""

@@ -8,9 +8,9 @@ from whoosh import query
 
 from trecqa.errors import InputError
 from trecqa.index.levels import Level
-from trecqa.index.units import Holders
+from trecqa.index.units import TermPostings
 from trecqa.index.whoosh.codec import Documents
-from trecqa.index.whoosh.fields import Fields
+from trecqa.index.whoosh.fields import WhooshFields
 from trecqa.index.whoosh.opening import Searcher, reader_of
 
 
@@ -25,10 +25,10 @@ class WhooshWeighting:
     def searcher(self, level: Level) -> Searcher:
         return Searcher(reader_of(level, self.stored), self.model)
 
-    def unit_weights(self, level: Level, holders: Holders) -> np.ndarray:
-        searcher, field = self.searcher(level), Fields.of(level).plain
+    def unit_weights(self, level: Level, postings: TermPostings) -> np.ndarray:
+        searcher, field = self.searcher(level), WhooshFields.of(level).plain
         return np.concatenate(
-            [[], *(matches(searcher, query.Term(field, term))[1] for term in holders.terms)]
+            [[], *(matches(searcher, query.Term(field, term))[1] for term in postings.terms)]
         )
 
     def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
@@ -39,7 +39,9 @@ class WhooshWeighting:
         if not self.model.use_final:
             return scores
         searcher, units, scores = self.searcher(level), np.flatnonzero(matched), scores.copy()
-        pairs = zip(Fields.of(level).units.searchsorted(units).tolist(), scores[units].tolist(), strict=True)
+        pairs = zip(
+            WhooshFields.of(level).units.searchsorted(units).tolist(), scores[units].tolist(), strict=True
+        )
         scores[units] = _finite([self.model.final(searcher, *pair) for pair in pairs], self.model)
         return scores
 

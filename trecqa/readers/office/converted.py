@@ -46,9 +46,8 @@ def read_converted(data: bytes, format: Literal["doc", "ppt", "pptx"]) -> Docume
         return (_blocks(each[key]["content"]) for each in sections for key in each if key.endswith(kind))
 
     html = "".join(_blocks(each["elements"]) for each in sections)
-    html = re.sub(
-        "<(/?)ol[^>]*>", r"<\1ul>", html
-    )  # it takes some bullets for numbers, which would invent text
+    # The converter takes some bullets for numbers, which would invent text.
+    html = re.sub("<(/?)ol[^>]*>", r"<\1ul>", html)
     return written(html, properties, margins("header"), margins("footer"))
 
 

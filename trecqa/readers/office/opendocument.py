@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.styled import Cell, Level, Numbering, paragraph, presented, run, table, written
+from trecqa.readers.office.styled import Cell, ListLevel, Numbering, paragraph, presented, run, table, written
 
 _PROPERTIES = {"title": "title", "initial-creator": "author", "keyword": "keywords", "creation-date": "date"}
 _UNSEEN = frozenset(
@@ -177,7 +177,7 @@ class _OpenDocument:
             )
 
 
-def _levels(style: Element) -> dict[int, Level]:
+def _levels(style: Element) -> dict[int, ListLevel]:
     levels = {}
     for level in style:
         if level.tag.endswith(("number", "outline-level-style")):
@@ -187,5 +187,7 @@ def _levels(style: Element) -> dict[int, Level]:
             )
             pattern = f"{level.get('num-prefix', '')}{numbers}{level.get('num-suffix', '')}".strip()
             spelling = level.get("num-format", "")
-            levels[last - 1] = Level(pattern if spelling else "", spelling, int(level.get("start-value", 1)))
+            levels[last - 1] = ListLevel(
+                pattern if spelling else "", spelling, int(level.get("start-value", 1))
+            )
     return levels

@@ -30,9 +30,8 @@ def read_office(source: Source) -> Iterator[Document]:
     if data.startswith(OLE):
         is_word = "WordDocument".encode("utf_16_le") in data and not source.suffix.startswith(".p")
         yield read_converted(data, "doc" if is_word else "ppt")
-        name_objects(
-            source, data.replace(b"Word.Document" if is_word else b"PowerPoint.Show", b"")
-        )  # its own class
+        # The name of the file's own class is not that of an embedded object.
+        name_objects(source, data.replace(b"Word.Document" if is_word else b"PowerPoint.Show", b""))
     elif source.suffix.startswith(".fo"):
         root = tree(data)
         yield read_opendocument(lambda name: tree(b"<none/>") if "/" in name else root)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from trecqa.readers.document import Document
-from trecqa.readers.markers import spelt
+from trecqa.readers.markers import numeral
 from trecqa.readers.metadata import described
 from trecqa.readers.prose import concatenated
 from trecqa.readers.webpages import fragment_prose
@@ -50,7 +50,7 @@ class Cell(NamedTuple):
     look: str = ""  # its shade and style, if any
 
 
-class Level(NamedTuple):
+class ListLevel(NamedTuple):
     """Of a list. In `pattern`, `%2` is the number at the second level."""
 
     pattern: str = "-"
@@ -67,15 +67,15 @@ class Numbering:
     def restart(self, depth: int, number: int) -> None:
         self._counts[depth] = number - 1
 
-    def label(self, depth: int, levels: Mapping[int, Level]) -> str:
+    def label(self, depth: int, levels: Mapping[int, ListLevel]) -> str:
         """That of the next item."""
-        level = levels.get(depth, Level())
+        level = levels.get(depth, ListLevel())
         counts = {outer: count for outer, count in self._counts.items() if outer < depth}
         self._counts = counts | {depth: self._counts.get(depth, level.start - 1) + 1}
 
         def number(match: re.Match[str]) -> str:
-            outer = levels.get(at := int(match[1]) - 1, Level())
-            return spelt(self._counts.setdefault(at, outer.start), outer.style)
+            outer = levels.get(at := int(match[1]) - 1, ListLevel())
+            return numeral(self._counts.setdefault(at, outer.start), outer.style)
 
         return re.sub(r"%(\d)", number, level.pattern[:100])
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
 from trecqa.readers.office.package import Package
-from trecqa.readers.office.styled import Cell, Level, Numbering, paragraph, run, table, written
+from trecqa.readers.office.styled import Cell, ListLevel, Numbering, paragraph, run, table, written
 
 _PROPERTIES = {"title": "title", "creator": "author", "keywords": "keywords", "created": "date"}
 _NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -41,7 +41,7 @@ class _Word:
         numbering = package.tree("word/numbering.xml")
         self._kinds = {kind.get("abstractNumId", ""): kind for kind in numbering.findall("abstractNum")}
         self._lists = {each.get("numId", ""): each for each in numbering.findall("num")}
-        self._levels: dict[str, tuple[Numbering, dict[int, Level]]] = {}
+        self._levels: dict[str, tuple[Numbering, dict[int, ListLevel]]] = {}
         self._counts: defaultdict[Element, Numbering] = defaultdict(Numbering)
 
     def blocks(self, element: Element) -> str:
@@ -112,7 +112,7 @@ class _Word:
                 )
         return self._formats[id]
 
-    def _list(self, id: str) -> tuple[Numbering, dict[int, Level]]:
+    def _list(self, id: str) -> tuple[Numbering, dict[int, ListLevel]]:
         """Lists of one kind share a count, which each may restart when it is first used."""
         if id not in self._levels:
             own = self._lists.get(id, Element(""))
@@ -162,12 +162,12 @@ def _format(properties: Element | None) -> Format:
     )
 
 
-def _level(element: Element) -> Level:
+def _level(element: Element) -> ListLevel:
     own = _format(element)
     if (style := own.get("numFmt", "")) == "bullet":
-        return Level()
+        return ListLevel()
     pattern = "" if style == "none" else own.get("lvlText", f"%{int(element.get('ilvl', 0)) + 1}.")
-    return Level(pattern, _NUMBER_STYLES.get(style, "1"), int(own.get("start") or 1))
+    return ListLevel(pattern, _NUMBER_STYLES.get(style, "1"), int(own.get("start") or 1))
 
 
 def _within(element: Element, tag: str) -> Iterator[Element]:

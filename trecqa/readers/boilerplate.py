@@ -19,11 +19,12 @@ _RAISED = 'sup > sup, span:is([style*="vertical-align"][style*=super], .superscr
 _RAISING_RULE = re.compile(r"vertical-align: *(?:super|[1-9]\d%)|\btop: *-0?\.[3-6]\d*em")
 _CLASS_SELECTOR = re.compile(r"(?:span)?\.[a-zA-Z_][\w-]*")
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "↑", "↩", "↩︎", "\u200b"))
-_FURNITURE = """nav, footer, dialog, [aria-hidden=true], [style]:is([style*="display:none"], [style*="display: none"]),
+_BOILERPLATE = """nav, footer, dialog, [aria-hidden=true],
+    [style]:is([style*="display:none"], [style*="display: none"]),
     [role]:is([role=navigation], [role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog]),
     aside:not([role=note], [role=doc-footnote], [class*=note], [class*=admonition], [class*=callout], .topic),
     .noprint, a[class*=skip]"""
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|navheader|navfooter|navigation|menu|sidebar|footer|breadcrumbs?|cookies?"
     r"|consent|share|social|advert|ads|promo|newsletter|related|comments|toc|skip)(?:$|[\s_-])",
     re.IGNORECASE,
@@ -55,13 +56,13 @@ def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
 
 
 def article(page: LexborHTMLParser) -> LexborNode | None:
-    """The page without its furniture. Only navigation is cut if it holds half of the text."""
+    """The page without its boilerplate. Only navigation is cut if it holds half of the text."""
     strip_marks(page)
     if (root := page.body) is None:
         return None
     _remove(_navigation(root))
-    named = filter(_is_named_furniture, root.css(_NAMEABLE))
-    _remove([node for node, share in _shares((*root.css(_FURNITURE), *named), root) if share < 0.5])
+    named = filter(_is_named_boilerplate, root.css(_NAMEABLE))
+    _remove([node for node, share in _shares((*root.css(_BOILERPLATE), *named), root) if share < 0.5])
     for selector in ("main, [role=main]", "article"):
         root = next((node for node, share in _shares(root.css(selector), root) if share > 0.5), root)
     _remove(_menus(root))
@@ -100,9 +101,8 @@ def _is_contents(items: LexborNode) -> bool:
     within = sum(map(_leads_within, links))
     if len(links) < 2 or 2 * within < len(links) or items.css_first("h1, h2, h3, h4, h5, h6"):
         return False
-    return any(
-        measure(items) <= sum(map(measure, links)) for measure in (_size, _letters)
-    )  # the quick one first
+    # The quicker measure comes first.
+    return any(measure(items) <= sum(map(measure, links)) for measure in (_size, _letters))
 
 
 def _leads_within(link: LexborNode) -> bool:
@@ -153,17 +153,17 @@ def _menus(root: LexborNode) -> list[LexborNode]:
     return [part for menu in menus for part in (menu.iter(include_text=True) if menu.tag == "td" else [menu])]
 
 
-def _is_named_furniture(node: LexborNode) -> bool:
+def _is_named_boilerplate(node: LexborNode) -> bool:
     # A section's id is made from its words, such as `related-work`.
     given = node.attributes
     classes, id = given.get("class") or "", given.get("id")
     has_name = id and node.tag in ("div", "ul") and not _SECTION_CLASS.search(classes)
-    return _names_furniture(f"{classes} {id}" if has_name else classes)
+    return _names_boilerplate(f"{classes} {id}" if has_name else classes)
 
 
 @lru_cache(1024)
-def _names_furniture(names: str) -> bool:
-    return bool(_FURNITURE_NAME.search(names))
+def _names_boilerplate(names: str) -> bool:
+    return bool(_BOILERPLATE_NAME.search(names))
 
 
 def around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trecqa.search.spotting import Spotter
+from trecqa.search.stem_finder import StemFinder
 from trecqa.text.terms import stem_spans
 
 PIECES = [
@@ -24,4 +24,4 @@ def test_it_finds_what_reading_every_word_finds(text):
     every = list(stem_spans(text))
     for wanted, _, _ in every:
         expected = [(term, (start, end)) for term, start, end in every if term == wanted]
-        assert sorted(Spotter([wanted]).find(text)) == expected
+        assert sorted(StemFinder([wanted]).find(text)) == expected

@@ -7,12 +7,11 @@ from functools import lru_cache
 from trecqa.text.sentences import Span
 from trecqa.text.terms import stem_spans
 
-_CHANGED = re.compile(
-    r"[^\0-\x7f]+|\.[A-Za-z]"
-)  # folding changes more than the case, as in `Zürich` and `U.S`
+# Where folding changes more than the case, as in `Zürich` and `U.S`.
+_CHANGED = re.compile(r"[^\0-\x7f]+|\.[A-Za-z]")
 
 
-class Spotter:
+class StemFinder:
     def __init__(self, stems: Iterable[str]) -> None:
         self.stems = set(stems)
         # A stemmer may change the last two letters of what it keeps, as from `dying` to `die`.
