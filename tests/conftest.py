@@ -1,14 +1,17 @@
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextvars import copy_context
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from trecqa import Collection
+from trecqa.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +39,22 @@ def trecqa(tmp_path, monkeypatch):
         command = [Path(sys.executable).with_name("trecqa"), *map(str, arguments)]
         done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
         assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done
+
+    return run
+
+
+@pytest.fixture
+def in_process(trecqa, monkeypatch, capfd):
+    """As `trecqa`, in the same folder, but in this process, which has the libraries and the models loaded."""
+
+    def run(*arguments, status=0, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            copy_context().run(main.run, list(map(str, arguments)))
+        done = subprocess.CompletedProcess(arguments, ended.value.code, *capfd.readouterr())
         assert done.returncode == status, done.stderr
         return json.loads(done.stdout) if "--json" in arguments else done
 

@@ -1,4 +1,4 @@
-"""The installed command, as a user runs it."""
+"""The commands, as a user runs them."""
 
 import json
 import shutil
@@ -12,9 +12,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture
-def on_examples(trecqa, examples, monkeypatch):
+def on_examples(in_process, examples, monkeypatch):
     monkeypatch.setenv("TRECQA_INDEX", str(examples.path))
-    return trecqa
+    return in_process
 
 
 def test_a_folder_from_index_to_remove(trecqa, tmp_path):
@@ -148,8 +148,9 @@ def test_an_ad_hoc_run_scores(on_examples):
         (["run", "qa", EXAMPLES / "questions.txt", "-o", "absent/run.txt"], "cannot write"),
     ],
 )
-def test_bad_input_gets_one_line(on_examples, tmp_path, arguments, cause):
-    [line] = on_examples(*arguments, status=1).stderr.splitlines()
+def test_bad_input_gets_one_line(trecqa, examples, monkeypatch, tmp_path, arguments, cause):
+    monkeypatch.setenv("TRECQA_INDEX", str(examples.path))
+    [line] = trecqa(*arguments, status=1).stderr.splitlines()
     assert cause in line
     assert not list(tmp_path.iterdir())
 

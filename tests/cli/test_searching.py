@@ -27,9 +27,9 @@ FILES = {
 
 
 @pytest.fixture
-def run(build, trecqa):
+def run(build, in_process):
     build(FILES).close()
-    return lambda command, *arguments, **options: trecqa(command, "-i", "./index", *arguments, **options)
+    return lambda command, *arguments, **options: in_process(command, "-i", "./index", *arguments, **options)
 
 
 def test_words_need_no_quotes_and_pages_say_how_many_there_are(run):

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import pytest
 
 from trecqa.readers.document import Columns
@@ -48,3 +51,25 @@ def outline(documents):
         return lines
 
     return outline
+
+
+@pytest.fixture(scope="session")
+def libreoffice(tmp_path_factory):
+    """Have LibreOffice open a file and save it as another type. Its profile is slow to make, so all share one."""
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice on the PATH")
+    folder = tmp_path_factory.mktemp("libreoffice")
+
+    def convert(path, suffix, *options):
+        command = [
+            "soffice",
+            f"-env:UserInstallation={(folder / 'profile').as_uri()}",
+            "--headless",
+            *options,
+        ]
+        subprocess.run(
+            [*command, "--convert-to", suffix, "--outdir", folder, path], check=True, capture_output=True
+        )
+        return folder / f"{path.stem}.{suffix}"
+
+    return convert

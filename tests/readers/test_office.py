@@ -1,8 +1,5 @@
 """Slides, OpenDocument, RTF and books."""
 
-import shutil
-import subprocess
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,16 +73,11 @@ def test_one_report_in_each_format(documents, outline, name, content):
     assert outline(name, content) == BLOCKS
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("suffix", ["doc", "docx", "rtf"])
-def test_the_report_as_libreoffice_saves_it(saved, outline, suffix):
-    path = saved("saved.fodt", REPORT)
-    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", suffix, path], cwd=path.parent, check=True
-    )
+def test_the_report_as_libreoffice_saves_it(saved, outline, libreoffice, suffix):
+    path = libreoffice(saved("saved.fodt", REPORT), suffix)
     expected = [each.replace("1.", "-").replace("2.", "-") for each in BLOCKS] if suffix == "doc" else BLOCKS
-    assert outline(f"a.{suffix}", path.with_suffix(f".{suffix}").read_bytes()) == expected
+    assert outline(f"a.{suffix}", path.read_bytes()) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """Cells as a spreadsheet shows them. LibreOffice writes the workbooks, and is the oracle."""
 
 import json
-import shutil
-import subprocess
 from codecs import BOM_UTF8
 from io import BytesIO
 from xml.sax.saxutils import quoteattr
@@ -35,28 +33,6 @@ SHOWN = [
 ]
 # Run headless, LibreOffice 7.4 ignores a byte-order mark, and must be told that a file is UTF-8.
 AS_UTF8 = "--infilter=Text - txt - csv (StarCalc):44,34,76"
-
-
-@pytest.fixture(scope="module")
-def libreoffice(tmp_path_factory):
-    """Have LibreOffice open a file and save it as another type."""
-    if not shutil.which("soffice"):
-        pytest.skip("needs LibreOffice Calc on the PATH")
-    folder = tmp_path_factory.mktemp("libreoffice")
-
-    def convert(path, suffix, *options):
-        command = [
-            "soffice",
-            f"-env:UserInstallation={(folder / 'profile').as_uri()}",
-            "--headless",
-            *options,
-        ]
-        subprocess.run(
-            [*command, "--convert-to", suffix, "--outdir", folder, path], check=True, capture_output=True
-        )
-        return folder / f"{path.stem}.{suffix}"
-
-    return convert
 
 
 @pytest.mark.parametrize(("number", "code", "shown"), SHOWN)
@@ -116,14 +92,14 @@ def test_a_password_is_named(documents):
         documents("a.ods", zipped(book | {"content.xml": b"\x9c\x01"}))
 
 
-def test_a_spreadsheet_shows_what_search_wrote(trecqa, tmp_path, libreoffice):
+def test_a_spreadsheet_shows_what_search_wrote(in_process, tmp_path, libreoffice):
     titles = ["Zürich’s otter, “Łucja”", "水獺 otter; Ωμέγα 🦦", "=1+1 otter"]
     records = [
         {"id": n, "title": title, "text": "An otter.", "author": "Vöß, M."} for n, title in enumerate(titles)
     ]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
-    trecqa("index", "a.jsonl", "--defer-tags")
-    trecqa("search", "otter", "--no-meaning", "-o", "hits.csv")
+    in_process("index", "a.jsonl", "--defer-tags")
+    in_process("search", "otter", "--no-meaning", "-o", "hits.csv")
     assert (tmp_path / "hits.csv").read_bytes().startswith(BOM_UTF8)
     table = read_cells(libreoffice(tmp_path / "hits.csv", "xlsx", AS_UTF8), ["title"])
     rows = [dict(zip(table.header, row.cells, strict=True)) for row in table.rows]
@@ -131,7 +107,7 @@ def test_a_spreadsheet_shows_what_search_wrote(trecqa, tmp_path, libreoffice):
     assert {row["author"] for row in rows} == {"Vöß, M."}
 
 
-def test_a_spreadsheet_shows_what_classify_wrote(trecqa, tmp_path, libreoffice):
+def test_a_spreadsheet_shows_what_classify_wrote(in_process, tmp_path, libreoffice):
     rows = [
         f"{text} {n},{label}"
         for text, label in [("Refund my bill", "Gebühr"), ("Otters swim", "水獺")]
@@ -139,8 +115,8 @@ def test_a_spreadsheet_shows_what_classify_wrote(trecqa, tmp_path, libreoffice):
     ]
     (tmp_path / "a.csv").write_text("\n".join(["text,label", *rows]))
     (tmp_path / "b.csv").write_text("text\nŁucja’s otter swims\n")
-    trecqa("topic", "import", "a.csv")
-    trecqa("classify", "b.csv", "-o", "sorted.csv")
+    in_process("topic", "import", "a.csv")
+    in_process("classify", "b.csv", "-o", "sorted.csv")
     assert (tmp_path / "sorted.csv").read_bytes().startswith(BOM_UTF8)
     table = read_cells(libreoffice(tmp_path / "sorted.csv", "xlsx", AS_UTF8), ["text"])
     assert (table.header[0], table.rows[0].cells[:2]) == ("text", ("Łucja’s otter swims", "水獺"))

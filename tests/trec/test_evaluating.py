@@ -16,38 +16,38 @@ def files(tmp_path):
         (tmp_path / name).write_text(text)
 
 
-def test_qa_is_scored_leniently_and_strictly(trecqa):
-    scores = trecqa("eval", "qa", "answers", "patterns", "--judgements", "judgements", "--json")
+def test_qa_is_scored_leniently_and_strictly(in_process):
+    scores = in_process("eval", "qa", "answers", "patterns", "--judgements", "judgements", "--json")
     assert scores["mean"] == {"MRR": 1, "answered": 1, "strict-MRR": 0.25, "strict-answered": 0.5}
     assert scores["topics"]["1"]["strict-MRR"] == 0.5
 
 
-def test_long_responses_are_counted_and_wrong(trecqa):
-    done = trecqa("eval", "qa", "answers", "patterns", "--bytes", 5, "--by-topic")
+def test_long_responses_are_counted_and_wrong(in_process):
+    done = in_process("eval", "qa", "answers", "patterns", "--bytes", 5, "--by-topic")
     assert "1 response over 5 bytes" in done.stderr
     rows = [line.split() for line in done.stdout.splitlines()]
     assert ["1", "0.5000", "1.0000"] in rows
     assert ["MRR", "0.7500"] in rows
 
 
-def test_runs_are_compared_with_the_first(trecqa):
-    done = trecqa("eval", "search", "half", "whole", "qrels", "-m", "P@1")
+def test_runs_are_compared_with_the_first(in_process):
+    done = in_process("eval", "search", "half", "whole", "qrels", "-m", "P@1")
     assert "half lacks 1 of 2 judged topics (2)" in done.stderr
     assert "half has 1 unjudged topic (9)" in done.stderr
     assert ["P@1", "0.0000", "1.0000", "(p<0.001)"] in [line.split() for line in done.stdout.splitlines()]
-    half, whole = trecqa("eval", "search", "half", "whole", "qrels", "--json")["runs"]
+    half, whole = in_process("eval", "search", "half", "whole", "qrels", "--json")["runs"]
     assert (half["mean"]["AP"], half["missing"], whole["mean"]["AP"]) == (0.25, ["2"], 1)
     assert whole["p"]["AP"] == pytest.approx(0.2048, abs=1e-4)  # t = 3, with one degree of freedom
 
 
-def test_missing_topics_can_be_skipped(trecqa):
-    scores = trecqa("eval", "filter", "half", "qrels", "--skip-missing", "--json")
+def test_missing_topics_can_be_skipped(in_process):
+    scores = in_process("eval", "filter", "half", "qrels", "--skip-missing", "--json")
     assert list(scores["topics"]) == ["1"]
     assert scores["mean"]["T11SU"] == pytest.approx(2 / 3)
 
 
-def test_delivering_nothing_scores_a_third(trecqa):
-    assert trecqa("eval", "filter", "empty", "qrels", "--json")["mean"]["T11SU"] == pytest.approx(1 / 3)
+def test_delivering_nothing_scores_a_third(in_process):
+    assert in_process("eval", "filter", "empty", "qrels", "--json")["mean"]["T11SU"] == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize(

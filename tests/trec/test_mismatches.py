@@ -38,8 +38,8 @@ def files(tmp_path):
         ("qa answers patterns --judgements other-judgements", "answers does not fit other-judgements"),
     ],
 )
-def test_inputs_that_cannot_fit_get_one_line(trecqa, command, message):
-    done = trecqa("eval", *command.split(), status=1)
+def test_inputs_that_cannot_fit_get_one_line(in_process, command, message):
+    done = in_process("eval", *command.split(), status=1)
     (line,) = done.stderr.splitlines()
     assert message in line
     assert not done.stdout
@@ -56,13 +56,13 @@ def test_inputs_that_cannot_fit_get_one_line(trecqa, command, message):
         ("qa many-answers many-patterns", "for only 0 of 30 questions"),
     ],
 )
-def test_inputs_that_may_not_fit_are_said_first(trecqa, command, message):
-    assert message in trecqa("eval", *command.split()).stderr.splitlines()[0]
+def test_inputs_that_may_not_fit_are_said_first(in_process, command, message):
+    assert message in in_process("eval", *command.split()).stderr.splitlines()[0]
 
 
 @pytest.mark.parametrize(
     ("command", "measure"), [("search poor qrels", "AP"), ("qa answers patterns", "MRR")]
 )
-def test_a_poor_run_that_fits_is_scored_without_a_note(trecqa, command, measure):
-    scores = trecqa("eval", *command.split(), "--json")
+def test_a_poor_run_that_fits_is_scored_without_a_note(in_process, command, measure):
+    scores = in_process("eval", *command.split(), "--json")
     assert (scores["mean"][measure], scores["notes"]) == (0, [])

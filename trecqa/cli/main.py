@@ -132,13 +132,19 @@ def main() -> None:
     relax_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a document's letters
+    try:
+        run()
+    finally:
+        gc.freeze()  # spares the interpreter a last sweep of everything as it exits
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """One command, by default this process's. It always ends in `SystemExit`."""
     progress.listener.set(progress_bar)
     try:
-        Group("").main(prog_name="trecqa")
+        Group("").main(arguments, prog_name="trecqa")
     except KeyboardInterrupt:
         sys.exit(130)
     except (TrecqaError, OSError) as error:
         note(f"trecqa: {' '.join(str(error).splitlines())}")
         sys.exit(1)
-    finally:
-        gc.freeze()  # spares the interpreter a last sweep of everything as it exits
