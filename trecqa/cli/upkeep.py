@@ -25,7 +25,7 @@ def status(index: IndexOption = "default", json: JsonOption = False) -> None:
     if json:
         return say_json(found)
     say(f"Collection  {found.path}")
-    say(f"Documents   {found.documents:,}, from {found.files:,} files")
+    say(f"Documents   {found.documents:,}, from {counted(found.files, 'file')}")
     say(f"Sentences   {found.sentences:,}")
     say(f"Tagged      {found.tagged:,}", f", by {found.pipeline}" if found.pipeline else "")
     rest = "; `trecqa embed` does the rest" if found.embedded < found.documents else ""
