@@ -70,7 +70,7 @@ def test_nothing_is_marked_without_a_confident_answer(examples, capsys, monkeypa
 
 
 def test_guesses_near_zero_are_folded_away(on_examples):
-    question = ["Who", "discovered", "penicillin"]
+    question = ["Who", "designed", "the", "Brooklyn", "Bridge", "-k", 15]
     short, whole = on_examples("ask", *question).stdout, on_examples("ask", *question, "--all").stdout
     assert "near 0%; --all shows" in short.splitlines()[-1]
     assert "near 0%" not in whole
