@@ -42,10 +42,10 @@ def test_other_text_is_read_if_it_is_named_outright(build, tmp_path):
         (".a.txt", "An otter.", [], "name one"),
     ],
 )
-def test_an_index_that_reads_nothing_says_why(trecqa, tmp_path, name, content, options, advice):
+def test_an_index_that_reads_nothing_says_why(in_process, tmp_path, name, content, options, advice):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / name).write_text(content)
-    assert advice in trecqa("index", "docs", "--defer-tags", *options).stderr
+    assert advice in in_process("index", "docs", "--defer-tags", *options).stderr
 
 
 def test_an_unread_part_is_named_and_the_rest_is_kept(tmp_path):

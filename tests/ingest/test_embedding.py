@@ -189,12 +189,12 @@ def test_embed_notices_vectors_that_were_overwritten(build):
     assert (collection.embed(), cosines(collection)) == (12, before)
 
 
-def test_the_command_finishes_what_index_left(trecqa, tmp_path):
+def test_the_command_finishes_what_index_left(in_process, tmp_path):
     (tmp_path / "m.md").write_text(MANUAL)
-    assert "await `trecqa embed`" in trecqa("index", "m.md", "--defer-tags").stderr
-    assert trecqa("embed", "--json") == {"embedded": 2}
-    assert trecqa("embed").stdout == "Embedded 0 passages.\n"
-    assert "there is no collection" in trecqa("embed", "-i", "other", status=1).stderr
+    assert "await `trecqa embed`" in in_process("index", "m.md", "--defer-tags").stderr
+    assert in_process("embed", "--json") == {"embedded": 2}
+    assert in_process("embed").stdout == "Embedded 0 passages.\n"
+    assert "there is no collection" in in_process("embed", "-i", "other", status=1).stderr
 
 
 def test_a_server_embeds_what_waits_and_what_comes_later(build, monkeypatch):

@@ -139,14 +139,14 @@ def test_a_branch_is_a_focus(build, mesh, method):
     assert "aspirin" in result.answers[0].answer
 
 
-def test_own_names_and_wordnet_from_the_command(build, trecqa):
+def test_own_names_and_wordnet_from_the_command(build, in_process):
     collection = build(FILES, tag=True)
     Path("ships.csv").write_text("Our fleet\n\nName;Type;Synonyms\nMS Nordlys;ship;Nordlys|Northern Light\n")
     Path("dict").mkdir()
     Path("dict/index.noun").write_text("  1 A licence_line\nhearing n 1\nhearing_aid n 1 1 @ 1 0 03506560\n")
     for file in ("ships.csv", "dict", "ships.csv"):
-        trecqa("vocab", "add", file, "-i", collection.path)
-    listed = trecqa("vocab", "list", "-i", collection.path, "--json")["vocabularies"]
+        in_process("vocab", "add", file, "-i", collection.path)
+    listed = in_process("vocab", "list", "-i", collection.path, "--json")["vocabularies"]
     assert [(v["name"], v["terms"], v["types"]) for v in listed] == [
         ("dict", 1, ["PHRASE"]),
         ("ships.csv", 3, ["SHIP"]),
