@@ -63,7 +63,7 @@ class Site:
 def serve(request):
     """Serve a collection on a free port, or talk to a server that is given by its printed address.
 
-    A test's `page` visits that address first, as its user would.
+    A test's `page` has the token, as after a visit to that address.
     """
     running = []
 
@@ -74,8 +74,8 @@ def serve(request):
         running.append((server, threading.Thread(target=server.run)))
         running[-1][1].start()
         if "page" in request.fixturenames:
-            request.getfixturevalue("page").goto(server.url)
-            request.getfixturevalue("page").goto("about:blank")
+            keep = f"if (origin !== 'null') localStorage.setItem('token', '{server.token.value}')"
+            request.getfixturevalue("page").add_init_script(keep)
         return start(server.url)
 
     yield start
