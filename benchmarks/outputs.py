@@ -15,10 +15,11 @@ def remember_outputs(file: str) -> None:
     db = sqlite3.connect(file, timeout=60, check_same_thread=False)
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;")
     db.execute("CREATE TABLE IF NOT EXISTS outputs (input BLOB PRIMARY KEY, output TEXT) WITHOUT ROWID")
-    known = {key: json.loads(output) for key, output in db.execute("SELECT * FROM outputs")}
 
     def remembered(model: str, question: str, inputs: Sequence, run: Callable[[list], list]) -> list:
         keys = [hashlib.md5(repr((model, question, each)).encode()).digest() for each in inputs]
+        rows = db.execute(f"SELECT * FROM outputs WHERE input IN ({','.join('?' * len(keys))})", keys)
+        known = {key: json.loads(output) for key, output in rows}
         if new := {key: each for key, each in zip(keys, inputs, strict=True) if key not in known}:
             known.update(zip(new, run(list(new.values())), strict=True))
             with db:
