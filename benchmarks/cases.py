@@ -15,6 +15,7 @@ from trecqa.qa.asking import Asker
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.features import features
 from trecqa.qa.fitted import Features
+from trecqa.qa.opinions import Opinions
 from trecqa.snapshot import Snapshot
 from trecqa.text.spacing import squeeze
 from trecqa.trec.patterns import Pattern, holds_answer, read_patterns
@@ -29,6 +30,7 @@ class Case:
     patterns: list[Pattern]  # none if it has no answer
     found: Candidates
     features: Features
+    meaning: bool  # whether vectors took part
     kind: str = "as asked"
 
     @cached_property
@@ -48,30 +50,34 @@ class Case:
         return ((2 * self.is_right(proposal, 50) + self.is_right(proposal, 250) + exact) / 4) ** 2
 
     def scout(self) -> neural.Stage:
-        return neural.scout(self.found, self.features, SETTINGS, MODELS)
+        return neural.scout(self.found, self.features, SETTINGS, Opinions(MODELS))
 
     def rank(self) -> neural.Stage:
-        return neural.rank(self.found, self.scout(), SETTINGS, MODELS)
+        return neural.rank(self.found, self.scout(), SETTINGS, Opinions(MODELS))
 
     def labelled(self, stage: neural.Stage) -> tuple[Features, np.ndarray]:
         return stage.features, self.labels[stage.places]
 
     def graded(self) -> tuple[Features, np.ndarray]:
-        proposals, signs = neural.read(self.found, self.rank(), SETTINGS, MODELS)
+        proposals, signs = neural.read(self.found, self.rank(), SETTINGS, Opinions(MODELS))
         return signs, np.array(list(map(self.grade, proposals)), float)
 
 
 def case_of(
-    snapshot: Snapshot, source: str, text: str, patterns: list[Pattern], kind: str = Case.kind
+    snapshot: Snapshot, source: str, text: str, patterns: list[Pattern], meaning: bool, kind: str = Case.kind
 ) -> Case | None:
-    asker = Asker(snapshot, MODELS, AskOptions())
+    asker = Asker(snapshot, MODELS, AskOptions(settings={"meaning": meaning}))
     found = asker.candidates(asker.understand(text)[0])
-    return Case(source, patterns, found, features(snapshot.index, found), kind) if found.texts else None
+    return (
+        Case(source, patterns, found, features(snapshot.index, found), meaning, kind) if found.texts else None
+    )
 
 
-def cases_of(questions: QuestionSet) -> Iterator[Case]:
+def cases_of(questions: QuestionSet, meaning: bool) -> Iterator[Case]:
     patterns = read_patterns(questions.folder / "patterns.txt")
+    if meaning:
+        questions.collection.embed()
     with questions.collection.snapshot() as snapshot:
         for asked in read_questions(questions.folder / "questions.txt"):
-            if case := case_of(snapshot, questions.name, asked.text, patterns[asked.id]):
+            if case := case_of(snapshot, questions.name, asked.text, patterns[asked.id], meaning):
                 yield case

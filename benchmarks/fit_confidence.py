@@ -153,7 +153,7 @@ def cross_validate(examples: list[Example], method: str) -> None:
 def main(data: Path, outputs: str = ":memory:") -> None:
     remember_outputs(outputs)
     sets = [question_set(data, name) for name in (*PUBLIC, *FITTED_MANUALS)]
-    cases = {questions.name: list(cases_of(questions)) for questions in sets}
+    cases = {questions.name: list(cases_of(questions, meaning=False)) for questions in sets}
     examples: dict[str, list[Example]] = {"neural": [], "focus": []}
     for questions in sets:
         foreign = [

@@ -105,7 +105,7 @@ def _swapped(snapshot: Snapshot, case: Case, kind: str, names: list[str]) -> Cas
             continue
         asked = re.sub(re.escape(name), other, text, count=1, flags=re.IGNORECASE)
         asked = asked.lower() if text.islower() or chance.random() < 0.4 else asked
-        swapped = case_of(snapshot, case.source, asked, [], kind)
+        swapped = case_of(snapshot, case.source, asked, [], case.meaning, kind)
         if swapped and (absent or swapped.features["with_passage"].max() < 0.99):
             return swapped
     return None
@@ -124,7 +124,7 @@ def _among_few(snapshot: Snapshot, case: Case, size: int) -> Iterator[tuple[Snap
     holder = found.sentences[int(case.labels.argmax())].document
     for documents, patterns in (([holder, *others[: size - 1]], case.patterns), (others, [])):
         with _collection_of(documents, snapshot.above) as collection, collection.snapshot() as few:
-            if made := case_of(few, case.source, found.question.text, patterns, f"{size} documents"):
+            if made := case_of(few, case.source, found.question.text, patterns, False, f"{size} documents"):
                 yield few, made
 
 

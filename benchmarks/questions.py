@@ -1,4 +1,4 @@
-"""The question sets: six public ones, and six of our own on manuals from Debian's documentation packages."""
+"""The question sets: six public ones, and eight of our own on manuals from Debian's documentation packages."""
 
 import shutil
 import subprocess
@@ -21,6 +21,8 @@ FITTED_MANUALS = {
 UNSEEN_MANUALS = {
     "postfix": ("postfix-doc", "doc/postfix/html", "*.html"),
     "r-intro": ("r-doc-pdf", "R/doc/manual", "R-intro.pdf"),
+    "bind": ("bind9-doc", "doc/bind9-doc/arm", "*.html"),
+    "gnuplot": ("gnuplot-doc", "doc/gnuplot", "gnuplot.pdf"),
 }
 
 

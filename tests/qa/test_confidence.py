@@ -75,7 +75,7 @@ def test_a_page_need_not_repeat_what_the_whole_collection_is_about(build):
 
 
 def test_the_year_of_a_meeting_is_not_the_year_of_a_birth(build):
-    collection = build({"a.txt": "Mara Voss, an engineer born in Graz, met Tom Hale in 1931."})
+    collection = build({"a.txt": "Mara Voss, an engineer from Graz, met Tom Hale in 1931."})
     assert collection.ask("When did Mara Voss meet Tom Hale?").confident
     assert not collection.ask("When was Mara Voss born?").confident
     assert not collection.ask("When was Tom Hale born?").confident

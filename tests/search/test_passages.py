@@ -13,7 +13,9 @@ SETTINGS = "# Server\n" + "".join(
 
 def best(collection, text, count=1):
     with collection.snapshot() as snapshot:
-        found = retrieve(snapshot, text, query_terms(text) + identifiers(text), count, BM25(), 0.7, None)
+        found = retrieve(
+            snapshot, text, query_terms(text) + identifiers(text), count, BM25(), 0.7, None, None
+        )
         return [sentence.raw for sentence in snapshot.sentences(found.spans)]
 
 

@@ -22,6 +22,7 @@ from trecqa.qa.fitted import Features
 from trecqa.qa.question import Question, analyse
 from trecqa.qa.spelling import corrected, missing_words
 from trecqa.search.filters import narrow
+from trecqa.search.meaning import Meaning
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
@@ -42,6 +43,8 @@ class Asker:
         self.scheme = options.weighting or (uiqa.SCHEME if as_published else Options.weighting)
         self.weighting = snapshot.weighting(self.scheme)
         self.allowed = snapshot.from_sources(options.sources) if options.sources else None
+        by_meaning = options.method == "neural" and self.settings.meaning
+        self._meaning = Meaning.of(snapshot, models.device) if by_meaning else None
         self._published = (
             uiqa.PublishedRun(snapshot, self.settings, self.weighting, models.pipeline)
             if as_published
@@ -114,7 +117,8 @@ class Asker:
         self, question: Question, allowed: np.ndarray | None = None, within: Sequence[str] | None = None
     ) -> Candidates:
         count, allowed = max(self.settings.candidates, 1), self._confined(allowed, within)
-        return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed)
+        nearness = self._meaning.near(question.text) if self._meaning else None
+        return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed, nearness)
 
     def retrieved(
         self, question: Question, allowed: np.ndarray | None, within: Sequence[str] | None

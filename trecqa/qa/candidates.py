@@ -10,6 +10,7 @@ from trecqa.index.layout import Role
 from trecqa.index.passages import Occurrences
 from trecqa.index.weighting import Weighting
 from trecqa.qa.question import Question
+from trecqa.search.meaning import Nearness
 from trecqa.search.passages import retrieve
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
@@ -86,8 +87,11 @@ def draw(
     weighting: Weighting,
     section_weight: float,
     allowed: np.ndarray | None,
+    nearness: Nearness | None,
 ) -> Candidates:
-    found = retrieve(snapshot, question.text, question.terms, count, weighting, section_weight, allowed)
+    found = retrieve(
+        snapshot, question.text, question.terms, count, weighting, section_weight, allowed, nearness
+    )
     sentences = snapshot.sentences(found.spans)
     # "The default is on." under two headings is two facts, unless the question finds them alike.
     headed = snapshot.index.roles[found.sections[:, 0]] != Role.TITLE

@@ -84,14 +84,15 @@ def confidences(method: str, evidence: Evidence, verifier: str | None, device: s
 
 
 def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) -> Features | None:
-    """Whether the first window answers this very question, if that is still in doubt at these log-odds."""
+    """Whether the first window answers this very question, if these log-odds or the reader leave that in doubt."""
     from trecqa.models import ranker
 
-    low, high = UNCERTAIN
-    if not evidence.claim or evidence.unmentioned[0] or not low < sigmoid(np.array(odds)) < high:
+    (low, high), prior, denied = UNCERTAIN, sigmoid(np.array(odds)), evidence.features["denial"][:1] < 0
+    if not evidence.claim or evidence.unmentioned[0] or prior <= low or (prior >= high and not denied):
         return None
     prompt, window = evidence.claim
-    return {"prior": np.array([odds]), "verifier": ranker.load(verifier, device).scores(prompt, [window])}
+    verdict = ranker.load(verifier, device).scores(prompt, [window])
+    return {"prior": np.array([odds]), "verifier": verdict, "both_deny": denied & (verdict < 0)}
 
 
 def _later_in_names(passage: str) -> set[str]:

@@ -30,7 +30,7 @@ def features(index: Index, found: Candidates) -> Features:
     question, spans, tokens = found.question, found.spans, index.stems(found.spans)
     covered, roles = _coverage(index, found), index.roles[spans]
     return {
-        **{name: found.scores[name] for name in ("sentence", "passage", "section")},
+        **{name: found.scores[name] for name in ("sentence", "passage", "section", "meaning")},
         **covered,
         "heading": _heading_match(index, found),
         "pairs": _pairs(question, tokens),

@@ -1,28 +1,35 @@
 """The default method. Each stage adds a model's opinion, and chooses the few sentences that a slower one reads next."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from trecqa.models import ranker, reader
+from trecqa.models import reader
 from trecqa.models.names import Models
 from trecqa.qa import spans
 from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features, best_first, in_order, score, sigmoid, softmax
+from trecqa.qa.opinions import Opinions
 from trecqa.qa.question import Form, Question
 
 # The features that --explain shows.
 STAGES: tuple[str, ...] = ("promise", "scout", "ranker", "passage_ranker", "margin", "support", "final")
 # Those that go into the confidence.
-SIGNS: tuple[str, ...] = ("passage_ranker", "margin", "unread", "support", "mentions", "final", "chance")
+SIGNS: tuple[str, ...] = ("passage_ranker", "margin", "denial", "unread", "support", "mentions", "chance")
 _LEAST_RANKED, _LEAST_READ = 12, 3  # sentences that the ranker and the reader are always given
 _READING_REACH = 0.45  # of `reach`; any further, and the reader seldom finds more
 _BRANCH_BONUS = 0.4  # log-odds for an answer in the branch that is asked for; set on BioASQ
 # The features that go on into the last stage.
-_CARRIED = "promise scout ranker passage section with_context with_section lacking no_value opening".split()  # noqa: SIM905
+_CARRIED = (
+    *("promise", "scout", "ranker", "passage", "section", "meaning"),
+    *("with_context", "with_section", "lacking", "no_value", "opening"),
+)
+_FIRST_LOOK: dict[str, Any] = {"scouted": 30, "ranked": 6, "read": 2}
+_LEAST_SUPPORT = -1.5  # for a first look to be enough; set with `sure`, on all the question sets
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,8 @@ class NeuralSettings:
     read: int = 6  # the most that the reader reads
     reach: float = 7.0  # each model skips those that are already this many log-odds behind the best
     contentment: float = 0.4  # taken from the ranker's reach for each unit of its best early score
+    sure: float = 9.0  # the reader's margin at which a first look at a few sentences is enough
+    meaning: bool = True  # whether an embedded collection's vectors take part
     verify: bool = True  # whether a doubtful first answer gets a second opinion
 
 
@@ -49,35 +58,43 @@ def propose(
     found: Candidates, features: Features, settings: NeuralSettings, models: Models
 ) -> tuple[list[Proposal], Features]:
     """Proposals, best first, and the features of those that were read. The rest were ranked too low for that."""
-    ranked = rank(found, scout(found, features, settings, models), settings, models)
-    proposals, signs = conclude(found.question, *read(found, ranked, settings, models))
-    form: Form = "passage" if found.question.form == "passage" else "sentence"
+    opinions, question = Opinions(models), found.question
+    narrow = replace(settings, **{name: min(n, getattr(settings, name)) for name, n in _FIRST_LOOK.items()})
+    # A list may have many right answers, and on steps the reader has no say.
+    for depths in (narrow, settings) if question.has_spans and question.form != "passage" else (settings,):
+        scouted = scout(found, features, depths, opinions)
+        ranked = rank(found, scouted, depths, opinions)
+        proposals, signs = conclude(question, *read(found, ranked, depths, opinions))
+        if proposals and signs["margin"][0] > settings.sure and signs["support"][0] > _LEAST_SUPPORT:
+            break
+    form: Form = "passage" if question.form == "passage" else "sentence"
     proposed = {id(proposal.sentence) for proposal in proposals}
-    others = (
-        found.sentences[place] for place in ranked.places[best_first(score("ranking", ranked.features))]
-    )
+    places = [*ranked.places[best_first(score("ranking", ranked.features))], *scouted.places]
+    others = (found.sentences[place] for place in dict.fromkeys(places))
     proposals += [
         Proposal(sentence, sentence.span, form) for sentence in others if id(sentence) not in proposed
     ]
     return proposals, signs
 
 
-def scout(found: Candidates, features: Features, settings: NeuralSettings, models: Models) -> Stage:
+def scout(found: Candidates, features: Features, settings: NeuralSettings, opinions: Opinions) -> Stage:
     """A tiny cross-encoder reads the candidates with the best features."""
     promise = score("candidates", features)
     places = _leaders(promise, settings.reach, _LEAST_RANKED, settings.scouted)
-    model = ranker.load(models.scout, models.device)
-    logits = model.scores(found.question.prompt, list(map(found.in_context, places)))
+    logits = opinions.scores(
+        opinions.models.scout, found.question.prompt, list(map(found.in_context, places))
+    )
     kept = {name: values[places] for name, values in features.items()}
     return Stage(places, {**kept, "promise": promise[places] - promise.max(), "scout": logits})
 
 
-def rank(found: Candidates, scouted: Stage, settings: NeuralSettings, models: Models) -> Stage:
+def rank(found: Candidates, scouted: Stage, settings: NeuralSettings, opinions: Opinions) -> Stage:
     """The ranker reads the scout's best, and more of them while its own best score is weak."""
-    scores, model = score("scouting", scouted.features), ranker.load(models.ranker, models.device)
+    scores = score("scouting", scouted.features)
 
     def judge(rows: np.ndarray) -> np.ndarray:
-        return model.scores(found.question.prompt, list(map(found.in_context, scouted.places[rows])))
+        texts = list(map(found.in_context, scouted.places[rows]))
+        return opinions.scores(opinions.models.ranker, found.question.prompt, texts)
 
     logits = judge(_leaders(scores, 0, _LEAST_RANKED, settings.ranked))
     reach = settings.reach - settings.contentment * max(logits.max(), 0)
@@ -87,7 +104,7 @@ def rank(found: Candidates, scouted: Stage, settings: NeuralSettings, models: Mo
 
 
 def read(
-    found: Candidates, ranked: Stage, settings: NeuralSettings, models: Models
+    found: Candidates, ranked: Stage, settings: NeuralSettings, opinions: Opinions
 ) -> tuple[list[Proposal], Features]:
     """The ranker reads the whole passages of the best sentences, and the reader marks answers in those sentences."""
     question, scores = found.question, score("ranking", ranked.features)
@@ -95,7 +112,7 @@ def read(
     rows = _leaders(scores, _READING_REACH * settings.reach, _LEAST_READ * depth, settings.read * depth)
     sentences = [found.sentences[place] for place in ranked.places[rows]]
     if question.has_spans:
-        marked = list(spans.mark(found, sentences, models))
+        marked = list(spans.mark(found, sentences, opinions))
     else:
         marked = [spans.Marked(Proposal(s, s.span, question.form), row) for row, s in enumerate(sentences)]
     if not marked:
@@ -104,10 +121,11 @@ def read(
     row_of, margin, share = map(np.array, zip(*(each[1:] for each in marked), strict=True))
     chance, own = softmax(scores), rows[row_of]
     belief = chance[own] * share * sigmoid(margin / 4)
+    passages = list(map(found.passage, ranked.places[rows]))
     return proposals, {
         **{name: ranked.features[name][own] for name in _CARRIED},
         "ranking": scores[own] - scores.max(),
-        "passage_ranker": _passage_logits(found, ranked.places[rows], models)[row_of],
+        "passage_ranker": opinions.scores(opinions.models.ranker, question.prompt, passages)[row_of],
         "unread": np.full(len(own), not question.has_spans),
         "margin": margin,
         "share": np.log(share + 0.01),
@@ -127,19 +145,15 @@ def conclude(
         scores += _BRANCH_BONUS * np.array(list(map(bool, question.in_branch([p.text for p in proposals]))))
     # Proposals that give one answer share its chance, and must not each look doubtful for that.
     chance = spans.agreeing(question, proposals) @ softmax(scores)
-    return in_order(proposals, {**features, "chance": chance, "final": np.log(chance + 1e-4)}, scores)
+    denial = np.minimum(features["margin"], 0)  # how far the reader prefers no answer at all
+    added = {"chance": chance, "final": np.log(chance + 1e-4), "denial": denial}
+    return in_order(proposals, {**features, **added}, scores)
 
 
 def _leaders(scores: np.ndarray, reach: float, least: int, most: int) -> np.ndarray:
     """The best few, and any others within reach of the very best."""
     near = int(np.count_nonzero(scores >= scores.max() - reach))
     return best_first(scores)[: max(min(max(near, least), most), 1)]
-
-
-def _passage_logits(found: Candidates, places: np.ndarray, models: Models) -> np.ndarray:
-    _, firsts, passage_of = np.unique(found.passages[places, 0], return_index=True, return_inverse=True)
-    texts = list(map(found.passage, places[firsts]))
-    return ranker.load(models.ranker, models.device).scores(found.question.prompt, texts)[passage_of]
 
 
 def everyday(models: Models) -> Callable[[str], bool]:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trecqa.models import reader
-from trecqa.models.names import Models
 from trecqa.qa import focus
 from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features
+from trecqa.qa.opinions import Opinions
 from trecqa.qa.question import Question
 from trecqa.qa.shapes import DATE_SHAPE, NUMBER_SHAPE
 from trecqa.qa.variants import answer_key, are_variants, overlap
@@ -32,7 +31,7 @@ class Marked(NamedTuple):
     share: float = 1.0
 
 
-def mark(found: Candidates, sentences: list[Sentence], models: Models) -> Iterator[Marked]:
+def mark(found: Candidates, sentences: list[Sentence], opinions: Opinions) -> Iterator[Marked]:
     """The reader's guesses in each sentence or just before it. A fact must say more than the question does."""
     question, starts = found.question, list(map(_reading_start, sentences))
     texts, contexts = [], []
@@ -43,7 +42,7 @@ def mark(found: Candidates, sentences: list[Sentence], models: Models) -> Iterat
     passages = [context + squeeze(text) for context, text in zip(contexts, texts, strict=True)]
     prompt, skips = _cased(question.prompt, found.texts), list(map(len, contexts))
     asked = set() if "or" in question.stems else set(question.stems)
-    for row, guesses in enumerate(reader.load(models.reader, models.device).read(prompt, passages, skips)):
+    for row, guesses in enumerate(opinions.guesses(prompt, list(zip(passages, skips, strict=True)))):
         for guess in guesses:
             within = unsqueezed(texts[row], guess.start - skips[row], guess.end - skips[row])
             start, end = (starts[row] + offset for offset in within)

@@ -9,6 +9,7 @@ from trecqa.snapshot import Snapshot
 from trecqa.text.terms import keywords, stem, words
 
 _TWO_EDITS_FROM = 9  # letters; a shorter word that is two edits away is more often another word
+_SHORT = 5  # letters; so short a word nearly always has another one edit away
 
 
 def missing_words(snapshot: Snapshot, question: Question) -> list[re.Match[str]]:
@@ -25,8 +26,6 @@ def missing_words(snapshot: Snapshot, question: Question) -> list[re.Match[str]]
 
 def corrected(snapshot: Snapshot, question: Question, models: Models) -> str | None:
     """An everyday word, an acronym, an identifier, or a name that is all there is to go by, is meant as written."""
-    from trecqa.models import ranker
-
     doubtful = [
         word
         for word in missing_words(snapshot, question)
@@ -34,7 +33,16 @@ def corrected(snapshot: Snapshot, question: Question, models: Models) -> str | N
         and (word[0][1:].islower() or question.text.isupper())
         and "_" not in question.text[max(word.start() - 1, 0) : word.end() + 1]
         and not (word[0].istitle() and len(question.terms) == 1)
-        and not ranker.load(models.ranker, models.device).knows(word[0])
+        and not _is_english(word[0], models)
     ]
     text = respelt(snapshot.index, question.text, doubtful, _TWO_EDITS_FROM, keep_case=True)
     return text if text and set(keywords(text)) - {"i"} else None  # it must leave a word to search for
+
+
+def _is_english(word: str, models: Models) -> bool:
+    """The reader knows more words than the ranker, but also the commonest misspellings of long ones."""
+    from trecqa.models import ranker, reader
+
+    return ranker.load(models.ranker, models.device).knows(word) or (
+        len(word) <= _SHORT and reader.load(models.reader, models.device).is_everyday(word)
+    )

@@ -59,11 +59,14 @@ class Nearness:
 
     def scores(self, words: np.ndarray, allowed: np.ndarray | None, weight: float) -> np.ndarray:
         """By document: what meaning adds to its score by words. One that is related and allowed needs no word."""
-        best, cosines = words.max(initial=0) or 1, self.documents
         related = self.related if allowed is None else self.related & allowed
-        # One that has no vector yet is taken to be as near, against the nearest, as its words are good.
-        cosines = np.where(np.isnan(cosines), np.nanmax(cosines, initial=0) * words / best, cosines)
-        return weight * best * np.maximum(cosines, 0) * ((words > 0) | related)
+        return weight * (words.max(initial=0) or 1) * _counted(self.documents, words, related)
+
+    def passages(self, words: np.ndarray) -> np.ndarray:
+        """By unit of `Runs.of(index, "passages")`: the cosine that counts beside its score by words."""
+        cosines, related = np.full(len(words), np.nan), np.zeros(len(words), bool)
+        cosines[self.embeddable.units], related[self.embeddable.units] = self.cosines, self._above_chance
+        return _counted(cosines, words, related)
 
     def nearest(self, documents: np.ndarray) -> dict[int, int]:
         """For each of these related documents, the number of the sentence that begins its nearest passage."""
@@ -76,6 +79,12 @@ class Nearness:
     def _above_chance(self) -> np.ndarray:
         highest = max(_LEAST, _SPREAD * np.sqrt(2 * np.log(max(len(self.cosines), 1))))
         return self.cosines > highest + _STRANGE * self.strangeness + _SHORT / self.embeddable.words
+
+
+def _counted(cosines: np.ndarray, words: np.ndarray, related: np.ndarray) -> np.ndarray:
+    # One that has no vector yet is taken to be as near, against the nearest, as its words are good.
+    guessed = np.nanmax(cosines, initial=0) * words / (words.max(initial=0) or 1)
+    return np.maximum(np.where(np.isnan(cosines), guessed, cosines), 0) * ((words > 0) | related)
 
 
 class Meaning:

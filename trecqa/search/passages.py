@@ -11,6 +11,7 @@ from trecqa.index.levels import Index
 from trecqa.index.passages import Occurrences, Runs, occurrences
 from trecqa.index.ranking import Scorer, Weights
 from trecqa.index.weighting import BM25, FLOOR, Weighting, bm25_idf
+from trecqa.search.meaning import Nearness
 from trecqa.snapshot import Snapshot
 from trecqa.text.runs import offsets, ranges
 from trecqa.text.terms import STOP_WORDS, stem, words
@@ -20,6 +21,7 @@ _RUNS = BM25(k1=1.2, b=0.5)
 _SHOWN = BM25(k1=1.2, b=0)  # of passages that match only through the title, a hit shows the first
 _SENTENCES = BM25(k1=0.6, b=0.3)  # a long sentence is as likely as a short one to hold an answer
 _SENTENCE_WEIGHT = 0.6  # against its passage's score
+_MEANING_WEIGHT = 3  # likewise, for a cosine of 1
 IDENTIFIER = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[_.-]++|::)[^\W_]++)+")
 _MAX_JOINED = 4  # words that may be written as one, as in KeepAliveTimeout
 
@@ -50,7 +52,8 @@ class Retrieved:
     spans: np.ndarray
     passages: np.ndarray  # sentences by 2: the first and last span of the passage that each lies in
     sections: np.ndarray  # likewise
-    scores: dict[str, np.ndarray]  # `sentence`, `passage`, `section`, and their weighted sum, `retrieval`
+    # `sentence`, `passage`, `section`, their weighted sum `retrieval`, and `meaning`: a cosine less the best
+    scores: dict[str, np.ndarray]
     idf: np.ndarray  # by term
     occurrences: Occurrences
 
@@ -63,17 +66,21 @@ def retrieve(
     weighting: Weighting,
     section_weight: float,
     allowed: np.ndarray | None,
+    nearness: Nearness | None,
 ) -> Retrieved:
     """The best sentences of the best passages. `allowed` is a mask of documents."""
     index = snapshot.index
     passages, sections = Runs.of(index, "passages"), Runs.of(index, "sections")
     found = occurrences(index, list(terms), snapshot.shared_stems, joined_words(index, text, terms))
     (by_passage, idf), (by_section, _) = (_scores(level, found, terms) for level in (passages, sections))
-    units = np.flatnonzero(by_passage)
+    cosines = nearness.passages(by_passage) if nearness else np.zeros(len(by_passage))
+    units = np.flatnonzero(by_passage + cosines if nearness else by_passage)
     if allowed is not None:
         units = units[allowed[passages.documents_of(units)]]
     in_section = by_section[sections.unit_of(passages.first_spans[units])]
-    total = relative(by_passage[units]) + section_weight * relative(in_section)
+    total = (
+        relative(by_passage[units]) + section_weight * relative(in_section) + _MEANING_WEIGHT * cosines[units]
+    )
     spans = passages.spans_of(np.sort(units[passages.top(total, count, units)]))
     spans = spans[_can_answer(index, spans)]
     scorer = Scorer(index.sentences, _SENTENCES if weighting == BM25() else weighting)
@@ -84,8 +91,9 @@ def retrieve(
         "section": relative(by_section[section]),
     }
     total = scores["passage"] + section_weight * scores["section"] + _SENTENCE_WEIGHT * scores["sentence"]
-    best = index.sentences.top(total, count, spans)
-    scores = {name: values[best] for name, values in (scores | {"retrieval": relative(total)}).items()}
+    best = index.sentences.top(total + _MEANING_WEIGHT * cosines[passage], count, spans)
+    scores |= {"retrieval": relative(total), "meaning": cosines[passage] - cosines[passage].max(initial=0)}
+    scores = {name: values[best] for name, values in scores.items()}
     return Retrieved(
         spans[best], passages.edges(passage[best]), sections.edges(section[best]), scores, idf, found
     )
