@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cases import MODELS, Case, cases_of
-from benchmarks.hard_cases import ABSENT, hard_cases, names_in
+from benchmarks.hard_cases import ABSENT, RELATION, hard_cases, names_in
 from benchmarks.outputs import remember_outputs
 from benchmarks.questions import FITTED_MANUALS, PUBLIC, SHORT_ANSWERS, QuestionSet, question_set
 from trecqa.options import AskOptions
@@ -31,7 +31,8 @@ SHARES = {
     (Case.kind, True): 0.66,
     ("2 documents", True): 0.045,
     ("50 documents", True): 0.045,
-    ("hidden", False): 0.12,
+    ("hidden", False): 0.1,
+    (RELATION, False): 0.02,
     ("other name", False): 0.04,
     (ABSENT, False): 0.04,
     ("2 documents", False): 0.025,

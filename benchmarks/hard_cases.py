@@ -15,6 +15,7 @@ from benchmarks.cases import Case, case_of
 from benchmarks.common import scratch
 from benchmarks.questions import FITTED_MANUALS
 from trecqa import Collection
+from trecqa.qa import focus
 from trecqa.qa.features import features
 from trecqa.search.passages import relative
 from trecqa.snapshot import Snapshot
@@ -23,7 +24,7 @@ from trecqa.text.spacing import squeeze
 from trecqa.text.terms import STOP_WORDS, stem, words
 from trecqa.trec.patterns import holds_answer
 
-ABSENT = "absent name"
+ABSENT, RELATION = "absent name", "other relation"
 # The most questions that are hidden, swapped in each way, and asked of each size of small collection.
 _MOST, _MOST_OF_A_MANUAL = (80, 40, 15), (15, 6, 2)
 _NEAR = 250  # characters around a sentence that its window or its reading may take in
@@ -40,6 +41,7 @@ def hard_cases(snapshot: Snapshot, cases: list[Case], foreign: list[str]) -> Ite
     for kind, names in (("other name", own), (ABSENT, foreign)):
         swapped = (_swapped(snapshot, case, kind, names) for case in reversed(cases))
         yield from ((snapshot, case) for case in islice(filter(None, swapped), swap))
+    yield from ((snapshot, case) for case in islice(filter(None, _other_relations(snapshot, cases)), swap))
     for size, some in ((2, cases[:few]), (50, cases[few : 2 * few])):
         for case in some if snapshot.index.documents.count > size else ():
             yield from _among_few(snapshot, case, size)
@@ -92,7 +94,7 @@ def _name_in(case: Case) -> str | None:
 def _swapped(snapshot: Snapshot, case: Case, kind: str, names: list[str]) -> Case | None:
     """With another name, or its first word, in place of the question's. Some are put in lower case."""
     text, name = case.found.question.text, _name_in(case)
-    if not name or len(case.found.question.terms.keys() - set(stem(words(name)))) < 2:
+    if not name or len(case.found.question.terms.keys() - set(stem(words(name)))) < 2 - (kind == RELATION):
         return None  # "Where is X?" would have an answer for another X
     chance, (first, *rest) = random.Random(text + kind), name.split()
     alike = [other for other in names if other.split()[0].istitle() == first.istitle()]
@@ -109,6 +111,17 @@ def _swapped(snapshot: Snapshot, case: Case, kind: str, names: list[str]) -> Cas
         if swapped and (absent or swapped.features["with_passage"].max() < 0.99):
             return swapped
     return None
+
+
+def _other_relations(snapshot: Snapshot, cases: list[Case]) -> Iterator[Case | None]:
+    """Each question for a date, a number or a name, asked of the subject of another such, whose passage has one."""
+    for wanted in (focus.DATE, *focus.NUMBERS, *focus.NAMES):
+        alike = [case for case in cases if case.found.question.focus is wanted]
+        names = list(filter(None, map(_name_in, alike)))
+        plain = (
+            case for case in alike if len(case.found.question.terms) - len((_name_in(case) or "").split()) < 3
+        )
+        yield from (_swapped(snapshot, case, RELATION, names) for case in plain)
 
 
 def _among_few(snapshot: Snapshot, case: Case, size: int) -> Iterator[tuple[Snapshot, Case]]:

@@ -92,7 +92,8 @@ def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) 
         return None
     prompt, window = evidence.claim
     verdict = ranker.load(verifier, device).scores(prompt, [window])
-    return {"prior": np.array([odds]), "verifier": verdict, "both_deny": denied & (verdict < 0)}
+    # A no takes back most of what the other signs gave: they see the subject, and it sees the relation.
+    return {"prior": np.array([odds]), "verifier": verdict, "refuted": max(odds, 0) * (verdict < 0)}
 
 
 def _later_in_names(passage: str) -> set[str]:

@@ -65,7 +65,7 @@ def propose(
         scouted = scout(found, features, depths, opinions)
         ranked = rank(found, scouted, depths, opinions)
         proposals, signs = conclude(question, *read(found, ranked, depths, opinions))
-        if proposals and signs["margin"][0] > settings.sure and signs["support"][0] > _LEAST_SUPPORT:
+        if proposals and _is_settled(signs, settings.sure):
             break
     form: Form = "passage" if question.form == "passage" else "sentence"
     proposed = {id(proposal.sentence) for proposal in proposals}
@@ -148,6 +148,12 @@ def conclude(
     denial = np.minimum(features["margin"], 0)  # how far the reader prefers no answer at all
     added = {"chance": chance, "final": np.log(chance + 1e-4), "denial": denial}
     return in_order(proposals, {**features, **added}, scores)
+
+
+def _is_settled(signs: Features, sure: float) -> bool:
+    """Whether the reader is sure of the first answer, and of no rival that more of the sentences hold."""
+    certain, commoner = signs["margin"] > sure, signs["mentions"] > signs["mentions"][0]
+    return bool(certain[0] and signs["support"][0] > _LEAST_SUPPORT and not (certain & commoner).any())
 
 
 def _leaders(scores: np.ndarray, reach: float, least: int, most: int) -> np.ndarray:

@@ -52,7 +52,7 @@ class Retrieved:
     spans: np.ndarray
     passages: np.ndarray  # sentences by 2: the first and last span of the passage that each lies in
     sections: np.ndarray  # likewise
-    # `sentence`, `passage`, `section`, their weighted sum `retrieval`, and `meaning`: a cosine less the best
+    # `sentence`, `passage`, `section`, their weighted sum `retrieval`, and `meaning`, which is less its best
     scores: dict[str, np.ndarray]
     idf: np.ndarray  # by term
     occurrences: Occurrences
@@ -73,14 +73,12 @@ def retrieve(
     passages, sections = Runs.of(index, "passages"), Runs.of(index, "sections")
     found = occurrences(index, list(terms), snapshot.shared_stems, joined_words(index, text, terms))
     (by_passage, idf), (by_section, _) = (_scores(level, found, terms) for level in (passages, sections))
-    cosines = nearness.passages(by_passage) if nearness else np.zeros(len(by_passage))
-    units = np.flatnonzero(by_passage + cosines if nearness else by_passage)
+    by_meaning = _MEANING_WEIGHT * nearness.passages(by_passage) if nearness else np.zeros(len(by_passage))
+    units = np.flatnonzero(by_passage + by_meaning if nearness else by_passage)
     if allowed is not None:
         units = units[allowed[passages.documents_of(units)]]
     in_section = by_section[sections.unit_of(passages.first_spans[units])]
-    total = (
-        relative(by_passage[units]) + section_weight * relative(in_section) + _MEANING_WEIGHT * cosines[units]
-    )
+    total = relative(by_passage[units]) + section_weight * relative(in_section) + by_meaning[units]
     spans = passages.spans_of(np.sort(units[passages.top(total, count, units)]))
     spans = spans[_can_answer(index, spans)]
     scorer = Scorer(index.sentences, _SENTENCES if weighting == BM25() else weighting)
@@ -91,8 +89,11 @@ def retrieve(
         "section": relative(by_section[section]),
     }
     total = scores["passage"] + section_weight * scores["section"] + _SENTENCE_WEIGHT * scores["sentence"]
-    best = index.sentences.top(total + _MEANING_WEIGHT * cosines[passage], count, spans)
-    scores |= {"retrieval": relative(total), "meaning": cosines[passage] - cosines[passage].max(initial=0)}
+    best = index.sentences.top(total + by_meaning[passage], count, spans)
+    scores |= {
+        "retrieval": relative(total),
+        "meaning": by_meaning[passage] - by_meaning[passage].max(initial=0),
+    }
     scores = {name: values[best] for name, values in scores.items()}
     return Retrieved(
         spans[best], passages.edges(passage[best]), sections.edges(section[best]), scores, idf, found
