@@ -87,7 +87,7 @@ def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) 
     """Whether the first window answers this very question, if these log-odds or the reader leave that in doubt."""
     from trecqa.models import ranker
 
-    (low, high), prior, denied = UNCERTAIN, sigmoid(np.array(odds)), evidence.features["denial"][:1] < 0
+    (low, high), prior, denied = UNCERTAIN, sigmoid(np.array(odds)), evidence.features["margin"][0] < 0
     if not evidence.claim or evidence.unmentioned[0] or prior <= low or (prior >= high and not denied):
         return None
     prompt, window = evidence.claim

@@ -19,7 +19,7 @@ from trecqa.qa.question import Form, Question
 # The features that --explain shows.
 STAGES: tuple[str, ...] = ("promise", "scout", "ranker", "passage_ranker", "margin", "support", "final")
 # Those that go into the confidence.
-SIGNS: tuple[str, ...] = ("passage_ranker", "margin", "denial", "unread", "support", "mentions", "chance")
+SIGNS: tuple[str, ...] = ("passage_ranker", "margin", "unread", "support", "mentions", "chance")
 _LEAST_RANKED, _LEAST_READ = 12, 3  # sentences that the ranker and the reader are always given
 _READING_REACH = 0.45  # of `reach`; any further, and the reader seldom finds more
 _BRANCH_BONUS = 0.4  # log-odds for an answer in the branch that is asked for; set on BioASQ
@@ -145,15 +145,13 @@ def conclude(
         scores += _BRANCH_BONUS * np.array(list(map(bool, question.in_branch([p.text for p in proposals]))))
     # Proposals that give one answer share its chance, and must not each look doubtful for that.
     chance = spans.agreeing(question, proposals) @ softmax(scores)
-    denial = np.minimum(features["margin"], 0)  # how far the reader prefers no answer at all
-    added = {"chance": chance, "final": np.log(chance + 1e-4), "denial": denial}
-    return in_order(proposals, {**features, **added}, scores)
+    return in_order(proposals, {**features, "chance": chance, "final": np.log(chance + 1e-4)}, scores)
 
 
 def _is_settled(signs: Features, sure: float) -> bool:
-    """Whether the reader is sure of the first answer, and of no rival that more of the sentences hold."""
-    certain, commoner = signs["margin"] > sure, signs["mentions"] > signs["mentions"][0]
-    return bool(certain[0] and signs["support"][0] > _LEAST_SUPPORT and not (certain & commoner).any())
+    """Whether the reader is sure of the first answer, and accepts no rival that more of the sentences hold."""
+    rivals = (signs["margin"] > 0) & (signs["mentions"] > signs["mentions"][0])
+    return bool(signs["margin"][0] > sure and signs["support"][0] > _LEAST_SUPPORT and not rivals.any())
 
 
 def _leaders(scores: np.ndarray, reach: float, least: int, most: int) -> np.ndarray:
