@@ -132,6 +132,10 @@ def read(collection, text, **options):
         ("year:1991", "b"),
         ("before:1991", "a"),
         ("since:1991", "bc"),
+        ('since:"April 1991"', "bc"),
+        ('until:"March 1991"', "a"),
+        ('date:>"April 1991"', "c"),
+        ("after:1980s", "bc"),
         ("from:ann", "m"),
         ("From:<ann@example.org>", "m"),
         ("sender:*@example.org", "m"),
@@ -294,3 +298,7 @@ def test_any_text_is_read_or_refused(collection, text):
             use(text)
         except InputError as error:
             assert "\n" not in str(error)
+
+
+def test_since_with_no_date_says_how_to_write_one(collection):
+    assert 'as in since:"April 1991"' in collection.search("quake since:April").notes[0]

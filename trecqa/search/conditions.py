@@ -70,7 +70,7 @@ def condition(name: str, value: str) -> Condition:
         runs,
         checksum(text) if exact else None,
         (number, number) if is_number else None,
-        None if exact else _period(text[1:-1] if text[0] + text[-1] == "[]" else text),
+        None if exact else period(text[1:-1] if text[0] + text[-1] == "[]" else text),
     )
 
 
@@ -90,7 +90,7 @@ def _range(name: str, value: str) -> Condition | None:
         return None
     low, high = ("" if end.strip() == "*" else _unquoted(end) for end in (low, high))
     numbers = quantities.number(low) if low else -inf, quantities.number(high) if high else inf
-    first, last = _period(low) if low else _EVER, _period(high) if high else _EVER
+    first, last = period(low) if low else _EVER, period(high) if high else _EVER
     found = Condition(
         numbers=None
         if any(map(isnan, numbers))
@@ -113,7 +113,8 @@ def _range(name: str, value: str) -> Condition | None:
     return found
 
 
-def _period(text: str) -> Period | None:
+def period(text: str) -> Period | None:
+    """The days of `1991`, `1990s`, `April 1991` or any other date."""
     if match := _DATE.fullmatch(text):
         first, last = (
             int("".join((part or end).zfill(2) for part in match.groups())) for end in ("00", "99")

@@ -10,7 +10,7 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.index.values import SEPARATOR, Values, fitting_words
-from trecqa.search.conditions import Condition, condition
+from trecqa.search.conditions import QUOTES, Condition, condition, period
 from trecqa.snapshot import Snapshot
 from trecqa.store.paths import FILE_FIELDS, file_fields, inside
 from trecqa.text.terms import fold, stem, words
@@ -107,9 +107,14 @@ class Fields:
 
     def as_date(self, name: str, value: str) -> str | None:
         """What `before:1990` says of the date, unless the collection has such a field."""
-        if key(name) in _ENDS and not self.has(name) and re.fullmatch(r"\d{4}[-/.\d]*", value):
-            return _ENDS[key(name)] + value
-        return None
+        if key(name) not in _ENDS or self.has(name):
+            return None
+        is_date = re.fullmatch(r"\d{4}[-/.\d]*", value) or period(value.strip(QUOTES))
+        return _ENDS[key(name)] + value if is_date else None
+
+    @staticmethod
+    def takes_date(name: str) -> bool:
+        return key(name) in _ENDS and not Fields.is_usual(name)
 
     def matching(self, name: str, value: str) -> np.ndarray:
         """By document."""

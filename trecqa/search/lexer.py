@@ -26,7 +26,7 @@ _BARE = r"[^\s()]++(?>(?:\(\w++\)[^\s()]++)*)"  # brackets may lie inside a DOI
 _VALUE = re.compile(
     rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
     | [\[{{]\ *+(?:{_BARE}\ ++)?(?i:TO)\b(?:\ ++\d{_BARE})?       # a range that is never closed
-    | =?\ ?{_QUOTED}
+    | [<>≤≥]?=?\ ?{_QUOTED}
     | \d[-/.\d]*+\ [-–]\ \d[-/.\d]*+(?!\w)
     | (?:[<>=≤≥]=?\ ?)?{_BARE}(?:\ ++(?:TO\b(?:\ ++{_BARE})?|to\ ++\d[-/.\d]*+(?!\w)))?""",
     re.VERBOSE,
@@ -103,6 +103,11 @@ class Lexer:
         if self._standing and ((tight and usual) or (like_one and fields.is_empty and not meant)):
             return True
         if not (like_one or meant) or self._is_text(name, value):
+            return False
+        if fields.takes_date(name):
+            fields.notes.append(
+                f'`{_shown(name, value)}` was read as words; a date is written as in {name}:"April 1991"'
+            )
             return False
         advice = (
             f"the nearest is `{nearest}`" if likeness > 0.5 else f"there are {', '.join(fields.names[:20])}"
