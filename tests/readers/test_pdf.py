@@ -82,6 +82,18 @@ def test_headings_by_the_outline(outline):
     assert outline("a.pdf", content)[::2] == ["heading 1: 2.1 The dam", "heading 1: Gates"]
 
 
+def test_a_chapters_number_in_words_is_part_of_its_heading(outline):
+    opening = [
+        (72, 780, "CHAPTER"),
+        (72, 750, "TWENTYONE", "B 14"),
+        (72, 725, "The dam", "B 14"),
+        *column(LEFT),
+    ]
+    others = [[(72, 780, "River Works"), *column([f"Gate {name} is shut.", *RIGHT])] for name in "ABC"]
+    found = outline("a.pdf", pdf(opening, *others, outline=[("The dam", 0)]))
+    assert [each for each in found if each.startswith("heading")] == ["heading 1: CHAPTER TWENTYONE The dam"]
+
+
 def test_running_heads_and_contents_are_left_out(documents):
     bodies = [["Rivers . . . . . . . 2", "Dams.......... 3"], LEFT, RIGHT]
     pages = [

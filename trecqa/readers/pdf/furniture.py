@@ -10,6 +10,7 @@ from trecqa.readers.pdf.lines import Line, is_bold
 _PAGE_NUMBER = re.compile(r"(?:Page |[-–] ?)?(?:\d{1,4}|[ivx]{1,6})(?: of \d+| ?/ ?\d+| ?[-–])?")
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)|\b[ivx]{1,6}\b")
 _LEADER = re.compile(r"(?<![.·…])(?<![.·…] )(?>(?:[.·…] ?){4,})(?:(\d{1,4})(?>(?:, ?\d+)*)|[ivxl]+)$")
+_LABELS = ("chapter", "appendix")  # alone above its number, one may stand where other pages have their head
 _MAX_HEAD = 200  # characters
 _MAX_FIRST_PAGE = 1000  # a higher number that rises with the pages is rather an invoice's or a ticket's
 _FULL_INDEX = 15  # entries on a page, whose numbers need not then be in order
@@ -29,7 +30,11 @@ def _running_heads(pages: list[list[Line]], body_size: float) -> Iterator[Line]:
     by_height: defaultdict[int, list[Line]] = defaultdict(list)
     for lines in pages:
         for line in _outermost(lines):
-            if line.size < 1.25 * body_size and len(line.text) < _MAX_HEAD:
+            if (
+                line.size < 1.25 * body_size
+                and len(line.text) < _MAX_HEAD
+                and line.text.lower() not in _LABELS
+            ):
                 by_height[round(line.baseline / 2)].append(line)
     for lines in by_height.values():
         seen = Counter(key for line in lines for key in _keys(line))

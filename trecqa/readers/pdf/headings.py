@@ -12,6 +12,10 @@ from trecqa.readers.prose import is_admonition
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LABEL = re.compile(r"(?:chapter|appendix|part|section)?(?:[a-z]?\d*|[ivx]+)")  # once its dots are gone
+_IN_WORDS = (
+    "(?:one|two|three|four|five|six|seven|eight?|nine|ten|eleven|twelve|twen|thir|for|fif)(?:teen|ty)?"
+)
+_CHAPTER = re.compile(rf"(?:chapter|appendix|part)(?:[a-z]?\d*|[ivx]+|(?:{_IN_WORDS}){{1,2}})")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*\.? [A-Z]")
 _MAX_LINES = 3
 _MAX_LABEL = 20  # characters before a title, as in `Appendix A.1`
@@ -57,10 +61,16 @@ def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading
             ]
             if spans:
                 start, end = max(spans, key=lambda span: (lines[span[1] - 1].size, lines[span[0]].uniform))
-                if start and keys[start - 1].startswith(("chapter", "appendix", "part")):
-                    start -= bool(_LABEL.fullmatch(keys[start - 1]))
+                start -= _label_lines(keys[max(start - 2, 0) : start])
                 keys[start:end] = [""] * (end - start)
                 yield Heading(min(mark.level, 6), lines[start:end])
+
+
+def _label_lines(keys: list[str]) -> int:
+    """How many of the last lines number the title under them: `Chapter 1`, or `CHAPTER` over `ONE`."""
+    return next(
+        (len(last) for last in (keys[-1:], keys) if all(last) and _CHAPTER.fullmatch("".join(last))), 0
+    )
 
 
 def _spelling(title: str, keys: list[str], end: int) -> tuple[int, int] | None:
