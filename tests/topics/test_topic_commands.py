@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from trecqa.cli.reviewing import review
+
 
 @pytest.fixture
 def run(desk, trecqa):
@@ -114,6 +116,26 @@ def test_review_takes_one_key_a_document_with_undo(desk, news):
     keys = [b"n", b"u", b"o", b"y", b"y", b"u", b"s", b"q"]
     assert at_terminal(desk, ["review"], [(b"quit", key) for key in keys]) == 0
     assert desk.topics.judgements() == {"volcanoes": {first: 1}} and desk.waiting() == {second}
+
+
+def test_review_keeps_a_judgement_that_was_made_elsewhere_meanwhile(desk, monkeypatch, capsys):
+    def best():
+        return desk.topics.backlog("volcanoes", 1).deliveries[0].docno
+
+    def keys():
+        desk.topics.judge("volcanoes", first := best(), True)
+        yield "n"
+        second = best()
+        yield "n"
+        desk.topics.judge("volcanoes", second, True)
+        yield "u"
+        assert desk.topics.judgements() == {"volcanoes": {first: 1, second: 1}}
+        yield "q"
+
+    monkeypatch.setattr("typer.getchar", keys().__next__)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    review("volcanoes", backlog=True, index=str(desk.collection.path))
+    assert capsys.readouterr().err.count("was judged yes in volcanoes meanwhile") == 2
 
 
 def test_the_backlog_from_the_first_hint_to_the_export(desk, run, tmp_path):

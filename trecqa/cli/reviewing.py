@@ -15,6 +15,7 @@ from trecqa.errors import InputError
 if TYPE_CHECKING:
     from trecqa.collection import Collection
     from trecqa.topics.records import Card
+    from trecqa.topics.standing import Expected
 
 _KEYS = "y yes   n no   s skip   u undo   o open   q quit"
 _JUDGED = {"y": True, "n": False}
@@ -37,7 +38,7 @@ class _Inbox:
         return card
 
     def renew(self, card: "Card") -> None:
-        """It has been split, or has changed."""
+        """It has been split, has changed, or was judged elsewhere."""
         docnos, at = {card.docno, *card.duplicates}, self.cards.index(card)
         self.cards[at : at + 1] = [c for c in self._topics.inbox(card.topic).deliveries if c.docno in docnos]
 
@@ -93,7 +94,12 @@ def _review(collection: "Collection", cards: _Inbox | _Backlog, done: Done) -> N
         if key == "u" and done:
             last, pressed = done.pop()
             if pressed in _JUDGED:
-                topics.judge(last.topic, last.docno, None, digest=last.digest)
+                try:
+                    said: Expected = "yes" if _JUDGED[pressed] else "no"
+                    topics.judge(last.topic, last.docno, None, digest=last.digest, expected=said)
+                except InputError as error:
+                    note(f"trecqa: {error}")
+                    cards.renew(last)
         elif key == "q" or not card:
             return
         elif key == "o":
@@ -103,7 +109,7 @@ def _review(collection: "Collection", cards: _Inbox | _Backlog, done: Done) -> N
         elif key in _JUDGED or key in copies:
             try:
                 if key in _JUDGED:
-                    topics.judge(card.topic, card.docno, _JUDGED[key], digest=card.digest)
+                    topics.judge(card.topic, card.docno, _JUDGED[key], digest=card.digest, expected="none")
                     done.append((card, key))
                     continue
                 topics.split(card.topic, copies[key].docno)
