@@ -57,7 +57,10 @@ def estimate(verdicts: np.ndarray, found: int, unread: int) -> Estimate:
     elif len(verdicts) < _TOO_EARLY or not found:
         advice = "It is too early to tell how many relevant documents are left."
     else:
-        advice = f"Read on: about {remaining:,} more may be relevant, likely from {low:,} to {high:,}."
+        advice = (
+            f"Read on: from {low:,} to {high:,} more may be relevant. "
+            f"The estimate is {remaining:,}, and it tends to be too high."
+        )
     return Estimate(remaining, low, high, stop, advice)
 
 

@@ -39,7 +39,7 @@ function standing({ read, found, unread, remaining, stop, advice }) {
   const [all, relevant, left] = [read, found, unread].map((count) => count.toLocaleString("en"));
   return h("div", {},
     !stop && h("p", {}, advice),
-    facts(`${all} read`, `${relevant} relevant`, `${left} unread`, stop && `about ${remaining} relevant left`));
+    facts(`${all} read`, `${relevant} relevant`, `${left} unread`, stop && unread > 0 && `perhaps ${remaining} relevant left`));
 }
 
 // In code points, as the server gives highlights.
