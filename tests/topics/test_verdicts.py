@@ -77,3 +77,8 @@ def test_exports_have_fields_and_verdicts_and_can_be_read_again(desk, studies, t
         other.topics.import_judgements("again", tmp_path / "out.CSV")
         judged = [(j.title, j.relevant) for j in other.topics.history().judgements]
     assert judged == [("Ash and aircraft", False), ("Lava flows on Etna", True)]
+    desk.topics.add("again", "lava")
+    desk.topics.import_judgements("again", tmp_path / "out.ris")
+    assert desk.topics.judgements("again") == {"again": {"1": 1, "2": 0}}
+    with pytest.raises(InputError, match="no reference has a note such as `N1  - mine: yes`"):
+        desk.topics.import_judgements("again", tmp_path / "out.ris", "mine")

@@ -128,6 +128,16 @@ read_refworks = partial(_read, _REFWORKS)
 read_endnote = partial(_read, _ENDNOTE)
 
 
+def noted_ris(source: Source) -> Iterator[tuple[Document, dict[str, str]]]:
+    """Each reference with its notes of the form `name: value`."""
+    for line, tags in _records(_RIS, source):
+        notes = (note.partition(":") for note in tags.get("N1", []))
+        yield (
+            _document(_RIS, tags, line),
+            {name.strip(): value.strip() for name, colon, value in notes if colon},
+        )
+
+
 def _records(dialect: _Dialect, source: Source) -> Iterator[tuple[int, Tags]]:
     """Each record's first line and its tags' values. A value runs on over untagged lines."""
     tag_at = re.compile(dialect.tag).match

@@ -10,8 +10,11 @@ from sqlite_utils import Database
 
 from trecqa.errors import InputError
 from trecqa.ingest.parsing import escape
-from trecqa.readers.document import Columns, Document, storable
+from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, storable
+from trecqa.readers.headers import Row as TableRow
 from trecqa.readers.layout import find_column, find_layout, plain_name
+from trecqa.readers.references import noted_ris
+from trecqa.readers.source import opened
 from trecqa.readers.tables import Sheet
 from trecqa.store import documents
 from trecqa.text.terms import words
@@ -38,7 +41,7 @@ class Row(NamedTuple):
 def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -> list[Row]:
     """The rows that say yes or no. Of a file that was exported for several topics, only those of this one."""
     names = [label] if label else [*_USUAL, "label"]
-    table = read_table(path, names)
+    table = _references(path, names) if path.suffix.lower() == ".ris" else read_table(path, names)
     if (at := find_column(table.header, names)) is None:
         wanted = f"wanted a column named {label}" if label else "name the column of verdicts with --label"
         raise InputError(f"{path}: {wanted}; it has {listed(table)}")
@@ -81,6 +84,33 @@ def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool
             f"{path}: no row with a yes or a no has the id, DOI or title of a document here; index them first"
         )
     return {id: row.relevant for id, row in chosen.items()}, unmatched
+
+
+def _references(path: Path, names: Sequence[str]) -> Sheet:
+    """An RIS file as a table, with a column for each note that gives a verdict or its topic."""
+    try:
+        with opened(path, USUAL_COLUMNS) as source:
+            records = list(noted_ris(source))
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    present = list(dict.fromkeys(name for _, notes in records for name in notes))
+    if (at := find_column(present, names)) is None:
+        raise InputError(f"{path}: no reference has a note such as `N1  - {names[0]}: yes`")
+    noted = (present[at], "topic")
+    rows = [
+        TableRow(
+            each.line,
+            (
+                each.id,
+                each.title,
+                each.text,
+                each.fields.get("doi", ""),
+                *(notes.get(name, "") for name in noted),
+            ),
+        )
+        for each, notes in records
+    ]
+    return Sheet(("docno", "title", "abstract", "doi", *noted), rows)
 
 
 def _plain(cell: str) -> str:
