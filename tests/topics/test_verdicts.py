@@ -82,3 +82,9 @@ def test_exports_have_fields_and_verdicts_and_can_be_read_again(desk, studies, t
     assert desk.topics.judgements("again") == {"again": {"1": 1, "2": 0}}
     with pytest.raises(InputError, match="no reference has a note such as `N1  - mine: yes`"):
         desk.topics.import_judgements("again", tmp_path / "out.ris", "mine")
+
+
+def test_the_judgements_of_several_other_topics_are_not_merged(desk, studies):
+    with pytest.raises(InputError, match=r"several topics \(ash, lava\), and none of volcanoes"):
+        studies("topic,docno,verdict,title\nlava,1,yes,Lava flows on Etna\nash,2,yes,Ash and aircraft")
+    assert desk.topics.judgements() == {"volcanoes": {}}

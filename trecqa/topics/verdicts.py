@@ -45,9 +45,7 @@ def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -
     if (at := find_column(table.header, names)) is None:
         wanted = f"wanted a column named {label}" if label else "name the column of verdicts with --label"
         raise InputError(f"{path}: {wanted}; it has {listed(table)}")
-    rows = table.rows
-    if (column := find_column(table.header, ["topic"])) is not None:
-        rows = [row for row in rows if row.cells[column].strip().casefold() == topic.casefold()] or rows
+    rows = _rows_of(topic, table, path)
     said = [_plain(row.cells[at]) for row in rows]
     if "-1" in said and not any(_VERDICTS.get(each) is False for each in said):
         raise InputError(f"{path}: -1 may mean no or not judged; write 0 for no, and leave the others empty")
@@ -86,6 +84,21 @@ def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool
     return {id: row.relevant for id, row in chosen.items()}, unmatched
 
 
+def _rows_of(topic: str, table: Sheet, path: Path) -> list[TableRow]:
+    """In a table that is no export, a column named `topic` may mean anything."""
+    if (column := find_column(table.header, ["topic"])) is None:
+        return table.rows
+    names = [row.cells[column].strip().removeprefix("'").casefold() for row in table.rows]
+    own = [row for row, name in zip(table.rows, names, strict=True) if name == topic.casefold()]
+    others = sorted(set(filter(None, names)))
+    if not own and others[1:] and {"docno", "verdict"} <= set(table.header):
+        raise InputError(
+            f"{path} has the judgements of several topics ({', '.join(others)[:200]}), and none of {topic}; "
+            "export just one of them"
+        )
+    return own or table.rows
+
+
 def _references(path: Path, names: Sequence[str]) -> Sheet:
     """An RIS file as a table, with a column for each note that gives a verdict or its topic."""
     try:
@@ -99,7 +112,7 @@ def _references(path: Path, names: Sequence[str]) -> Sheet:
     noted = (present[at], "topic")
     rows = [
         TableRow(
-            each.line,
+            each.line or 0,
             (
                 each.id,
                 each.title,
