@@ -82,7 +82,7 @@ class Nearness:
 
 
 def _counted(cosines: np.ndarray, words: np.ndarray, related: np.ndarray) -> np.ndarray:
-    # One that has no vector yet is taken to be as near, against the nearest, as its words are good.
+    # One that has no vector yet gets the best cosine, times its share of the best score by words.
     guessed = np.nanmax(cosines, initial=0) * words / (words.max(initial=0) or 1)
     return np.maximum(np.where(np.isnan(cosines), guessed, cosines), 0) * ((words > 0) | related)
 
