@@ -50,6 +50,19 @@ def test_a_name_of_everyday_words_must_stand_whole(examples, method):
     assert result.doubt.startswith("No document mentions Tower Bridge")
 
 
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_a_name_of_everyday_words_is_seen_without_its_capitals(examples, case):
+    result = examples.ask(case("Who designed Tower Bridge?"))
+    assert (result.confident, result.doubt) == (False, f"No document mentions {case('Tower Bridge')}.")
+    assert examples.ask(case("Who designed the Brooklyn Bridge?")).confident
+
+
+def test_a_rival_of_a_sure_fact_is_not_confident_too(examples):
+    first, *rivals = examples.ask("Who discovered penicillin?").answers
+    assert first.confidence > 0.9
+    assert max(rival.confidence for rival in rivals) < 0.2
+
+
 @pytest.mark.parametrize("case", [str, str.lower])
 def test_a_name_that_only_another_document_has(build, case):
     collection = build(

@@ -1,6 +1,5 @@
 """The chance that an answer is right. `benchmarks/fit_confidence.py` fits it on questions that are nearly answered."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features, score, sigmoid
 from trecqa.qa.question import Question
-from trecqa.qa.subjects import Subjects
+from trecqa.qa.subjects import Subjects, names_by_head
 from trecqa.snapshot import Snapshot
 from trecqa.text.spacing import squeeze
 from trecqa.text.terms import STOP_STEMS, stem, stem_spans, words
@@ -20,7 +19,6 @@ CONFIDENT = 0.5
 UNCERTAIN = (0.2, 0.85)  # the confidences at which a second opinion can change the verdict
 _UNMENTIONED = 0.4  # of its confidence is left to an answer about something else, so it is never confident
 _SHOWN = 250  # bytes of the window that is verified, whatever the size of the windows
-_LATER_IN_A_NAME = re.compile(r"\b[A-Z]\w+ (?=([A-Z]\w+))")
 
 
 @dataclass(frozen=True)
@@ -46,12 +44,12 @@ def gather(
     places = [place_of[id(proposal.sentence)] for proposal in proposals]
     subjects = Subjects(snapshot, found, places, is_everyday)
     pairs = np.array([mention.kind == "pair" for mention in subjects.mentions], bool)
-    heads = np.array([mention.term.split()[-1] for mention in subjects.mentions])
+    heads = np.array([mention.head for mention in subjects.mentions])
     by_proposal = {
         "lacks_subject": [bool(subjects.among(lacking)) for lacking in subjects.in_passage.T],
         "lacks_pairs": pairs @ subjects.in_passage.astype(float) / max(pairs.sum(), 1),
         "other_name": [
-            not _later_in_names(found.passage(place)).isdisjoint(heads[pairs & lacking])
+            not names_by_head(found.passage(place)).keys().isdisjoint(heads[pairs & lacking])
             for place, lacking in zip(places, subjects.in_document.T, strict=True)
         ],
         "longer_phrase": [_goes_on(question, proposal) for proposal in proposals],
@@ -80,7 +78,10 @@ def confidences(method: str, evidence: Evidence, verifier: str | None, device: s
     odds = score(f"{method}_confidence", evidence.features)
     if verifier and (opinion := second_opinion(evidence, odds[0], verifier, device)):
         odds[0] = score("verified", opinion)[0]
-    return sigmoid(odds) * np.where(evidence.unmentioned, _UNMENTIONED, 1)
+    stated = sigmoid(odds)
+    if evidence.claim and (chance := evidence.features.get("chance")) is not None:
+        stated = np.minimum(stated, stated[0] * chance / chance[0])  # rival facts are seldom both right
+    return stated * np.where(evidence.unmentioned, _UNMENTIONED, 1)
 
 
 def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) -> Features | None:
@@ -94,11 +95,6 @@ def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) 
     verdict = ranker.load(verifier, device).scores(prompt, [window])
     # A no takes back most of what the other signs gave: they see the subject, and it sees the relation.
     return {"prior": np.array([odds]), "verifier": verdict, "refuted": max(odds, 0) * (verdict < 0)}
-
-
-def _later_in_names(passage: str) -> set[str]:
-    """Such as `bridg` of Golden Gate Bridge, which is another bridge than a question's `tower bridge`."""
-    return set(stem(words(" ".join(_LATER_IN_A_NAME.findall(passage)))))
 
 
 def _goes_on(question: Question, proposal: Proposal) -> bool:

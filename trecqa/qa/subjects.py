@@ -19,6 +19,7 @@ from trecqa.text.tokens import encode
 # A word in so many documents, and so large a share, is the collection's own subject, which a page need not repeat.
 _MANY, _SHARE = 10, 0.25
 _INSIDE = re.compile(r"[\w,][^\w.?!:]*$")  # what stands before a word that begins no sentence
+_NAMED = re.compile(r"\b(?=([A-Z]\w+ ([A-Z]\w+)))")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Mention:
     text: str
     term: str  # its stems, with spaces between
     capitalised: bool = False  # where no sentence begins, in a question that minds case
+
+    @property
+    def head(self) -> str:
+        return self.term.split()[-1]
+
+
+def names_by_head(text: str) -> dict[str, str]:
+    """Each two capitalised words, by the stem of the second: `bridg` gives `Gate Bridge`."""
+    return {" ".join(stem(words(head))): name for name, head in _NAMED.findall(text)}
 
 
 def mentions_of(question: Question) -> Iterator[Mention]:
@@ -81,6 +91,11 @@ class Subjects:
         self.anywhere = ~np.isin(rows, held.term[live])
         df = index.documents.df(encode([mention.term for mention in self.mentions]))
         self._general = df >= max(_MANY, _SHARE * index.documents.count)
+        # Without capitals, `tower bridge` shows as a name by the document that it finds: one on another Bridge.
+        document, has_case = found.sentences[places[0]].document, any(m.capitalised for m in self.mentions)
+        titled = {} if has_case or question.form != "span" else names_by_head(document.title)
+        heads = {head for head, name in titled.items() if document.text.count(name) > 1}
+        self._rivals = {m for m in compress(self.mentions, self.anywhere) if m.head in heads}
 
     def among(self, lacking: np.ndarray) -> list[Mention]:
         """The subjects in a mask of the mentions."""
@@ -106,5 +121,6 @@ class Subjects:
 
     def _is_subject(self, mention: Mention) -> bool:
         if mention.kind == "pair":  # such as Tower Bridge, whose words alone name nothing
-            return mention.capitalised and all(map(self._is_everyday, WORD.findall(mention.text)))
+            is_name = mention.capitalised or mention in self._rivals
+            return is_name and all(map(self._is_everyday, WORD.findall(mention.text)))
         return mention.kind == "identifier" or mention.capitalised or not self._is_everyday(mention.text)
