@@ -151,3 +151,14 @@ def test_the_backlog_from_the_first_hint_to_the_export(desk, run, tmp_path):
     assert "read 2 of 6, found 1" in run("inbox", "--backlog").stdout
     assert [j["docno"] for j in run("inbox", "--judged", "--json")["judgements"]] == [first, second]
     assert run("topic", "export", "-o", "out.ris", "--json")["judgements"] == 2
+
+
+def test_review_shows_the_whole_of_an_abstract(build, monkeypatch, capsys):
+    collection = build(
+        {"a.txt": "Aspirin was tried. " + "The dose was low. " * 40 + "No patient was harmed."}
+    )
+    collection.topics.add("trials", "aspirin")
+    monkeypatch.setattr("typer.getchar", lambda: "q")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    review("trials", backlog=True, index=str(collection.path))
+    assert "No patient was harmed." in capsys.readouterr().out

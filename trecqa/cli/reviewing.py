@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -11,6 +12,7 @@ from trecqa.cli.inbox import BacklogOption, TopicArgument, note_empty, one_topic
 from trecqa.cli.options import IndexOption, open_collection
 from trecqa.cli.output import note, say, styled
 from trecqa.errors import InputError
+from trecqa.text.spacing import squeeze
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 _KEYS = "y yes   n no   s skip   u undo   o open   q quit"
 _JUDGED = {"y": True, "n": False}
+_SHOWN_WHOLE = 3000  # characters; an abstract is judged on all of its text
 
 Done = list[tuple["Card", str]]  # each card that has been dealt with, and its key
 
@@ -35,6 +38,7 @@ class _Inbox:
             return None
         card = self.cards[len(done)]
         say("\n", styled(f"{card.topic}, {len(done) + 1} of {len(self.cards)}", underline=True))
+        say_delivery(card)
         return card
 
     def renew(self, card: "Card") -> None:
@@ -47,15 +51,18 @@ class _Backlog:
     """The best document that is left, each time afresh."""
 
     def __init__(self, collection: "Collection", topic: str) -> None:
-        self._topics, self._topic = collection.topics, topic
+        self._collection, self._topic = collection, topic
 
     def show_next(self, done: Done) -> "Card | None":
-        backlog = self._topics.backlog(
-            self._topic, 1, without=[card.docno for card, key in done if key == "s"]
-        )
+        skipped = [card.docno for card, key in done if key == "s"]
+        backlog = self._collection.topics.backlog(self._topic, 1, without=skipped)
         say()
         say_progress(backlog)
-        return next(iter(backlog.deliveries), None)
+        if card := next(iter(backlog.deliveries), None):
+            text = squeeze(self._collection.show(card.docno).text)
+            short = len(card.snippet) < len(text) <= _SHOWN_WHOLE
+            say_delivery(replace(card, snippet=text, highlights=[]) if short else card)
+        return card
 
     def renew(self, card: "Card") -> None:
         """Nothing is kept, so nothing goes stale."""
@@ -85,8 +92,7 @@ def review(
 def _review(collection: "Collection", cards: _Inbox | _Backlog, done: Done) -> None:
     topics = collection.topics
     while True:
-        if card := cards.show_next(done):
-            say_delivery(card)
+        card = cards.show_next(done)
         copies = {str(number): copy for number, copy in enumerate(card.folded[:9], 1)} if card else {}
         offered = f"{_KEYS}   {' '.join(copies)} split off" if copies else _KEYS
         say(styled(offered if card else "\nThat was the last. u undo   any other key quits", dim=True))
