@@ -104,3 +104,8 @@ def test_the_year_of_a_meeting_is_not_the_year_of_a_birth(build):
 )
 def test_only_a_capital_that_was_chosen_marks_a_name(question, capitalised):
     assert [mention.text for mention in mentions_of(analyse(question)) if mention.capitalised] == capitalised
+
+
+def test_a_passage_that_is_nearly_confident_is_not_called_none(examples, monkeypatch):
+    monkeypatch.setattr("trecqa.qa.asking.CONFIDENT", 0.999)
+    assert examples.ask("Who discovered penicillin?").doubt == "The first passage may still hold one."

@@ -38,7 +38,7 @@ class Analysis:
 class Answers:
     question: str
     focus: str
-    confident: bool  # if not, the collection probably holds no answer, and these are the closest passages
+    confident: bool  # if not, these are only the closest passages
     answers: list[Answer]
     explanation: Analysis | None = None  # of the question, if asked
     problem: str | None = None  # in a batch: why this question could not be asked

@@ -13,7 +13,7 @@ from trecqa.models.names import Models
 from trecqa.options import AskOptions, Options
 from trecqa.parallel import cores, in_order
 from trecqa.qa import iowa, uiqa
-from trecqa.qa.answers import Analysis, Answers, Proposal, choose, unmarked
+from trecqa.qa.answers import Analysis, Answer, Answers, Proposal, choose, unmarked
 from trecqa.qa.branches import with_branch
 from trecqa.qa.candidates import Candidates, draw
 from trecqa.qa.confidence import CONFIDENT, Evidence, confidences, gather
@@ -72,7 +72,7 @@ class Asker:
             explanation=self._analysis(question) if self.options.explain else None,
             suggestion=narrowed.restored(suggestion),
             missing=missing,
-            doubt=None if confident else doubt or _doubt(missing, bool(answers)),
+            doubt=None if confident else doubt or _doubt(missing, answers),
             shown=sum(not confident or answer.confidence >= _NEGLIGIBLE for answer in answers),
             notes=narrowed.notes,
         )
@@ -166,7 +166,10 @@ class Asker:
         return proposals, evidence.doubt
 
 
-def _doubt(missing: list[str], found: bool) -> str:
+def _doubt(missing: list[str], answers: list[Answer]) -> str:
     if missing:
         return f"No document mentions {' or '.join(missing)}."
-    return "The collection probably holds none." if found else "No passage has any of the words asked about."
+    if not answers:
+        return "No passage has any of the words asked about."
+    likely = answers[0].confidence >= CONFIDENT / 2
+    return "The first passage may still hold one." if likely else "The collection probably holds none."
