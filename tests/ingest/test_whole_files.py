@@ -81,5 +81,14 @@ def test_ctrl_c_as_a_worker_starts_gives_no_traceback(tmp_path):
     )
     command = [sys.executable, "-m", "trecqa", "index", tmp_path / "a.html", "-i", tmp_path / "index"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    done = subprocess.run(command, env=environment, start_new_session=True, capture_output=True, text=True)
+    done = subprocess.run(
+        command,
+        env=environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # a background job inherits it ignored
+        capture_output=True,
+        text=True,
+    )
     assert (done.returncode, done.stderr.strip()) == (130, "")

@@ -65,7 +65,7 @@ def propose(
         scouted = scout(found, features, depths, opinions)
         ranked = rank(found, scouted, depths, opinions)
         proposals, signs = conclude(question, *read(found, ranked, depths, opinions))
-        if proposals and _is_settled(signs, settings.sure):
+        if proposals and _is_settled(signs, spans.agreeing(question, proposals)[0], settings.sure):
             break
     form: Form = "passage" if question.form == "passage" else "sentence"
     proposed = {id(proposal.sentence) for proposal in proposals}
@@ -130,6 +130,7 @@ def read(
         "margin": margin,
         "share": np.log(share + 0.01),
         "misfit": np.array([not spans.fits(question, proposal.text) for proposal in proposals]),
+        "called": np.array([spans.is_called(question, proposal) for proposal in proposals]),
         **spans.pooled(question, proposals, belief, [found.texts[place] for place in ranked.places], chance),
     }
 
@@ -148,9 +149,9 @@ def conclude(
     return in_order(proposals, {**features, "chance": chance, "final": np.log(chance + 1e-4)}, scores)
 
 
-def _is_settled(signs: Features, sure: float) -> bool:
+def _is_settled(signs: Features, agreeing: np.ndarray, sure: float) -> bool:
     """Whether the reader is sure of the first answer, and accepts no rival that more of the sentences hold."""
-    rivals = (signs["margin"] > 0) & (signs["mentions"] > signs["mentions"][0])
+    rivals = ~agreeing & (signs["margin"] > 0) & (signs["mentions"] > signs["mentions"][0])
     return bool(signs["margin"][0] > sure and signs["support"][0] > _LEAST_SUPPORT and not rivals.any())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from trecqa.text.windows import window
 
 _SHOWN = 250  # bytes of a passage that count as one answer, whatever the size of the windows
 _BEFORE = 250  # bytes that the reader sees before a sentence
+_KIND_ASKED = re.compile(r"\b(?:which|what) (\w+(?: \w+)?)")
+_CALLED = re.compile(r"(?:,|\s+(?:is|was))\s+(?:an?|the)((?:\s+[\w-]+){1,4})")
 
 
 class Marked(NamedTuple):
@@ -87,6 +90,14 @@ def fits(question: Question, answer: str) -> bool:
     if question.focus in focus.NUMBERS:
         return bool(NUMBER_SHAPE.search(answer))
     return question.focus not in focus.NAMES or answer != answer.lower()
+
+
+def is_called(question: Question, proposal: Proposal) -> bool:
+    """Whether the text calls an answer what is asked for, as `Vesuvius is a volcano` does for `which volcano`."""
+    asked = _KIND_ASKED.search(question.text.lower())
+    kinds = set(takewhile(question.terms.__contains__, stem(words(asked[1])))) if asked else set()
+    called = _CALLED.match(proposal.sentence.document.text, proposal.core[1])
+    return not kinds.isdisjoint(stem(words(f"{proposal.text} {called[1] if called else ''}")))
 
 
 def agreeing(question: Question, proposals: list[Proposal]) -> np.ndarray:
