@@ -88,7 +88,7 @@ def examples(tmp_path_factory):
         yield collection
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while it lives, its event loop keeps other tests from running one
 def browser():
     """The system's Chromium, driven by Playwright. CI installs one; elsewhere its tests skip without it."""
     from playwright.sync_api import sync_playwright
