@@ -13,6 +13,8 @@ from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Entity
 from trecqa.text.windows import window
 
+WEIGHED_BYTES = 250  # of the window by which an answer is pooled and verified, whatever size is shown
+
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(Citation):

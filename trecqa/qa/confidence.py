@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trecqa.qa import focus
-from trecqa.qa.answers import Proposal
+from trecqa.qa.answers import WEIGHED_BYTES, Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features, score, sigmoid
 from trecqa.qa.question import Question
@@ -18,7 +18,6 @@ from trecqa.text.terms import STOP_STEMS, stem, stem_spans, words
 CONFIDENT = 0.5
 UNCERTAIN = (0.2, 0.85)  # the confidences at which a second opinion can change the verdict
 _UNMENTIONED = 0.4  # of its confidence is left to an answer about something else, so it is never confident
-_SHOWN = 250  # bytes of the window that is verified, whatever the size of the windows
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def gather(
         "wants_sentence": question.form == "sentence",
         "wants_passage": question.form == "passage",
     }
-    window = squeeze(first.sentence.document.text[slice(*first.window(_SHOWN))])
+    window = squeeze(first.sentence.document.text[slice(*first.window(WEIGHED_BYTES))])
     return Evidence(
         {
             **signs,

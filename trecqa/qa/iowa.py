@@ -20,7 +20,7 @@ from trecqa.qa.variants import answer_key
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.sentences import Span
-from trecqa.text.tags import Entity, Tags, entity_terms, tagged_term
+from trecqa.text.tags import Entity, Tags, entity_terms, tagged_term, tagged_words
 from trecqa.text.terms import stem_spans
 from trecqa.text.windows import densest
 
@@ -100,8 +100,8 @@ def everyday(snapshot: Snapshot, question: Question, models: Models) -> Callable
     """Whether a word of the question is neither a proper noun nor a noun that no document has."""
     [tags] = snapshot.tag([question.text], models.pipeline)
     missing = {word[0] for word in missing_words(snapshot, question)}
-    pairs = (piece.rpartition("/") for piece in tags.tagged.split())
-    names = {word for word, _, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
+    pairs = tagged_words(tags.tagged)
+    names = {word for word, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
     return lambda word: word not in names
 
 
@@ -122,10 +122,10 @@ def focus_entities(
 
 
 def _tagged_terms(tags: Tags, share: dict[str, float]) -> set[str]:
-    pairs = (piece.rpartition("/") for piece in tags.tagged.split())
+    pairs = tagged_words(tags.tagged)
     initials = {term[0] for term in share}  # spares stemming most words
     return {
-        tagged_term(word, tag) for word, _, tag in pairs if word[:1].lower() in initials or not word.isascii()
+        tagged_term(word, tag) for word, tag in pairs if word[:1].lower() in initials or not word.isascii()
     }
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trecqa.qa import focus
-from trecqa.qa.answers import Proposal
+from trecqa.qa.answers import WEIGHED_BYTES, Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features
 from trecqa.qa.opinions import Opinions
@@ -21,7 +21,6 @@ from trecqa.text.spacing import squeeze, unsqueezed
 from trecqa.text.terms import STOP_WORDS, stem, words
 from trecqa.text.windows import window
 
-_SHOWN = 250  # bytes of a passage that count as one answer, whatever the size of the windows
 _BEFORE = 250  # bytes that the reader sees before a sentence
 _KIND_ASKED = re.compile(r"\b(?:which|what) (\w+(?: \w+)?)")
 _CALLED = re.compile(r"(?:,|\s+(?:is|was))\s+(?:an?|the)((?:\s+[\w-]+){1,4})")
@@ -108,7 +107,7 @@ def agreeing(question: Question, proposals: list[Proposal]) -> np.ndarray:
             return one is other or are_variants(one.text, other.text, question.focus)
         if question.form == "sentence" or one.sentence.document is not other.sentence.document:
             return one.sentence is other.sentence
-        start, end = one.window(_SHOWN)
+        start, end = one.window(WEIGHED_BYTES)
         return start < other.core[1] and other.core[0] < end
 
     return np.array([[agree(one, other) for other in proposals] for one in proposals])

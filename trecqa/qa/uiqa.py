@@ -19,7 +19,7 @@ from trecqa.qa.question import Question
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
-from trecqa.text.tags import entity_terms, tagged_term
+from trecqa.text.tags import entity_terms, tagged_term, tagged_words
 from trecqa.text.terms import stem, words
 from trecqa.text.tokens import encode
 
@@ -107,12 +107,12 @@ class PublishedRun:
     def _query(self, question: Question) -> dict[str, Counter[str]]:
         """The question in the same three fields as a sentence, without its stop words."""
         [tags], raw = self._snapshot.tag([question.text], self._pipeline), query_terms(question.text)
-        pairs = (piece.rpartition("/") for piece in tags.tagged.split())
+        pairs = tagged_words(tags.tagged)
         named = (term for entity in tags.entities for term in entity_terms(entity.type, entity.text))
         return {
             "raw": raw,
             "tagged": Counter(
-                tagged_term(word, tag) for word, _, tag in pairs if raw.keys() & stem(words(word))
+                tagged_term(word, tag) for word, tag in pairs if raw.keys() & stem(words(word))
             ),
             "entities": Counter(term for term in named if term.partition("/")[2] in raw),
         }

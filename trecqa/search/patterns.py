@@ -13,7 +13,7 @@ from trecqa.index.field import Field, find
 from trecqa.search.inflections import forms, plain_forms
 from trecqa.search.marks import TaggedText, chains
 from trecqa.text.sentences import Span
-from trecqa.text.tags import PARTS_OF_SPEECH, tagged_term
+from trecqa.text.tags import PARTS_OF_SPEECH, tagged_term, tagged_words
 from trecqa.text.terms import STOP_WORDS, words
 from trecqa.text.tokens import encode
 
@@ -114,7 +114,7 @@ class TagPattern:
 
     def places(self, tagged: str) -> list[list[int]]:
         """For each match in a tagged sentence, the numbers of its words."""
-        tokens = [piece.rpartition("/")[::2] for piece in tagged.split()]
+        tokens = tagged_words(tagged)
         fitting = [[at for at, token in enumerate(tokens) if e.fits(*token)] for e in self.elements]
         return chains(fitting, self.slop)
 

@@ -32,6 +32,11 @@ class Tags:
 UNTAGGED = Tags("", ())
 
 
+def tagged_words(tagged: str) -> list[tuple[str, str]]:
+    """Each word of `The/DET dam/NOUN`, with its tag."""
+    return [piece.rpartition("/")[::2] for piece in tagged.split()]
+
+
 def tagged_term(word: str, tag: str) -> str:
     return f"{tag}/{''.join(stem(words(word)))}"
 
@@ -42,8 +47,7 @@ def entity_terms(kind: str, text: str) -> list[str]:
 
 def asked_tags(text: str) -> list[str]:
     """The terms of a query such as `ADJ lead/NOUN`."""
-    pairs = (piece.rpartition("/") for piece in text.split())
-    return [tagged_term(word, tag.upper()) if word else tag.upper() for word, _, tag in pairs]
+    return [tagged_term(word, tag.upper()) if word else tag.upper() for word, tag in tagged_words(text)]
 
 
 def asked_entity(text: str) -> tuple[str, str]:
