@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from trecqa.index.passages import Runs
+from trecqa.index.passages import SentenceGroups
 from trecqa.search.meaning import Meaning
 
 FILES = {
@@ -106,7 +106,7 @@ def test_the_nearest_passage_has_the_highest_cosine(town):
     with town.snapshot() as snapshot:
         near = Meaning.of(snapshot, "cpu").near("a car")
         passage = near.embeddable.units[near.cosines.argmax()]
-        [nearest] = snapshot.sentences(Runs.of(snapshot.index, "passages").first_spans[[passage]])
+        [nearest] = snapshot.sentences(SentenceGroups.of(snapshot.index, "passages").first_spans[[passage]])
     assert nearest.raw == FILES["garage.txt"]
 
 

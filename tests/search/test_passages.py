@@ -1,6 +1,6 @@
 import pytest
 
-from trecqa.index.passages import Runs
+from trecqa.index.passages import SentenceGroups
 from trecqa.index.ranking import query_terms
 from trecqa.index.weighting import BM25
 from trecqa.search.passages import identifiers, retrieve
@@ -23,7 +23,7 @@ def test_passages_are_about_ninety_words_of_one_section(build):
     sentence = "One two three four five six seven eight nine ten. "
     text = f"# A\n\n{sentence * 27}\n\n# B\n\n{sentence * 2}\n\n|x|y|\n|-|-|\n|1|2|\n|3|4|\n"
     with build({"a.md": text}).snapshot() as snapshot:
-        passages = Runs.of(snapshot.index, "passages")
+        passages = SentenceGroups.of(snapshot.index, "passages")
         assert passages.lengths[passages.live].tolist() == [90, 90, 90, 20, 4, 4]
 
 

@@ -16,9 +16,9 @@ from sqlite_utils import Database
 from trecqa.errors import BusyError, CollectionError
 from trecqa.index import arrayfile, segment
 from trecqa.index.arrayfile import Arrays, DamagedIndex
-from trecqa.index.layout import layout_of
 from trecqa.index.levels import Index
 from trecqa.index.segment import NewDocument, Segment
+from trecqa.index.structure import structure_of
 from trecqa.store import documents, privacy, segments, tagged
 from trecqa.store.database import Store
 from trecqa.store.paths import INDEX_FOLDER, INDEX_SUFFIX
@@ -80,7 +80,9 @@ def from_store(db: Database, row: SegmentRow) -> Arrays:
     stored = documents.between(db, row.first, row.last)
     while some := list(islice(stored, 2000)):
         entries += [
-            NewDocument(d.id, d.docno, d.date, len(d.bounds), d.path, layout_of(d.blocks, d.bounds), d.fields)
+            NewDocument(
+                d.id, d.docno, d.date, len(d.bounds), d.path, structure_of(d.blocks, d.bounds), d.fields
+            )
             for d in some
         ]
         parts.append(tokenize([span for d in some for span in spans_of(d.title, d.text, d.bounds)]))

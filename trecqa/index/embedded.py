@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from trecqa.index.field import find
 from trecqa.index.levels import Index
-from trecqa.index.passages import Runs
+from trecqa.index.passages import SentenceGroups
 from trecqa.store import embeddings
 from trecqa.store.documents import StoredDocument
 from trecqa.store.embeddings import ROW, Embeddings, Entry
@@ -32,7 +32,7 @@ class Embeddable:
     """The live passages. A document that has only a title or headings has those instead."""
 
     def __init__(self, index: Index, db: Database) -> None:
-        self.index, self.passages = index, Runs.of(index, "passages")
+        self.index, self.passages = index, SentenceGroups.of(index, "passages")
         owners, live = self.passages.documents_of(np.arange(self.passages.size)), index.documents.live
         bare = live & (np.bincount(owners[self.passages.live], minlength=len(live)) == 0)
         words = np.diff(offsets(index.sentences.lengths)[self.passages.first_spans])

@@ -46,13 +46,13 @@ class Index:
 
     @cached_property
     def roles(self) -> np.ndarray:
-        """By span: its `layout.Role`."""
-        return self.column(lambda segment: segment.layout["roles"], np.uint8)
+        """By span: its `structure.Role`."""
+        return self.column(lambda segment: segment.structure["roles"], np.uint8)
 
     @cached_property
     def scopes(self) -> np.ndarray:
         """By span: how many of those after it take it as context."""
-        return self.column(lambda segment: segment.layout["scopes"])
+        return self.column(lambda segment: segment.structure["scopes"])
 
     def document_of(self, spans: np.ndarray) -> np.ndarray:
         return self.first_spans.searchsorted(spans, "right") - 1

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from trecqa.index.field import distinct
-from trecqa.index.layout import Role
 from trecqa.index.levels import Index
+from trecqa.index.structure import Role
 from trecqa.index.units import TermPostings, Units
 from trecqa.text.runs import offsets, ranges
 
@@ -84,7 +84,7 @@ def occurrences(
     return Occurrences(term, first, last, tf, lent=np.arange(len(term)) >= own.sum())
 
 
-class Runs(Units):
+class SentenceGroups(Units):
     """The level of `passages` or `sections`."""
 
     def __init__(self, index: Index, name: str) -> None:
@@ -93,7 +93,7 @@ class Runs(Units):
         self.first_spans = np.concatenate([*firsts, [index.sentences.size]])  # by unit, and one more
 
     @classmethod
-    def of(cls, index: Index, name: str) -> "Runs":
+    def of(cls, index: Index, name: str) -> "SentenceGroups":
         return index.sentences.derived(name, lambda: cls(index, name))
 
     @cached_property

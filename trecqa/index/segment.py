@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trecqa.index import layout, quantities
+from trecqa.index import quantities, structure
 from trecqa.index.arrayfile import Arrays
 from trecqa.index.field import Field
 from trecqa.index.inverting import invert
@@ -29,7 +29,7 @@ class NewDocument(NamedTuple):
     date: str | None
     sentence_count: int
     path: str  # of a document that is a whole file, whose words are context for it
-    layout: bytes
+    structure: bytes
     fields: Mapping[str, str]
 
 
@@ -38,7 +38,7 @@ class Segment:
         self.ids, self.docnos = arrays["ids"], arrays["docnos"]
         self.days = arrays["days"]  # by document: YYYYMMDD, or 0
         self.first_spans = arrays["first_spans"]  # by document, and one more: its title span
-        self.layout = {name: arrays[name] for name in layout.COLUMNS}
+        self.structure = {name: arrays[name] for name in structure.COLUMNS}
         self.first_spans_of = {name: arrays[name] for name in ("sections", "passages")}
         self.raw, self.paths = Field(arrays, "raw"), Field(arrays, "paths")
         self.values, self.metadata = Values.load(arrays), Field(arrays, "metadata")
@@ -81,7 +81,7 @@ def build(entries: Sequence[NewDocument], tokens: Tokens) -> Arrays:
         "docnos": np.array([entry.docno.encode() for entry in entries], bytes),
         "days": np.array([quantities.packed(entry.date) for entry in entries], np.int32),
         "first_spans": first_spans,
-        **layout.unpack([entry.layout for entry in entries], first_spans),
+        **structure.unpack([entry.structure for entry in entries], first_spans),
     }
     values = Values.of(
         [{**e.fields, FILE_NAME: os.path.basename(e.path)} if e.path else e.fields for e in entries]
@@ -97,7 +97,9 @@ def merge(segments: Sequence[Segment]) -> Arrays:
         "docnos": np.concatenate([segment.docnos[segment.live] for segment in segments]),
         "days": np.concatenate([segment.days[segment.live] for segment in segments]),
         "first_spans": offsets(np.concatenate([np.diff(s.first_spans)[s.live] for s in segments])),
-        **{name: np.concatenate([s.layout[name][live] for s, live in parts]) for name in layout.COLUMNS},
+        **{
+            name: np.concatenate([s.structure[name][live] for s, live in parts]) for name in structure.COLUMNS
+        },
     }
     return _completed(
         arrays,
@@ -124,7 +126,7 @@ def _completed(arrays: Arrays, tokens: Tokens, paths: Tokens, values: Values) ->
     owners = values.names.text_of()[searched]
     return (
         arrays
-        | layout.first_spans(arrays["openings"], tokens.starts)
+        | structure.first_spans(arrays["openings"], tokens.starts)
         | invert("raw", tokens, _document_of(arrays["first_spans"]))
         | invert("paths", paths, np.arange(len(arrays["ids"]), dtype=np.int32))
         | values.dump()

@@ -110,7 +110,7 @@ class Committer:
                             record.date,
                             record.sentence_count,
                             record.path,
-                            record.layout,
+                            record.structure,
                             record.fields,
                         )
                     )

@@ -14,7 +14,7 @@ from urllib.parse import quote
 import orjson
 
 from trecqa.errors import InputError
-from trecqa.index.layout import layout_of
+from trecqa.index.structure import structure_of
 from trecqa.readers.document import Columns, Document, Unsupported
 from trecqa.readers.source import BadMember
 from trecqa.store.paths import context_path
@@ -128,7 +128,7 @@ def _record(source: str, place: int, document: Document) -> tuple[Record, Iterab
         document.member,
         whole_file,
         context_path(source, document.member) if whole_file else "",
-        layout_of(blocks, bounds),
+        structure_of(blocks, bounds),
         document.fields,
     )
     edges = iter(array("I", chain.from_iterable(bounds)))  # which wait in a fifteenth of the memory

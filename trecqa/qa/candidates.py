@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trecqa.index.layout import Role
 from trecqa.index.passages import Occurrences
+from trecqa.index.structure import Role
 from trecqa.index.weighting import Weighting
 from trecqa.qa.question import Question
 from trecqa.search.meaning import Nearness

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from trecqa.index.field import find
-from trecqa.index.layout import Role
 from trecqa.index.levels import Index
+from trecqa.index.structure import Role
 from trecqa.index.weighting import bm25_idf
 from trecqa.qa import focus
 from trecqa.qa.candidates import Candidates

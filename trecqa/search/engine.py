@@ -12,13 +12,13 @@ from trecqa.index.ranking import query_terms
 from trecqa.models.names import Models
 from trecqa.options import Query, SearchOptions, SentenceOptions
 from trecqa.search import concordance
+from trecqa.search.citing import document_hits, sentence_hits
 from trecqa.search.filters import Narrowed
-from trecqa.search.hits import document_hits, sentence_hits
 from trecqa.search.interpreting import ParsedQuery, interpret, requiring
 from trecqa.search.marks import Marker
 from trecqa.search.paging import FoldedRanking, folded
 from trecqa.search.results import AnyHit, Hit, Results, SentenceHit
-from trecqa.search.retrieval import Retrieval
+from trecqa.search.retriever import Retriever
 from trecqa.search.scoring import Scoring
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import words
@@ -68,45 +68,45 @@ class Engine:
                     listed = np.array([number for number in numbers if number is not None], np.intp)
                     allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
                     parsed = replace(self._parsed(query, allowed, plain=True), listed=listed)
-                ranking = Retrieval(self.scoring, parsed).rank(depth)
+                ranking = Retriever(self.scoring, parsed).rank(depth)
                 yield ranking.units, ranking.scores
                 advance(1)
 
     def documents(self, query: Query) -> Results[Hit]:
-        retrieval = self._retrieval(query)
-        page = self._page(retrieval)
-        marker = retrieval.marker(page.ranking)
-        hits = document_hits(self.snapshot, page, marker, retrieval.clauses(), self.explainer)
-        return self._results(query, retrieval, page, hits)
+        retriever = self._retriever(query)
+        page = self._page(retriever)
+        marker = retriever.marker(page.ranking)
+        hits = document_hits(self.snapshot, page, marker, retriever.clauses(), self.explainer)
+        return self._results(query, retriever, page, hits)
 
     def sentences(self, query: Query, entities: Sequence[str], fields: bool) -> Results[SentenceHit]:
         options = self.options
         assert isinstance(options, SentenceOptions)
-        retrieval = self._retrieval(query, entities)
-        page = self._page(retrieval)
-        if len(doubtful := retrieval.in_doubt(page.ranking)) and (
+        retriever = self._retriever(query, entities)
+        page = self._page(retriever)
+        if len(doubtful := retriever.in_doubt(page.ranking)) and (
             options.count or len(doubtful) <= _TAGGED_FOR_TOTAL
         ):
-            retrieval.tag(doubtful)
-            page = self._page(retrieval)
-        marker, sentences = retrieval.marker(page.ranking), list(retrieval.read(page.ranking.units, fields))
+            retriever.tag(doubtful)
+            page = self._page(retriever)
+        marker, sentences = retriever.marker(page.ranking), list(retriever.read(page.ranking.units, fields))
         hits = sentence_hits(self.snapshot, page, sentences, marker, fields, self.explainer)
-        results = self._results(query, retrieval, page, hits)
+        results = self._results(query, retriever, page, hits)
         if options.concordance:
             results = replace(results, concordance=concordance.lines(hits))
         if options.count:
             assert page.ranking.matched is not None
             matches = (
                 (sentence.document.docno, sentence.raw[start:end])
-                for sentence, tags in retrieval.read(np.flatnonzero(page.ranking.matched), False)
+                for sentence, tags in retriever.read(np.flatnonzero(page.ranking.matched), False)
                 for start, end in marker.mark(sentence.raw, tags).matches
             )
             results = replace(results, counts=concordance.counts(matches))
         return results
 
     def marker(self, query: Query) -> Marker:
-        retrieval = self._retrieval(query)
-        return retrieval.marker(retrieval.rank(1))
+        retriever = self._retriever(query)
+        return retriever.marker(retriever.rank(1))
 
     def needs_all_tags(self, query: Query, entities: Sequence[str]) -> bool:
         """Whether the query asks about tags, and has no words by which to choose the sentences to tag."""
@@ -114,14 +114,14 @@ class Engine:
             return False
         if isinstance(query, str) and not (entities or "tagged:" in query or "entities:" in query):
             return False
-        retrieval = self._retrieval(query, entities)
-        if whoosh := retrieval.query.whoosh:
+        retriever = self._retriever(query, entities)
+        if whoosh := retriever.query.whoosh:
             return whoosh.reads_tags
-        match = retrieval.match
-        return bool(match and retrieval.reads_tags and not match.worded and not words(retrieval.query.plain))
+        match = retriever.match
+        return bool(match and retriever.reads_tags and not match.worded and not words(retriever.query.plain))
 
-    def _retrieval(self, query: Query, entities: Sequence[str] = ()) -> Retrieval:
-        return Retrieval(self.scoring, self._parsed(query, self.within, entities))
+    def _retriever(self, query: Query, entities: Sequence[str] = ()) -> Retriever:
+        return Retriever(self.scoring, self._parsed(query, self.within, entities))
 
     def _parsed(
         self, query: Query, within: np.ndarray | None, entities: Sequence[str] = (), plain: bool = False
@@ -139,28 +139,28 @@ class Engine:
         whoosh = WhooshQuery(self.snapshot, self.level, self.scoring.scorer.weighting, query)
         return requiring(ParsedQuery(Narrowed("", within), "", whoosh=whoosh), entities)
 
-    def _page(self, retrieval: Retrieval) -> FoldedRanking:
+    def _page(self, retriever: Retriever) -> FoldedRanking:
         """Where copies take up ranks, it goes deeper until the page is full, and it knows if another follows."""
         depth = wanted = min(self.options.offset + self.options.k + 1, self.level.size + 1)
         while True:
-            ranking = retrieval.rank(depth)
+            ranking = retriever.rank(depth)
             ranks = folded(self.snapshot, self.level, ranking)
             if len(ranks.copies) >= wanted or len(ranking.units) < depth:
                 return ranks.page(self.options.offset, self.options.k)
             depth *= 3
 
     def _results(
-        self, query: Query, retrieval: Retrieval, page: FoldedRanking, hits: list[AnyHit]
+        self, query: Query, retriever: Retriever, page: FoldedRanking, hits: list[AnyHit]
     ) -> Results[AnyHit]:
         assert page.ranking.matched is not None
         return Results(
             str(query),
             hits,
-            retrieval.query.suggestion,
+            retriever.query.suggestion,
             total=int(np.count_nonzero(page.ranking.matched)),
-            total_is_exact=not len(retrieval.in_doubt(page.ranking)),
+            total_is_exact=not len(retriever.in_doubt(page.ranking)),
             offset=self.options.offset,
             next_offset=page.next_offset,
             meaning=page.ranking.meaning,
-            notes=retrieval.query.narrowed.notes,
+            notes=retriever.query.narrowed.notes,
         )

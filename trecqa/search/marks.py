@@ -90,7 +90,7 @@ class Entities:
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedText:
     found: list[tuple[Mark | None, list[Span]]]  # each match, with its clause unless it is a single word
 
     @property
@@ -127,7 +127,7 @@ class Marker:
         """The words with these `stems` are marked wherever they stand."""
         self._singles, self.marks, self.exact = StemFinder(stems), marks, exact
 
-    def mark(self, raw: str, tags: Tags | None = None) -> Marked:
+    def mark(self, raw: str, tags: Tags | None = None) -> MarkedText:
         text = TaggedText(raw, tags)
         found: list[tuple[Mark | None, list[Span]]] = [
             (e, match) for e in self.exact for match in e.find(text)
@@ -139,7 +139,7 @@ class Marker:
         if parts := {term for _, match in found for term in _stems(raw, match)}:
             # Beside `max_size`, no mere `size` is marked.
             others = [(m, match) for m, match in others if (m and m.open) or not _stems(raw, match) <= parts]
-        return Marked(found + others)
+        return MarkedText(found + others)
 
 
 def _stems(raw: str, match: list[Span]) -> set[str]:

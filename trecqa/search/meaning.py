@@ -63,7 +63,7 @@ class Nearness:
         return weight * (words.max(initial=0) or 1) * _counted(self.documents, words, related)
 
     def passages(self, words: np.ndarray) -> np.ndarray:
-        """By unit of `Runs.of(index, "passages")`: the cosine that counts beside its score by words."""
+        """By unit of `SentenceGroups.of(index, "passages")`: the cosine that counts beside its score by words."""
         cosines, related = np.full(len(words), np.nan), np.zeros(len(words), bool)
         cosines[self.embeddable.units], related[self.embeddable.units] = self.cosines, self._above_chance
         return _counted(cosines, words, related)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trecqa.index.layout import Role
 from trecqa.index.levels import Index
-from trecqa.index.passages import Occurrences, Runs, occurrences
+from trecqa.index.passages import Occurrences, SentenceGroups, occurrences
 from trecqa.index.ranking import Scorer, Weights
+from trecqa.index.structure import Role
 from trecqa.index.weighting import BM25, FLOOR, Weighting, bm25_idf
 from trecqa.search.meaning import Nearness
 from trecqa.snapshot import Snapshot
@@ -70,7 +70,7 @@ def retrieve(
 ) -> Retrieved:
     """The best sentences of the best passages. `allowed` is a mask of documents."""
     index = snapshot.index
-    passages, sections = Runs.of(index, "passages"), Runs.of(index, "sections")
+    passages, sections = SentenceGroups.of(index, "passages"), SentenceGroups.of(index, "sections")
     found = occurrences(index, list(terms), snapshot.shared_stems, joined_words(index, text, terms))
     (by_passage, idf), (by_section, _) = (_scores(level, found, terms) for level in (passages, sections))
     by_meaning = _MEANING_WEIGHT * nearness.passages(by_passage) if nearness else np.zeros(len(by_passage))
@@ -102,7 +102,7 @@ def retrieve(
 
 def best_sentences(index: Index, documents: np.ndarray, weights: Weights) -> list[int]:
     """For each document, the number of the best sentence of its best passage. `weights` already count rarity."""
-    passages, values = Runs.of(index, "passages"), np.maximum(list(weights.values()), FLOOR)
+    passages, values = SentenceGroups.of(index, "passages"), np.maximum(list(weights.values()), FLOOR)
     found = occurrences(index, list(weights), documents=documents)
     holders = passages.holders(found, len(weights))
     shares = _SHOWN.unit_weights(passages, holders) * np.repeat(values, holders.df)
@@ -127,7 +127,7 @@ def relative(scores: np.ndarray) -> np.ndarray:
     return scores / (scores.max(initial=0) or 1)
 
 
-def _scores(level: Runs, found: Occurrences, terms: Weights) -> tuple[np.ndarray, np.ndarray]:
+def _scores(level: SentenceGroups, found: Occurrences, terms: Weights) -> tuple[np.ndarray, np.ndarray]:
     """BM25 by unit, and each term's IDF."""
     holders = level.holders(found, len(terms))
     idf = bm25_idf(holders.df, level.count)

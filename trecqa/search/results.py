@@ -12,7 +12,7 @@ AnyHit = TypeVar("AnyHit")
 
 
 @dataclass(frozen=True)
-class Copy:
+class CopyLocation:
     docno: str
     source: str
     member: str
@@ -25,7 +25,7 @@ class Found(Citation):
     end: int
     highlights: list[Span]  # what matched, by offsets in the snippet or sentence
     explanation: dict[str, float] | None  # each term's share of the score, if asked
-    copies: list[Copy]  # the same text in other formats, which takes no rank of its own
+    copies: list[CopyLocation]  # the same text in other formats, which takes no rank of its own
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trecqa.index.layout import Role
 from trecqa.index.levels import Level
 from trecqa.index.segment import METADATA
+from trecqa.index.structure import Role
 from trecqa.index.units import TermPostings
 from trecqa.index.weighting import BM25
 from trecqa.search.exact import Exact

@@ -18,7 +18,7 @@ from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from trecqa.search.matches import Match
+    from trecqa.search.clauses import ClauseMatch
     from trecqa.search.whoosh_query import WhooshQuery
 
 
@@ -142,7 +142,7 @@ class Scoring:
         )
         return scores if allowed is None else scores.only(allowed)
 
-    def with_tags(self, scores: UnitScores, match: "Match") -> UnitScores:
+    def with_tags(self, scores: UnitScores, match: "ClauseMatch") -> UnitScores:
         """A tagged word or named entity scores as its words do, and a bare tag or type scores 1.
 
         So no score depends on how much of the collection is tagged.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from trecqa.errors import InputError
 from trecqa.index.associative import associate
-from trecqa.search.hits import document_hits
+from trecqa.search.citing import document_hits
 from trecqa.search.marks import Marker
 from trecqa.search.paging import FoldedRanking
 from trecqa.search.results import Hit

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from trecqa.index.layout import Role
 from trecqa.index.levels import Index
 from trecqa.index.passages import occurrences
 from trecqa.index.ranking import Weights
+from trecqa.index.structure import Role
 from trecqa.search.marks import Marker
 from trecqa.store.documents import StoredDocument
 from trecqa.text.excerpts import window_at

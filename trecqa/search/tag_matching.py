@@ -10,8 +10,8 @@ from trecqa.errors import InputError
 from trecqa.index import segment
 from trecqa.index.field import Field
 from trecqa.search import marks
+from trecqa.search.clauses import ClauseMatch
 from trecqa.search.concepts import units_naming
-from trecqa.search.matches import Match
 from trecqa.search.patterns import TagPattern
 from trecqa.search.scanning import could_hold
 from trecqa.snapshot import Snapshot
@@ -25,7 +25,7 @@ Part = tuple[dict[str, Field], np.ndarray]  # the tag fields of some sentences, 
 
 @dataclass
 class _Clause:
-    match: Match  # what is `possible` has the words for it; what is `sure` grows with each part that is read
+    match: ClauseMatch  # what is `possible` has the words for it; what is `sure` grows with each part that is read
     find: Callable[[Part], np.ndarray] | None = None
     parts_read: int = 0
 
@@ -53,7 +53,7 @@ class TagMatcher:
         self.learned.update(zip(spans.tolist(), tags, strict=True))
         self.untagged[spans] = False
 
-    def match(self, field: str, text: str, slop: int) -> Match:
+    def match(self, field: str, text: str, slop: int) -> ClauseMatch:
         if (key := (field, text, slop)) not in self._clauses:
             self._clauses[key] = (self._pattern if field == "tagged" else self._entity)(text, slop)
         match, find = (clause := self._clauses[key]).match, clause.find
@@ -95,7 +95,9 @@ class TagMatcher:
         if concept := self._concept(kind, name):
             mask = self.level.mask(concept[0])
             names = [marks.Phrase(stems) for stems in concept[1]]
-            return _Clause(Match(mask, mask, tag_matches=[("entities", [], mask)], worded=True, marks=names))
+            return _Clause(
+                ClauseMatch(mask, mask, tag_matches=[("entities", [], mask)], worded=True, marks=names)
+            )
         stems, within = stem(words(name)), self.level.live.copy()
         for term in stems:
             within &= self.level.holding([term])
@@ -112,6 +114,6 @@ class TagMatcher:
             yield self.learned.get(span) or tagged.of_sentence(self.snapshot.db, id, number) or UNTAGGED
 
 
-def _unread(field: str, stems: list[str], within: np.ndarray, mark: marks.Mark, worded: bool) -> Match:
+def _unread(field: str, stems: list[str], within: np.ndarray, mark: marks.Mark, worded: bool) -> ClauseMatch:
     sure, scored = np.zeros_like(within), [(field, stems, within)]
-    return Match(sure, within, tag_matches=scored, worded=worded, marks=[mark])
+    return ClauseMatch(sure, within, tag_matches=scored, worded=worded, marks=[mark])

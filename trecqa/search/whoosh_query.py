@@ -21,9 +21,9 @@ from trecqa.index.whoosh.fields import TAG_FIELDS, WhooshFields
 from trecqa.index.whoosh.models import OwnBM25
 from trecqa.index.whoosh.scoring import WhooshWeighting, matches
 from trecqa.search.marks import Entities, Mark, Phrase, Words
-from trecqa.search.matching import expansions
 from trecqa.search.patterns import TagPattern
 from trecqa.search.query import MAX_DEPTH
+from trecqa.search.tree_matching import expansions
 from trecqa.snapshot import Snapshot
 
 Found = tuple[np.ndarray, np.ndarray]  # by Whoosh's number: whether it matches, and its score if so

@@ -30,7 +30,7 @@ class Record(NamedTuple):
     member: str
     whole_file: bool
     path: str
-    layout: bytes
+    structure: bytes
     fields: Mapping[str, str] = {}
 
 

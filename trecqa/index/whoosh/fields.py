@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from trecqa.index.field import Field, find
-from trecqa.index.layout import Role
 from trecqa.index.levels import Level
 from trecqa.index.segment import Segment
+from trecqa.index.structure import Role
 from trecqa.text.tokens import TERM, vocabulary
 
 TAG_FIELDS = ("tagged", "entities")
@@ -52,7 +52,7 @@ class WhooshFields:
                 segment.metadata_owners if field is segment.metadata else segment.document_of
             ]
             if name == "title" or self.level.name == "sentences":
-                counted &= (segment.layout["roles"] == Role.TITLE) == (name == "title")
+                counted &= (segment.structure["roles"] == Role.TITLE) == (name == "title")
             used = np.flatnonzero(
                 np.bincount(field.tokens.ids[np.repeat(counted, np.diff(field.tokens.starts))])
             )

@@ -9,7 +9,7 @@ from trecqa.index.ranking import Scorer
 from trecqa.search.marks import Marker
 from trecqa.search.paging import FoldedRanking
 from trecqa.search.passages import best_sentences
-from trecqa.search.results import Copy, Hit, SentenceHit
+from trecqa.search.results import CopyLocation, Hit, SentenceHit
 from trecqa.search.snippets import clause_sentences, marked_snippet
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
@@ -89,5 +89,9 @@ def _common(snapshot: Snapshot, ranks: FoldedRanking, explainer: Scorer | None) 
             {name: share for name, share in zip(names, row, strict=True) if share} for row in shares.tolist()
         ]
     for score, explanation, numbers in zip(ranking.scores.tolist(), explanations, ranks.copies, strict=True):
-        copies = [Copy(d.docno, d.source, d.member) for d in snapshot.documents(numbers)] if numbers else []
+        copies = (
+            [CopyLocation(d.docno, d.source, d.member) for d in snapshot.documents(numbers)]
+            if numbers
+            else []
+        )
         yield {"score": score, "explanation": explanation, "copies": copies}

@@ -17,9 +17,9 @@ from trecqa.errors import InputError
 from trecqa.index.levels import Level
 from trecqa.index.whoosh.fields import TAG_FIELDS
 from trecqa.search import marks
+from trecqa.search.clauses import ClauseMatch
 from trecqa.search.grammar import SideBySide
 from trecqa.search.interpreting import ParsedQuery
-from trecqa.search.matches import Match
 from trecqa.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ MAX_EXPANSION = 10_000  # words that one pattern may stand for
 MAX_EDITS = 2
 
 
-class Matcher:
+class TreeMatcher:
     def __init__(
         self, snapshot: Snapshot, level: Level, parsed: ParsedQuery, pipeline: str, descendants: bool
     ) -> None:
         self.snapshot, self.level, self.index, self.parsed = snapshot, level, level.index, parsed
         self._pipeline, self._descendants = pipeline, descendants
         self.reads_tags = False  # whether a query that it has matched depends on them
-        self._leaves: dict[int, Match] = {}
+        self._leaves: dict[int, ClauseMatch] = {}
 
     @cached_property
     def tags(self) -> "TagMatcher":
@@ -49,11 +49,11 @@ class Matcher:
         """By unit: the query depends on its tags, which are neither indexed nor learned."""
         return self.tags.untagged if self.reads_tags else np.zeros(self.level.size, bool)
 
-    def match(self, node: Any) -> Match | None:
+    def match(self, node: Any) -> ClauseMatch | None:
         """None for a clause that says nothing, such as punctuation."""
         if isinstance(node, query.Not):
             inner = self.match(node.query)
-            return inner and Match(~inner.possible & self.level.live, ~inner.sure & self.level.live)
+            return inner and ClauseMatch(~inner.possible & self.level.live, ~inner.sure & self.level.live)
         if isinstance(node, query.And | query.Or):
             return self._combine(node)
         if node is None or node is query.NullQuery or not getattr(node, "fieldname", None):
@@ -67,12 +67,12 @@ class Matcher:
             self._leaves[id(node)] = leaf(node)
         return self._leaves[id(node)]
 
-    def _combine(self, node: Any) -> Match | None:
+    def _combine(self, node: Any) -> ClauseMatch | None:
         clauses = [(child, match) for child in node.subqueries if (match := self.match(child))]
         if not clauses:
             return None
-        required: list[Match] = []
-        alternatives: list[Match] = []
+        required: list[ClauseMatch] = []
+        alternatives: list[ClauseMatch] = []
         for child, match in clauses:
             narrows = isinstance(child, query.Not) or (isinstance(node, SideBySide) and not match.worded)
             (required if narrows or isinstance(node, query.And) else alternatives).append(match)
@@ -83,24 +83,24 @@ class Matcher:
             )
             return reduce(np.logical_and, [*either, *(getattr(match, which) for match in required)])
 
-        return Match.of_all(mask("sure"), mask("possible"), [match for _, match in clauses])
+        return ClauseMatch.of_all(mask("sure"), mask("possible"), [match for _, match in clauses])
 
-    def _filter(self, node: Any) -> Match:
+    def _filter(self, node: Any) -> ClauseMatch:
         mask = self.level.of_documents(self.parsed.narrowed.clauses[int(node.text)]) & self.level.live
-        return Match(mask, mask)
+        return ClauseMatch(mask, mask)
 
-    def _exact(self, node: Any) -> Match:
+    def _exact(self, node: Any) -> ClauseMatch:
         mask = self.level.mask(self.level.units_of(self.parsed.exact_matches[int(node.text)].spans))
-        return Match(mask, mask, worded=True)
+        return ClauseMatch(mask, mask, worded=True)
 
-    def _words(self, node: Any) -> Match:
+    def _words(self, node: Any) -> ClauseMatch:
         in_title, slop = node.fieldname == "title", getattr(node, "slop", 1)
         mark: marks.Mark
         if isinstance(node, query.Term | query.Phrase):
             terms = _terms(node)
             if len(terms) == 1 and not in_title:
                 mask = self.level.holding(terms)
-                return Match(mask, mask, Counter(terms), worded=True, singles=set(terms))
+                return ClauseMatch(mask, mask, Counter(terms), worded=True, singles=set(terms))
             spans = self.index.sequence(terms, slop, self.level.name == "documents")
             mark, by_metadata = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
         else:
@@ -111,11 +111,11 @@ class Matcher:
             documents = self.index.document_of(spans)
             documents = documents[spans == self.index.first_spans[documents]]
             mask = self.level.mask(self.level.units_of(self.index.spans_of(np.unique(documents))))
-            return Match(mask, mask, Counter(terms), worded=True, marks=[mark])
+            return ClauseMatch(mask, mask, Counter(terms), worded=True, marks=[mark])
         mask = self.level.mask(self.level.units_of(spans))
         if self.level.name == "documents":
             mask |= self.level.mask(by_metadata)
-        return Match(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
+        return ClauseMatch(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:
         from trecqa.index.whoosh.opening import reader_of
@@ -124,7 +124,7 @@ class Matcher:
         pattern.fieldname = "words"
         return expansions(pattern.normalize(), reader_of(self.index.documents, self.snapshot.documents))
 
-    def _tags(self, node: Any) -> Match:
+    def _tags(self, node: Any) -> ClauseMatch:
         name = node.fieldname
         if self.level.name == "documents":
             raise InputError(f"`{name}:` is a field of sentences; use `trecqa sentences`")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trecqa import progress
-from trecqa.index.layout import Role
 from trecqa.index.ranking import query_terms
+from trecqa.index.structure import Role
 from trecqa.index.weighting import FLOOR
 from trecqa.search.interpreting import ParsedQuery
 from trecqa.search.marks import Letters, Marker
@@ -20,13 +20,13 @@ from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Tags
 
 if TYPE_CHECKING:
-    from trecqa.search.matches import Match
-    from trecqa.search.matching import Matcher
+    from trecqa.search.clauses import ClauseMatch
+    from trecqa.search.tree_matching import TreeMatcher
 
 _AT_ONCE = 2000  # sentences that are read or tagged; a few seconds
 
 
-class Retrieval:
+class Retriever:
     def __init__(self, scoring: Scoring, query: ParsedQuery) -> None:
         self.scoring, self.query, self.options = scoring, query, scoring.options
         self.snapshot, self.level, self.models = scoring.snapshot, scoring.level, scoring.models
@@ -34,13 +34,15 @@ class Retrieval:
         self._allowed = None if allowed is None else self.level.of_documents(allowed)
 
     @cached_property
-    def matcher(self) -> "Matcher":
-        from trecqa.search.matching import Matcher
+    def matcher(self) -> "TreeMatcher":
+        from trecqa.search.tree_matching import TreeMatcher
 
-        return Matcher(self.snapshot, self.level, self.query, self.models.pipeline, self.options.descendants)
+        return TreeMatcher(
+            self.snapshot, self.level, self.query, self.models.pipeline, self.options.descendants
+        )
 
     @cached_property
-    def match(self) -> "Match | None":
+    def match(self) -> "ClauseMatch | None":
         """Its masks are those of the first time that it is asked for."""
         return self.query.tree and self.matcher.match(self.query.tree)
 

@@ -36,7 +36,7 @@ _NOTHING, _PASSAGE, _SECTION = range(3)  # what begins at a span
 COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 
 
-def layout_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
+def structure_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
     """Sentences by `COLUMNS`, packed to cross a pipe. A text without blocks needs none."""
     if not blocks:
         return b""
@@ -66,12 +66,14 @@ def layout_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
     return np.array(table, np.int32).tobytes()
 
 
-def unpack(layouts: Sequence[bytes], first_spans: np.ndarray) -> Arrays:
+def unpack(structures: Sequence[bytes], first_spans: np.ndarray) -> Arrays:
     """The columns of some documents, with their titles. A scope is how many of the next spans one is context for."""
     table = np.zeros((first_spans[-1], len(COLUMNS)), np.int32)
     titles, ends = first_spans[:-1], first_spans[1:]
-    given = np.fromiter(map(bool, layouts), bool, len(layouts))
-    table[ranges(titles[given] + 1, ends[given])] = np.frombuffer(b"".join(layouts), np.int32).reshape(-1, 3)
+    given = np.fromiter(map(bool, structures), bool, len(structures))
+    table[ranges(titles[given] + 1, ends[given])] = np.frombuffer(b"".join(structures), np.int32).reshape(
+        -1, 3
+    )
     bodies = titles[ends - titles > 1] + 1
     table[bodies, 1] = np.maximum(table[bodies, 1], _PASSAGE)
     table[titles] = np.column_stack(np.broadcast_arrays(Role.TITLE, _SECTION, ends - titles - 1))

@@ -10,7 +10,7 @@ from trecqa.search.marks import Mark
 
 
 @dataclass
-class Match:
+class ClauseMatch:
     """Masks by unit. They differ only where tags are asked of sentences whose tags are not indexed."""
 
     sure: np.ndarray
@@ -23,7 +23,7 @@ class Match:
     spans: Sequence[np.ndarray] = ()  # for each phrase or pattern of words, those in which it ends
 
     @classmethod
-    def of_all(cls, sure: np.ndarray, possible: np.ndarray, parts: Sequence["Match"]) -> "Match":
+    def of_all(cls, sure: np.ndarray, possible: np.ndarray, parts: Sequence["ClauseMatch"]) -> "ClauseMatch":
         terms: Counter[str] = Counter()
         for part in parts:
             terms.update(part.terms)
