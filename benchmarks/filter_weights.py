@@ -18,8 +18,8 @@ import numpy as np
 from benchmarks.filter_tasks import Task, indexed, published_task
 from trecqa.collection import Collection
 from trecqa.filtering.calibration import fit_weights
+from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.experiment import prepare
-from trecqa.filtering.game import DefaultSettings
 from trecqa.filtering.methods.default import EVIDENCE, WEIGHTS, DefaultFilter
 from trecqa.filtering.stream import follow
 from trecqa.trec.filter_measures import Outcome

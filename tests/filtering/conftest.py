@@ -8,8 +8,8 @@ from trecqa.collection import Collection
 from trecqa.filtering.experiment import run_filter
 from trecqa.filtering.method import Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import follow
+from trecqa.filtering.vectoriser import Text, Vectoriser
 from trecqa.trec.topics import Topic
 
 

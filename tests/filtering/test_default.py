@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from trecqa.filtering.calibration import Calibrator, fit_weights
-from trecqa.filtering.game import DefaultSettings, Game
+from trecqa.filtering.decision import DecisionRule
+from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.profile import Profile
-from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.space import BACKGROUND_NOISE, EMBEDDING_SHARE, Space
+from trecqa.filtering.vectoriser import Text, Vectoriser
 from trecqa.filtering.vectors import TfIdf
 from trecqa.trec.filter_measures import score_filter
 from trecqa.trec.topics import Topic
@@ -81,30 +82,30 @@ def test_both_calibrations_find_the_true_weights():
     [({}, 1 / 3), ({"reward": 1, "penalty": 3}, 3 / 4), ({"miss": 7}, 1 / 10), ({"beta": 1}, 0.3)],
 )
 def test_a_delivery_must_pay(stakes, even):
-    assert Game(2, DefaultSettings(**stakes)).decide(np.array([even - 0.01, even + 0.01])) == [1]
+    assert DecisionRule(2, DefaultSettings(**stakes)).decide(np.array([even - 0.01, even + 0.01])) == [1]
 
 
 def test_a_label_can_be_worth_its_price_but_not_the_topic():
-    game, doubtful = Game(1, DefaultSettings(give_up=2)), np.array([0.3])
-    assert (game.decide(doubtful), game.decide(doubtful, 0.1)) == ([], [0])
-    game.record(0, False)
-    assert (game.decide(doubtful, 0.1), game.decide(np.array([0.4]))) == ([], [0])
-    game.record(0, False)
-    assert game.decide(np.array([1.0]), 0.1) == []
+    rule, doubtful = DecisionRule(1, DefaultSettings(give_up=2)), np.array([0.3])
+    assert (rule.decide(doubtful), rule.decide(doubtful, 0.1)) == ([], [0])
+    rule.record(0, False)
+    assert (rule.decide(doubtful, 0.1), rule.decide(np.array([0.4]))) == ([], [0])
+    rule.record(0, False)
+    assert rule.decide(np.array([1.0]), 0.1) == []
 
 
 def test_a_topic_in_the_red_pays_less_for_labels():
-    game = Game(2, DefaultSettings())
+    rule = DecisionRule(2, DefaultSettings())
     for _ in range(3):
-        game.record(0, False)
-    assert [game.decide(np.full(2, p), 0.1) for p in (0.23, 0.28, 0.29)] == [[], [1], [0, 1]]
+        rule.record(0, False)
+    assert [rule.decide(np.full(2, p), 0.1) for p in (0.23, 0.28, 0.29)] == [[], [1], [0, 1]]
 
 
 def test_the_threshold_for_f_follows_the_f_reached():
-    game = Game(2, DefaultSettings(beta=1))
+    rule = DecisionRule(2, DefaultSettings(beta=1))
     for _ in range(1000):
-        game.decide(np.array([1.0, 0.05]))
-    assert game.thresholds == pytest.approx([0.5, 0.05], abs=0.01)
+        rule.decide(np.array([1.0, 0.05]))
+    assert rule.thresholds == pytest.approx([0.5, 0.05], abs=0.01)
 
 
 @pytest.mark.parametrize("mode", ["adaptive", "batch"])

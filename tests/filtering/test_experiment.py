@@ -1,7 +1,7 @@
 import pytest
 
 from trecqa.errors import InputError
-from trecqa.filtering import reading
+from trecqa.filtering import vectoriser
 from trecqa.filtering.method import Method
 from trecqa.filtering.methods.registry import METHODS
 from trecqa.filtering.record import read_record
@@ -42,7 +42,7 @@ def test_a_stream_cut_short_gives_a_prefix_of_the_run(world, method, length):
 @every_method
 def test_a_document_is_judged_as_if_it_had_come_alone(world, method, monkeypatch):
     together = world.run(method=method)
-    monkeypatch.setattr(reading, "CHUNK", 1)
+    monkeypatch.setattr(vectoriser, "CHUNK", 1)
     assert world.run(method=method) == together
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from trecqa.collection import Collection
-from trecqa.filtering.game import DefaultSettings
+from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.openings import cached
-from trecqa.filtering.reading import Text, Vectoriser
+from trecqa.filtering.vectoriser import Text, Vectoriser
 from trecqa.models import embedder
 from trecqa.store.embeddings import forget_embeddings
 

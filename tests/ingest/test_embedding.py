@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from trecqa import collection as facade
-from trecqa.filtering.game import DefaultSettings
-from trecqa.filtering.reading import Vectoriser
+from trecqa.filtering.default_settings import DefaultSettings
+from trecqa.filtering.vectoriser import Vectoriser
 from trecqa.ingest import background, embedding
 from trecqa.models import embedder
 from trecqa.search.meaning import Meaning

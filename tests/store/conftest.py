@@ -14,7 +14,7 @@ from trecqa import Collection, TrecqaError
 with Collection(sys.argv[1]) as warm:
     for line in sys.argv[3:]:
         eval(line, {"c": warm})
-import encodings.idna, filelock, trecqa.store.refolding
+import encodings.idna, filelock, trecqa.store.format1_stories
 os.setgid(65534)
 os.setuid(65534)
 collection = Collection(sys.argv[2])

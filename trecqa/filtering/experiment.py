@@ -11,8 +11,8 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.filtering.method import Method, Mode, Settings, Shortfall, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import Text, Vectoriser
 from trecqa.filtering.stream import Delivery, Period, follow, route
+from trecqa.filtering.vectoriser import Text, Vectoriser
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import digests
 from trecqa.trec.qrels import Qrels

@@ -6,8 +6,8 @@ from scipy.sparse import csr_array
 from trecqa.errors import InputError
 from trecqa.filtering import cleaning
 from trecqa.filtering.method import Representation
-from trecqa.filtering.reading import Vectoriser
 from trecqa.filtering.svd import truncated_svd
+from trecqa.filtering.vectoriser import Vectoriser
 from trecqa.filtering.vectors import TfIdf, unit
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import WORD

@@ -141,6 +141,15 @@ def by_ids(db: Database, ids: Iterable[int]) -> dict[int, StoredDocument]:
     return {row[0]: StoredDocument(*row) for row in db.conn.execute(query, [json.dumps(list(ids))])}
 
 
+def by_id(db: Database, id: int) -> StoredDocument:
+    return by_ids(db, [id])[id]
+
+
+def by_docno(db: Database, docno: str) -> StoredDocument | None:
+    id = id_of(db, docno)
+    return None if id is None else by_id(db, id)
+
+
 def between(db: Database, first: int, last: int) -> Iterator[StoredDocument]:
     rows = db.conn.execute(_SELECT.format("documents.id BETWEEN ? AND ?"), [first, last])
     return (StoredDocument(*row) for row in rows)

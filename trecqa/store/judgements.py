@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from trecqa.store import documents, tellings
+from trecqa.store import documents, story_links
 from trecqa.store.documents import StoredDocument
 from trecqa.store.stories import Delivered
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 
 _COPY = "docno, digest, title, date, extras, substr(text, 1, :characters)"
 _WHOLE = 2**31 - 1  # characters
@@ -21,12 +21,12 @@ _WHOLE = 2**31 - 1  # characters
 class Example:
     """A judged text."""
 
-    copy: Copy
+    kept: KeptText
     relevant: bool
     position: int | None  # at which it was delivered, if it was
 
 
-class Verdict(NamedTuple):
+class JudgedDocument(NamedTuple):
     """The judgement that stands for one document."""
 
     docno: str
@@ -37,14 +37,14 @@ class Verdict(NamedTuple):
 
 def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[StoredDocument]]]:
     """The deliveries that await a judgement and are still in the collection, best first, each with its copies."""
-    told = tellings.current(db, topic)
+    links = story_links.current(db, topic)
     query = """SELECT id, digest, position, score, terms, nearest, sentence FROM stories
         WHERE topic = ? AND relevant IS NULL ORDER BY score DESC, id"""
-    rows = [row for row in db.conn.execute(query, [topic.id]) if row[0] in told]
-    found = documents.by_ids(db, (telling.document for row in rows for telling in told[row[0]]))
+    rows = [row for row in db.conn.execute(query, [topic.id]) if row[0] in links]
+    found = documents.by_ids(db, (link.document for row in rows for link in links[row[0]]))
     cards = []
     for story, digest, position, score, terms, nearest, sentence in rows:
-        first, *others = (found[telling.document] for telling in told[story])
+        first, *others = (found[link.document] for link in links[story])
         cards.append(
             (Delivered(first, position, score, terms, nearest, sentence * (first.digest == digest)), others)
         )
@@ -53,7 +53,7 @@ def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[St
 
 def count_waiting(db: Database, topic: StandingTopic) -> int:
     unjudged = db.conn.execute("SELECT id FROM stories WHERE topic = ? AND relevant IS NULL", [topic.id])
-    return len({id for (id,) in unjudged} & tellings.current(db, topic).keys())
+    return len({id for (id,) in unjudged} & story_links.current(db, topic).keys())
 
 
 def counts(db: Database, topic: StandingTopic) -> Counter[tuple[bool, bool | None]]:
@@ -73,41 +73,44 @@ def steps(db: Database, topic: StandingTopic) -> list[tuple[str, float, int, flo
 
 def grades(db: Database, topic: StandingTopic) -> dict[str, int]:
     """By docno. Each copy of a story has its judgement. A story that is gone keeps its docno, unless reused."""
-    told = tellings.current(db, topic)
+    links = story_links.current(db, topic)
     query = """SELECT id, iif(docno IN (SELECT docno FROM documents), NULL, docno), relevant FROM stories
         WHERE topic = ? AND relevant IS NOT NULL AND sketch IS NOT NULL ORDER BY id"""
     found: dict[str, int] = {}
     for story, docno, relevant in db.conn.execute(query, [topic.id]):
-        names = [telling.docno for telling in told.get(story, ())]
+        names = [link.docno for link in links.get(story, ())]
         found |= dict.fromkeys(names or filter(None, [docno]), relevant)
     return found
 
 
-def history(db: Database, topic: StandingTopic) -> list[Verdict]:
+def history(db: Database, topic: StandingTopic) -> list[JudgedDocument]:
     """Oldest first, with the examples from outside and the judged texts that are gone."""
-    told = tellings.current(db, topic)
+    links = story_links.current(db, topic)
     query = (
         "SELECT id, docno, digest, relevant FROM stories WHERE topic = ? AND relevant IS NOT NULL ORDER BY id"
     )
     found = []
     for story, docno, digest, relevant in db.conn.execute(query, [topic.id]):
-        some = [Verdict(t.docno, t.digest, bool(relevant), t.document) for t in told.get(story, ())]
-        found += some or [Verdict(docno, digest, bool(relevant), None)]
+        some = [
+            JudgedDocument(link.docno, link.digest, bool(relevant), link.document)
+            for link in links.get(story, ())
+        ]
+        found += some or [JudgedDocument(docno, digest, bool(relevant), None)]
     return found
 
 
-def copy_of(db: Database, verdict: Verdict, characters: int) -> Copy:
+def text_of(db: Database, verdict: JudgedDocument, characters: int) -> KeptText:
     query = f"""SELECT :docno AS {_COPY} FROM copies WHERE digest = :digest
         UNION ALL SELECT {_COPY} FROM documents WHERE id = :document"""
-    return Copy(*db.conn.execute(query, verdict._asdict() | {"characters": characters}).fetchone())
+    return KeptText(*db.conn.execute(query, verdict._asdict() | {"characters": characters}).fetchone())
 
 
-def copies(db: Database, stories: Sequence[int], characters: int) -> list[Copy]:
+def texts(db: Database, stories: Sequence[int], characters: int) -> list[KeptText]:
     """The judged text of each."""
     query = f"""SELECT {_COPY} FROM json_each(:stories) AS wanted CROSS JOIN stories ON stories.id = value
         JOIN copies USING (digest) ORDER BY wanted.key"""
     return [
-        Copy(*row)
+        KeptText(*row)
         for row in db.conn.execute(query, {"stories": json.dumps(stories), "characters": characters})
     ]
 
@@ -115,7 +118,7 @@ def copies(db: Database, stories: Sequence[int], characters: int) -> list[Copy]:
 def read(db: Database, topic: StandingTopic) -> list[tuple[int, int, int]]:
     """The story, document and verdict of each text that was judged itself, oldest first. Document 0 is none.
 
-    This is asked after every judgement, so `tellings.current` is left only the stories that need it: those with
+    This is asked after every judgement, so `story_links.current` is left only the stories that need it: those with
     copies, or whose text is gone.
     """
     rows = db.conn.execute(
@@ -127,8 +130,8 @@ def read(db: Database, topic: StandingTopic) -> list[tuple[int, int, int]]:
     claims = Counter(row[1] for row in rows)
     if not (unclear := {story for story, document, _ in rows if not document or claims[document] > 1}):
         return rows
-    told = tellings.current(db, topic, unclear)
-    own = {story: [t.document for t in told.get(story, ()) if t.judged] or [0] for story in unclear}
+    links = story_links.current(db, topic, unclear)
+    own = {story: [link.document for link in links.get(story, ()) if link.judged] or [0] for story in unclear}
     return [(story, id, relevant) for story, document, relevant in rows for id in own.get(story, [document])]
 
 
@@ -176,7 +179,7 @@ def rivals(db: Database, topic: StandingTopic, limit: int, characters: int) -> l
     return _latest(db, where, topic=topic.id, scheme=topic.scheme, limit=limit, characters=characters)
 
 
-def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: int) -> list[Copy]:
+def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: int) -> list[KeptText]:
     """The lowest digests are a fair sample, and one that changes little as documents come."""
     rows = db.conn.execute(
         f"""SELECT {_COPY} FROM documents WHERE id IN (
@@ -185,7 +188,7 @@ def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: in
             ORDER BY digest LIMIT :limit)""",
         {"ids": json.dumps(ids), "limit": limit, "characters": characters},
     )
-    return [Copy(*row) for row in rows]
+    return [KeptText(*row) for row in rows]
 
 
 def _latest(db: Database, where: str, **values: object) -> list[Example]:
@@ -193,4 +196,4 @@ def _latest(db: Database, where: str, **values: object) -> list[Example]:
     query = f"""SELECT relevant, position, {_COPY} FROM stories JOIN copies USING (digest)
         WHERE relevant IS NOT NULL AND {where} ORDER BY id DESC LIMIT :limit"""
     rows = db.conn.execute(query, values).fetchall()
-    return [Example(Copy(*row[2:]), bool(row[0]), row[1]) for row in reversed(rows)]
+    return [Example(KeptText(*row[2:]), bool(row[0]), row[1]) for row in reversed(rows)]

@@ -245,7 +245,7 @@ def fold_only_copies(db: Database) -> None:
         """,
     )
     if old:
-        from trecqa.store.refolding import refold
+        from trecqa.store.format1_stories import refold
 
         refold(db, old)
 

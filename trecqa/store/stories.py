@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from sqlite_utils import Database
 
 from trecqa.errors import InputError
-from trecqa.store import documents, rounds, tellings, topics
+from trecqa.store import documents, rounds, story_links, topics
 from trecqa.store.documents import StoredDocument
-from trecqa.store.tellings import Telling
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.story_links import StoryLink
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.text.duplicates import is_copy
 from trecqa.text.sketches import Sketches, sketch
 
@@ -37,51 +37,51 @@ class Log:
         self._db, self._topic, self._sql = db, topic, db.conn.execute
         query = "SELECT id, sketch FROM stories WHERE topic = ? AND sketch IS NOT NULL"
         self._sketches = Sketches(self._sql(query, [topic.id]).fetchall())
-        self._told = tellings.current(db, topic, self._stories_near(only) if only else None)
-        for story, some in self._told.items():
-            self._told[story] = [tellings.save(db, topic, telling) for telling in some]
-            if self._told[story] != some:
+        self._links = story_links.current(db, topic, self._stories_near(only) if only else None)
+        for story, some in self._links.items():
+            self._links[story] = [story_links.save(db, topic, link) for link in some]
+            if self._links[story] != some:
                 self._follow(story)
-        self._story_of = {t.document: story for story, some in self._told.items() for t in some}
-        if not tellings.is_noted(db, topic):
-            tellings.mark_noted(db, topic)
+        self._story_of = {link.document: story for story, some in self._links.items() for link in some}
+        if not story_links.is_noted(db, topic):
+            story_links.mark_noted(db, topic)
             rounds.begin(db, topic)
 
     def deliver(self, matches: Sequence[Delivered]) -> int:
         """Gives the number of new stories."""
-        known = {(t.docno, t.digest): t for some in self._told.values() for t in some}
-        before = len(self._told)
+        known = {(link.docno, link.digest): link for some in self._links.values() for link in some}
+        before = len(self._links)
         for match in matches:
             docno, digest = match.document.docno, match.document.digest
             if self._sql("SELECT 1 FROM documents WHERE digest = ?", [digest]).fetchone():
-                telling = known.get((docno, digest)) or self._enter(match)
-                if not telling.judged:  # a copy of an example must reach the inbox if that is taken back
-                    self._count_as_delivered(telling.story, match.position, match.score)
-        return len(self._told) - before
+                link = known.get((docno, digest)) or self._enter(match)
+                if not link.judged:  # a copy of an example must reach the inbox if that is taken back
+                    self._count_as_delivered(link.story, match.position, match.score)
+        return len(self._links) - before
 
     def judge(self, document: StoredDocument, relevant: bool | None) -> None:
         """Its copies follow, but not one that was judged in its own right."""
-        telling = self._telling(document)
-        if not telling and relevant is None:
+        link = self._link(document)
+        if not link and relevant is None:
             return
-        telling = telling or self._enter(Delivered(document))
-        verdict = self._verdict(telling)
-        others = [other for other in self._told[telling.story] if other != telling]
-        if verdict is not None and (not telling.judged or any(other.judged for other in others)):
+        link = link or self._enter(Delivered(document))
+        verdict = self._verdict(link)
+        others = [other for other in self._links[link.story] if other != link]
+        if verdict is not None and (not link.judged or any(other.judged for other in others)):
             if relevant == verdict:
-                return self._save(replace(telling, judged=True))
-            [telling] = self._move([telling])
+                return self._save(replace(link, judged=True))
+            [link] = self._move([link])
             if relevant is None:
-                self._count_as_delivered(telling.story)
-        self._save(replace(telling, judged=relevant is not None))
+                self._count_as_delivered(link.story)
+        self._save(replace(link, judged=relevant is not None))
         if relevant is not None:
-            self._show(telling.story, document, relevant)
-        self._settle(telling.story, relevant)
+            self._show(link.story, document, relevant)
+        self._settle(link.story, relevant)
 
     def verdict(self, document: StoredDocument, own: bool = False) -> bool | None:
         """Its own or, unless only that is wanted, that of the story that it is a copy of."""
-        telling = self._telling(document)
-        return self._verdict(telling) if telling and (telling.judged or not own) else None
+        link = self._link(document)
+        return self._verdict(link) if link and (link.judged or not own) else None
 
     def absent_verdict(self, docno: str, digest: str | None) -> bool | None:
         """That of a text which is gone."""
@@ -89,8 +89,8 @@ class Log:
 
     def take_back_earlier(self, document: StoredDocument, digest: str) -> None:
         """The judgement of a text that it has replaced. Only after a small edit is that its own judgement too."""
-        telling = self._telling(document)
-        if telling and telling.story in self._versions(document.docno, digest):
+        link = self._link(document)
+        if link and link.story in self._versions(document.docno, digest):
             self.judge(document, None)
         else:
             self.judge_absent(document.docno, None, digest)
@@ -100,20 +100,20 @@ class Log:
         found = list(self._versions(docno, digest))
         for story in found if relevant is None else found[:1]:
             if judged := self._judged(story):  # the judgement is now that of a copy, and stays
-                self._show(story, tellings.document(self._db, judged.document), self._verdict(judged))
+                self._show(story, documents.by_id(self._db, judged.document), self._verdict(judged))
             else:
                 self._settle(story, relevant)
         return bool(found)
 
     def split(self, document: StoredDocument) -> None:
         """Make it a story of its own. Whichever part the user did not judge goes to the inbox."""
-        telling = self._telling(document)
-        others = [other for other in self._told[telling.story] if other != telling] if telling else []
-        if not (telling and others):
+        link = self._link(document)
+        others = [other for other in self._links[link.story] if other != link] if link else []
+        if not (link and others):
             raise InputError(f"{document.docno} is not folded with another document in {self._topic.name}")
-        relevant = self._verdict(telling)
-        only_judged = telling.judged and not any(other.judged for other in others)
-        [first, *_] = self._move(others if only_judged else [telling])
+        relevant = self._verdict(link)
+        only_judged = link.judged and not any(other.judged for other in others)
+        [first, *_] = self._move(others if only_judged else [link])
         if first.judged:
             self._show(first.story, document, relevant)
         else:
@@ -125,7 +125,7 @@ class Log:
             AND relevant IS NOT NULL ORDER BY id DESC"""
         return {story: bool(yes) for story, yes in self._sql(query, [self._topic.id, docno, digest or None])}
 
-    def _enter(self, match: Delivered) -> Telling:
+    def _enter(self, match: Delivered) -> StoryLink:
         """Put a document under the story that it is a copy of, or else under a new one."""
         document = match.document
         own = sketch(document.title, document.text)
@@ -141,16 +141,16 @@ class Log:
                 ],
             )
             self._sketches.add(story, own)
-        telling = tellings.save(self._db, self._topic, Telling.of(story, document))
-        self._told.setdefault(story, []).append(telling)
+        link = story_links.save(self._db, self._topic, StoryLink.of(story, document))
+        self._links.setdefault(story, []).append(link)
         self._story_of[document.id] = story
-        return telling
+        return link
 
     def _is_copy(self, story: int, document: StoredDocument) -> bool:
-        shown = topics.judged_copy(self._db, story) or self._document(story)
+        shown = topics.judged_text(self._db, story) or self._document(story)
         return shown is not None and is_copy(shown, document)
 
-    def _move(self, leaving: Sequence[Telling]) -> list[Telling]:
+    def _move(self, leaving: Sequence[StoryLink]) -> list[StoryLink]:
         """Give some of a story's documents a new one, which is not judged."""
         old = leaving[0].story
         new = self._insert(
@@ -158,28 +158,30 @@ class Log:
             SELECT topic, '', digest, position, score, terms, nearest, sentence FROM stories WHERE id = ?""",
             [old],
         )
-        self._told[old] = [telling for telling in self._told[old] if telling not in leaving]
-        self._told[new] = [tellings.save(self._db, self._topic, replace(t, story=new)) for t in leaving]
-        self._story_of.update((telling.document, new) for telling in leaving)
+        self._links[old] = [link for link in self._links[old] if link not in leaving]
+        self._links[new] = [
+            story_links.save(self._db, self._topic, replace(link, story=new)) for link in leaving
+        ]
+        self._story_of.update((link.document, new) for link in leaving)
         self._follow(new)
         judged = self._judged(old)
-        if judged and any(telling.judged for telling in leaving):  # the text that it kept may be leaving
-            self._show(old, tellings.document(self._db, judged.document), self._verdict(judged))
+        if judged and any(link.judged for link in leaving):  # the text that it kept may be leaving
+            self._show(old, documents.by_id(self._db, judged.document), self._verdict(judged))
         self._follow(old)
-        return self._told[new]
+        return self._links[new]
 
     def _follow(self, story: int) -> None:
         """A story that waits is the text on its card. One that is judged takes the name of what was judged."""
-        if not (some := self._told[story]):
+        if not (some := self._links[story]):
             return
         if self._verdict(some[0]) is None:
-            self._show(story, tellings.document(self._db, some[0].document), None)
+            self._show(story, documents.by_id(self._db, some[0].document), None)
         elif judged := self._judged(story):
             self._sql("UPDATE stories SET docno = ? WHERE id = ?", [judged.docno, story])
 
     def _show(self, story: int, document: StoredDocument, relevant: bool | None) -> None:
         if relevant is not None:
-            topics.keep(self._db, Copy.of(document))
+            topics.keep(self._db, KeptText.of(document))
         docno = "" if relevant is None else document.docno
         self._sql(
             """UPDATE stories SET docno = ?1, digest = ?2, relevant = ?3, sketch = ?4,
@@ -208,27 +210,27 @@ class Log:
         assert story
         return story
 
-    def _save(self, telling: Telling) -> None:
-        saved = tellings.save(self._db, self._topic, telling)
-        some = self._told[telling.story]
-        some[:] = [saved if other.docno == telling.docno else other for other in some]
+    def _save(self, link: StoryLink) -> None:
+        saved = story_links.save(self._db, self._topic, link)
+        some = self._links[link.story]
+        some[:] = [saved if other.docno == link.docno else other for other in some]
 
-    def _telling(self, document: StoredDocument) -> Telling | None:
-        some = self._told.get(self._story_of.get(document.id, 0), ())
-        return next((telling for telling in some if telling.document == document.id), None)
+    def _link(self, document: StoredDocument) -> StoryLink | None:
+        some = self._links.get(self._story_of.get(document.id, 0), ())
+        return next((link for link in some if link.document == document.id), None)
 
-    def _judged(self, story: int) -> Telling | None:
-        return next((telling for telling in self._told.get(story, ()) if telling.judged), None)
+    def _judged(self, story: int) -> StoryLink | None:
+        return next((link for link in self._links.get(story, ()) if link.judged), None)
 
     def _document(self, story: int) -> StoredDocument | None:
         """What its card shows. `index` may have just removed a document that is being delivered."""
-        ids = [telling.document for telling in self._told.get(story, ())[:1]]
+        ids = [link.document for link in self._links.get(story, ())[:1]]
         return next(iter(documents.by_ids(self._db, ids).values()), None)
 
-    def _verdict(self, telling: Telling) -> bool | None:
-        [(relevant,)] = self._sql("SELECT relevant FROM stories WHERE id = ?", [telling.story])
+    def _verdict(self, link: StoryLink) -> bool | None:
+        [(relevant,)] = self._sql("SELECT relevant FROM stories WHERE id = ?", [link.story])
         return None if relevant is None else bool(relevant)
 
     def _stories_near(self, document: StoredDocument) -> set[int]:
         alike = self._sketches.like(sketch(document.title, document.text))
-        return {*alike, *tellings.stories_with(self._db, self._topic, document.digest)}
+        return {*alike, *story_links.stories_with(self._db, self._topic, document.digest)}

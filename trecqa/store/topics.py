@@ -33,7 +33,7 @@ class StandingTopic:
 
 
 @dataclass(frozen=True)
-class Copy:
+class KeptText:
     """A text to learn from."""
 
     docno: str
@@ -90,7 +90,7 @@ def check_name(db: Database, name: str) -> None:
         )
 
 
-def add(db: Database, topic: StandingTopic, outsiders: Iterable[Copy] = ()) -> StandingTopic:
+def add(db: Database, topic: StandingTopic, outsiders: Iterable[KeptText] = ()) -> StandingTopic:
     """It will filter what arrives from now on. `outsiders` are examples that are not in the collection."""
     check_name(db, topic.name)
     topic = replace(topic, name=_tidy(topic.name))
@@ -133,13 +133,13 @@ def returned(db: Database, topic: StandingTopic) -> list[int]:
     return [id for (id,) in db.conn.execute(query, [topic.watermark, not (topic.sources or topic.filters)])]
 
 
-def keep(db: Database, copy: Copy) -> None:
+def keep(db: Database, copy: KeptText) -> None:
     row = copy.digest, copy.title, copy.date, copy.extras, copy.text
     db.conn.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?)", row)
 
 
-def judged_copy(db: Database, story: int) -> Copy | None:
+def judged_text(db: Database, story: int) -> KeptText | None:
     query = """SELECT docno, digest, title, date, extras, text FROM stories JOIN copies USING (digest)
         WHERE id = ? AND relevant IS NOT NULL"""
     row = db.conn.execute(query, [story]).fetchone()
-    return row and Copy(*row)
+    return row and KeptText(*row)

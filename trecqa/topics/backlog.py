@@ -10,14 +10,14 @@ from trecqa.search.passages import best_sentences
 from trecqa.snapshot import Snapshot
 from trecqa.store import judgements, rounds
 from trecqa.store.stories import Delivered
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.text.terms import keywords, stem
 from trecqa.topics import arrivals, pool, views
-from trecqa.topics.pile import MAX_TOKENS
 from trecqa.topics.pool import Pool
 from trecqa.topics.ranking import Model, learn
 from trecqa.topics.records import Backlog, Card
 from trecqa.topics.stopping import estimate
+from trecqa.topics.term_vectors import MAX_TOKENS
 
 _CHARACTERS = 6 * MAX_TOKENS  # of a text
 _LATECOMERS = (
@@ -28,7 +28,7 @@ _RENEWAL, _OPENINGS, _OPENING = 100, 50, 2000
 
 
 def backlog(snapshot: Snapshot, topic: StandingTopic, k: int, without: Sequence[str], device: str) -> Backlog:
-    reading = _Reading(snapshot, topic)
+    reading = _Screening(snapshot, topic)
     skipped = [number for docno in without if (number := snapshot.number(docno)) is not None]
     found_at = np.flatnonzero(reading.relevant[reading.inside]) + 1
     unread = int(np.count_nonzero(reading.unread))
@@ -47,7 +47,7 @@ def backlog(snapshot: Snapshot, topic: StandingTopic, k: int, without: Sequence[
     )
 
 
-class _Reading:
+class _Screening:
     """How far a topic has come. `stories`, `numbers`, `relevant` and `inside` are by judgement, oldest first."""
 
     def __init__(self, snapshot: Snapshot, topic: StandingTopic) -> None:
@@ -70,7 +70,7 @@ class _Reading:
     def cards(self, k: int, skipped: Sequence[int], device: str) -> list[Card]:
         snapshot, chosen = self._snapshot, Pool.of(self._snapshot.index, self._pooled(k + len(skipped)))
         rows, words = find(chosen.numbers, self.numbers), self._words()
-        outsiders = judgements.copies(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS)
+        outsiders = judgements.texts(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS)
         points, placed = chosen.points(snapshot, [*outsiders, *words], device)
         examples = points[rows[rows >= 0]].joined(placed)
         order = np.argsort(rows < 0, kind="stable")  # of the judgements, as the examples are
@@ -92,7 +92,7 @@ class _Reading:
     def _card(self, chosen: Pool, row: int, score: np.floating, model: Model, nearest: str | None) -> Card:
         number = chosen.numbers[row : row + 1]
         [document] = self._snapshot.documents(number)
-        terms = chosen.pile.strongest(row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words)
+        terms = chosen.terms.strongest(row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words)
         [sentence] = best_sentences(self._snapshot.index, number, dict.fromkeys(stem(terms), 1.0))
         match = Delivered(document, None, float(score.clip(0, 1)), "\n".join(terms), nearest, sentence)
         return views.card(self._snapshot.db, self._topic, match)
@@ -100,12 +100,12 @@ class _Reading:
     def _nearest(self, stories: np.ndarray, likeness: np.ndarray) -> str | None:
         if likeness.max(initial=0) <= 0:
             return None
-        return judgements.copies(self._snapshot.db, [int(stories[likeness.argmax()])], 0)[0].docno
+        return judgements.texts(self._snapshot.db, [int(stories[likeness.argmax()])], 0)[0].docno
 
-    def _words(self) -> list[Copy]:
+    def _words(self) -> list[KeptText]:
         """They count as one more relevant example."""
-        telling = " ".join(keywords(self._topic.words))
-        return [Copy.from_outside("", Document(telling))] if telling else []
+        own = " ".join(keywords(self._topic.words))
+        return [KeptText.from_outside("", Document(own))] if own else []
 
     def _pooled(self, wanted: int) -> np.ndarray:
         """The numbers of the documents to rank, ascending."""
@@ -117,7 +117,7 @@ class _Reading:
         settled = count if count < 2 else min(1 << count.bit_length() - 1, _RENEWAL)
         settled = max(settled, count - count % _RENEWAL)
         yeses = self.stories[:settled][self.relevant[:settled]][-_OPENINGS:].tolist()
-        texts = [f"{copy.title} {copy.text}" for copy in judgements.copies(db, yeses, _OPENING)]
+        texts = [f"{copy.title} {copy.text}" for copy in judgements.texts(db, yeses, _OPENING)]
         read = self.numbers[:settled][self.inside[:settled]]
         unread = np.setdiff1d(numbers, read, assume_unique=True)
         return np.union1d(read, pool.likeliest(index, unread, [self._topic.words, *texts], wanted + _RENEWAL))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from trecqa.errors import InputError
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.text.terms import STOP_WORDS, words
 
 MAX_WORDS = 10_000  # characters
 
 
-def check_words(topic: StandingTopic, examples: Sequence[Copy] = ()) -> None:
+def check_words(topic: StandingTopic, examples: Sequence[KeptText] = ()) -> None:
     if len(topic.words) > MAX_WORDS:
         raise InputError(
             f"a topic's words are over the limit of {MAX_WORDS:,} characters; give them as an example"

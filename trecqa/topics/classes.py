@@ -9,10 +9,10 @@ import numpy as np
 from trecqa import progress
 from trecqa.filtering.method import Method, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import CHUNK, Text, Vectoriser
+from trecqa.filtering.vectoriser import CHUNK, Text, Vectoriser
 from trecqa.filtering.vectors import Chunk
 from trecqa.readers.document import Document
-from trecqa.store.topics import Copy
+from trecqa.store.topics import KeptText
 from trecqa.topics.learning import analysed
 from trecqa.topics.records import ClassFigures, Validation
 from trecqa.trec.filter_measures import Outcome
@@ -26,7 +26,7 @@ class Classes:
     """An example of one class counts against each class that it is not an example of."""
 
     def __init__(
-        self, folder: Path, examples: Mapping[str, Sequence[Copy]], exclusive: bool, device: str
+        self, folder: Path, examples: Mapping[str, Sequence[KeptText]], exclusive: bool, device: str
     ) -> None:
         self._names, self._exclusive = list(examples), exclusive
         self._settings = registry.settings_of("default", {})

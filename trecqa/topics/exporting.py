@@ -14,7 +14,7 @@ from trecqa.search.exports import ABSTRACT, reference
 from trecqa.sheets import write_csv
 from trecqa.store import documents, judgements, topics
 from trecqa.store.database import Store
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.text.spacing import squeeze
 from trecqa.trec.qrels import write_qrels
 
@@ -72,10 +72,10 @@ def _records(db: Database, topic: StandingTopic) -> list[_Record]:
     records = []
     for verdict in judgements.history(db, topic):
         if verdict.document is None:
-            copy, path = judgements.copy_of(db, verdict, ABSTRACT), ""
+            copy, path = judgements.text_of(db, verdict, ABSTRACT), ""
         else:
             [document] = documents.by_ids(db, [verdict.document]).values()
-            copy, path = Copy.of(document), document.source
+            copy, path = KeptText.of(document), document.source
         said, text = "yes" if verdict.relevant else "no", squeeze(copy.text[:ABSTRACT])
         records.append(_Record(topic.name, copy.docno, said, copy.title, copy.date, text, path, copy.fields))
     return records

@@ -75,7 +75,7 @@ def classify(
         known = topics.load(db)
         scheme = _scheme(known, like)
         examples = {
-            topic.name: [each.copy for each in judgements.judged(db, topic, True)]
+            topic.name: [each.kept for each in judgements.judged(db, topic, True)]
             for topic in known
             if topic.scheme == scheme.dump()
         }

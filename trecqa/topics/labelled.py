@@ -14,7 +14,7 @@ from trecqa.readers.document import Columns, Document, storable
 from trecqa.readers.layout import column_names, find_column, find_layout, missing, plain_name
 from trecqa.readers.source import suffixes
 from trecqa.readers.tables import Sheet, read_cells
-from trecqa.store.topics import Copy
+from trecqa.store.topics import KeptText
 from trecqa.text.spacing import squeeze
 
 MAX_CLASSES = 500
@@ -47,7 +47,7 @@ class Scheme:
 @dataclass(frozen=True)
 class Labelled:
     scheme: Scheme
-    classes: dict[str, list[Copy]]
+    classes: dict[str, list[KeptText]]
     left_out: int
 
 
@@ -75,11 +75,11 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
     documents = documents_of(path, table, label, columns)
     labels = _labels([row.cells[at] for row in table.rows], separator)
     rows = [
-        (Copy.from_outside(f"{path.name}:{row.sheet and row.sheet + '!'}{row.line}", document), names)
+        (KeptText.from_outside(f"{path.name}:{row.sheet and row.sheet + '!'}{row.line}", document), names)
         for row, document, names in zip(table.rows, documents, labels, strict=True)
         if names and has_words(document)
     ]
-    classes: dict[str, list[Copy]] = {}
+    classes: dict[str, list[KeptText]] = {}
     for copy, names in rows:
         for name in names:
             classes.setdefault(name, []).append(copy)

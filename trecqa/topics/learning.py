@@ -11,16 +11,16 @@ from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.filtering.method import Method, Settings, Training
 from trecqa.filtering.methods import registry
-from trecqa.filtering.reading import CHUNK, Analysed, Text, Vectoriser
 from trecqa.filtering.space import BACKGROUND_DOCUMENTS
 from trecqa.filtering.stream import Delivery, follow
+from trecqa.filtering.vectoriser import CHUNK, Analysed, Text, Vectoriser
 from trecqa.readers.document import Document
 from trecqa.search.passages import best_sentences
 from trecqa.snapshot import Snapshot
 from trecqa.store import judgements
 from trecqa.store.judgements import Example
 from trecqa.store.stories import Delivered
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.text.terms import stem
 
 # So that learning a topic takes no longer as its log grows.
@@ -30,11 +30,11 @@ MAX_CHARACTERS = 100_000  # of each text
 # Judgements that come a day late teach more slowly. Set by simulating that on Reuters-21578 and OHSUMED.
 CURIOSITY = 1.5
 
-_BLANK = Copy.from_outside("", Document(""))  # a method needs some document to start from
+_BLANK = KeptText.from_outside("", Document(""))  # a method needs some document to start from
 
 
 def analysed(
-    vectoriser: Vectoriser, folder: Path, copies: Sequence[Copy], label: str = "Reading examples"
+    vectoriser: Vectoriser, folder: Path, copies: Sequence[KeptText], label: str = "Reading examples"
 ) -> Analysed:
     """Their embeddings are remembered in the collection's folder, as those of documents are."""
     with progress.task(label, len(copies), "documents") as advance:
@@ -113,13 +113,13 @@ class Learner:
         sample = judgements.unjudged_sample(self._snapshot.db, ids, BACKGROUND_DOCUMENTS, MAX_CHARACTERS)
         background = sample or [_BLANK]
         copies = {
-            copy.digest: copy for copy in [*background, *(each.copy for some in examples for each in some)]
+            copy.digest: copy for copy in [*background, *(each.kept for some in examples for each in some)]
         }
         columns = {digest: column for column, digest in enumerate(copies)}
         labels = np.zeros((len(self._topics), len(copies)), dtype=np.int8)
         for place, some in enumerate(examples):
             for example in some:
-                labels[place, columns[example.copy.digest]] = 1 if example.relevant else -1
+                labels[place, columns[example.kept.digest]] = 1 if example.relevant else -1
         documents, words = self._vectoriser.training(
             analysed(self._vectoriser, self._snapshot.folder, list(copies.values())),
             [Text(topic.name, topic.words) for topic in self._topics],
@@ -136,13 +136,13 @@ class Learner:
         by_place: dict[tuple[int, str], list[tuple[int, Example]]] = defaultdict(list)
         for topic, some in enumerate(replayed):
             for each in some:
-                by_place[self._began[topic] + (each.position or 0), each.copy.digest].append((topic, each))
+                by_place[self._began[topic] + (each.position or 0), each.kept.digest].append((topic, each))
         places, method, every = sorted(by_place), self._method, self._settings.snapshot_every
         last = places[0][0] if places else self._seen
         for start in range(0, len(places), CHUNK):
             part = places[start : start + CHUNK]
             copies = analysed(
-                self._vectoriser, self._snapshot.folder, [by_place[place][0][1].copy for place in part]
+                self._vectoriser, self._snapshot.folder, [by_place[place][0][1].kept for place in part]
             )
             method.read(self._vectoriser.chunk(copies, np.array([position for position, _ in part])))
             for row, place in enumerate(part):

@@ -14,11 +14,11 @@ from trecqa.index.embedded import Embeddable
 from trecqa.index.levels import Index
 from trecqa.snapshot import Snapshot
 from trecqa.store import embeddings
-from trecqa.store.topics import Copy
+from trecqa.store.topics import KeptText
 from trecqa.text.runs import offsets, ranges
 from trecqa.text.terms import keywords, stem
-from trecqa.topics.pile import MAX_TOKENS, Pile
-from trecqa.topics.ranking import Points
+from trecqa.topics.ranking import DocumentVectors
+from trecqa.topics.term_vectors import MAX_TOKENS, TermVectors
 
 TOKENS = 8_000_000  # about 30,000 abstracts, which take a few seconds and 500 MB to make vectors of
 _LEAST_TOKENS = 80  # that a document counts for, which bounds their number
@@ -28,10 +28,10 @@ _KEPT = 3  # pools
 
 class Pool:
     def __init__(self, index: Index, numbers: np.ndarray) -> None:
-        self.numbers, self.pile = numbers, Pile(index, numbers)
+        self.numbers, self.terms = numbers, TermVectors(index, numbers)
         self._embeddings = np.zeros((len(numbers), 0), np.float32)
         self._embedded = 0  # documents
-        self._placed: tuple[object, Points | None] = None, None
+        self._placed: tuple[object, DocumentVectors | None] = None, None
 
     @classmethod
     def of(cls, index: Index, numbers: np.ndarray) -> "Pool":
@@ -40,12 +40,14 @@ class Pool:
 
         return index.documents.derived(cls, lambda: lru_cache(_KEPT)(make))(numbers.tobytes())
 
-    def points(self, snapshot: Snapshot, others: Sequence[Copy], device: str) -> tuple[Points, Points]:
+    def points(
+        self, snapshot: Snapshot, others: Sequence[KeptText], device: str
+    ) -> tuple[DocumentVectors, DocumentVectors]:
         """Those of the pool, and those of some texts from outside it."""
         if self._embedded < len(self.numbers) and embeddings.exist(snapshot.folder):
             with suppress(CollectionError):  # words alone will do
                 self._read_embeddings(snapshot)
-        own = Points(self.pile.vectors, self._embeddings)
+        own = DocumentVectors(self.terms.vectors, self._embeddings)
         key, (known, placed) = ([copy.digest for copy in others], own.embeddings.shape), self._placed
         if key != known or not placed:
             texts = [f"{copy.title}\n{copy.text}".replace("\0", " ") for copy in others]
@@ -54,7 +56,7 @@ class Pool:
                 with suppress(ModelError):
                     found = openings.cached(snapshot.folder, dict(zip(key[0], texts, strict=True)), device)
                     vectors[:] = [found[copy.digest] for copy in others]
-            self._placed = key, (placed := Points(self.pile.place(texts), vectors))
+            self._placed = key, (placed := DocumentVectors(self.terms.place(texts), vectors))
         return own, placed
 
     def _read_embeddings(self, snapshot: Snapshot) -> None:

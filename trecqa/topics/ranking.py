@@ -14,19 +14,21 @@ BALANCE = 30  # all the yeses together weigh so many times as much as all the no
 
 
 @dataclass(frozen=True)
-class Points:
+class DocumentVectors:
     """Documents, one a row."""
 
     words: csr_array
     embeddings: np.ndarray  # of no dimensions, if the collection is not embedded
 
-    def __getitem__(self, rows: np.ndarray) -> "Points":
-        return Points(self.words[rows], self.embeddings[rows])
+    def __getitem__(self, rows: np.ndarray) -> "DocumentVectors":
+        return DocumentVectors(self.words[rows], self.embeddings[rows])
 
-    def joined(self, other: "Points") -> "Points":
+    def joined(self, other: "DocumentVectors") -> "DocumentVectors":
         if not len(other.embeddings):
             return self
-        return Points(vstack([self.words, other.words]), np.vstack([self.embeddings, other.embeddings]))
+        return DocumentVectors(
+            vstack([self.words, other.words]), np.vstack([self.embeddings, other.embeddings])
+        )
 
     def scores(self, model: "Model") -> np.ndarray:
         return self.words @ model.words + self.embeddings @ model.embedding
@@ -54,13 +56,13 @@ class Points:
 
 @dataclass(frozen=True)
 class Model:
-    """Weights, beside the columns of `Points`."""
+    """Weights, beside the columns of `DocumentVectors`."""
 
     words: np.ndarray
     embedding: np.ndarray
 
 
-def learn(examples: Points, relevant: np.ndarray) -> Model:
+def learn(examples: DocumentVectors, relevant: np.ndarray) -> Model:
     """Conjugate gradients need no matrix of examples by examples, so the time grows only as their number does."""
     yes = int(relevant.sum()) or 1
     noise = np.where(relevant, NOISE, NOISE * BALANCE * max(len(relevant) - yes, 1) / yes).astype(np.float32)

@@ -19,12 +19,12 @@ from trecqa.options import COUNT, HITS
 from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.search.filters import narrow
 from trecqa.snapshot import Snapshots
-from trecqa.store import judgements, rounds, tellings, topics
+from trecqa.store import documents, judgements, rounds, topics
 from trecqa.store.database import Store
 from trecqa.store.documents import StoredDocument, last_id
 from trecqa.store.paths import anchored
 from trecqa.store.stories import Log
-from trecqa.store.topics import Copy, StandingTopic
+from trecqa.store.topics import KeptText, StandingTopic
 from trecqa.topics import arrivals, views
 from trecqa.topics.checks import check_words
 from trecqa.topics.records import (
@@ -75,7 +75,7 @@ class Topics:
         globs = tuple(sorted(anchored(sources)))  # `filter` may run in another folder
         topic = StandingTopic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
         settings_of(topic)
-        copies = [Copy.from_outside(Path(file).name, read_one(Path(file))) for file in files]
+        copies = [KeptText.from_outside(Path(file).name, read_one(Path(file))) for file in files]
         docnos = examples
         if not docnos:
             check_words(topic, copies)
@@ -85,7 +85,7 @@ class Topics:
         topic = replace(topic, words=read.text, filters=read.filters)
         with self._store.writing() as db:
             found = [self._document(db, docno) for docno in docnos]
-            check_words(topic, [*copies, *map(Copy.of, found)])
+            check_words(topic, [*copies, *map(KeptText.of, found)])
             topic = topics.add(db, topic, copies)
             log = Log(db, topic)
             for document in found:
@@ -233,7 +233,7 @@ class Topics:
         with self._store.writing() as db:
             [chosen] = topics.load(db, topic)
             name = docno.encode(errors="replace").decode()
-            document = tellings.named(db, name)
+            document = documents.by_docno(db, name)
             shown = document if document and (digest or document.digest) == document.digest else None
             log = Log(db, chosen, only=shown)
             # The backlog offers a copy of a judged story as a document with no judgement.
@@ -278,7 +278,7 @@ class Topics:
         return next(iter(groups.values()), [])
 
     def _document(self, db: Database, docno: str) -> StoredDocument:
-        if not (found := tellings.named(db, docno.encode(errors="replace").decode())):
+        if not (found := documents.by_docno(db, docno.encode(errors="replace").decode())):
             raise self._no_document(docno)
         return found
 

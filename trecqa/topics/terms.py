@@ -19,7 +19,7 @@ _TEXTS, _CHARACTERS = 20, 1500
 
 def strongest_terms(snapshot: Snapshot, topic: StandingTopic) -> list[str]:
     judged = (judgements.judged(snapshot.db, topic, side, _TEXTS, _CHARACTERS) for side in (True, False))
-    yes, no = ([f"{each.copy.title} {each.copy.text}" for each in reversed(some)] for some in judged)
+    yes, no = ([f"{each.kept.title} {each.kept.text}" for each in reversed(some)] for some in judged)
     weights = np.repeat([_OWN_WORDS, 1 / (len(yes) or 1), -1 / (len(no) + 1)], [1, len(yes), len(no)])
     tokens = tokenize([topic.words.replace("\0", " "), *yes, *no])
     texts, ids, counts = tokens.counts()

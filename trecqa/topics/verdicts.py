@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from trecqa.errors import InputError
 from trecqa.ingest.parsing import escape
 from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, storable
-from trecqa.readers.headers import Row as TableRow
+from trecqa.readers.headers import Row
 from trecqa.readers.layout import find_column, find_layout, plain_name
 from trecqa.readers.references import noted_ris
 from trecqa.readers.source import opened
@@ -32,13 +32,13 @@ _OPENING = 1000  # characters of a text that tell two records of one title apart
 Key = tuple[str, ...]
 
 
-class Row(NamedTuple):
+class JudgedRow(NamedTuple):
     line: int
     relevant: bool
     keys: list[Key]  # what may name its document, the surest first
 
 
-def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -> list[Row]:
+def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -> list[JudgedRow]:
     """The rows that say yes or no. Of a file that was exported for several topics, only those of this one."""
     names = [label] if label else [*_USUAL, "label"]
     table = _references(path, names) if path.suffix.lower() == ".ris" else read_table(path, names)
@@ -58,16 +58,16 @@ def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -
     layout = find_layout(_without(table, at), columns)
     exact = find_column(table.header, ["docno"])
     return [
-        Row(row.line, verdict, _row_keys(layout.document(row.cells, row.line), exact, row.cells))
+        JudgedRow(row.line, verdict, _row_keys(layout.document(row.cells, row.line), exact, row.cells))
         for row, word in zip(rows, said, strict=True)
         if (verdict := _VERDICTS.get(word)) is not None
     ]
 
 
-def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool], list[int]]:
+def match(db: Database, path: Path, rows: Sequence[JudgedRow]) -> tuple[dict[int, bool], list[int]]:
     """The verdict of each document by its id, and the lines of the rows that name none, or not just one."""
     holders = _holders(db, {key for row in rows for key in row.keys})
-    chosen: dict[int, Row] = {}
+    chosen: dict[int, JudgedRow] = {}
     unmatched = []
     for row in rows:
         # Records with the same title and text are the same record, however many there are.
@@ -84,7 +84,7 @@ def match(db: Database, path: Path, rows: Sequence[Row]) -> tuple[dict[int, bool
     return {id: row.relevant for id, row in chosen.items()}, unmatched
 
 
-def _rows_of(topic: str, table: Sheet, path: Path) -> list[TableRow]:
+def _rows_of(topic: str, table: Sheet, path: Path) -> list[Row]:
     """In a table that is no export, a column named `topic` may mean anything."""
     if (column := find_column(table.header, ["topic"])) is None:
         return table.rows
@@ -111,7 +111,7 @@ def _references(path: Path, names: Sequence[str]) -> Sheet:
         raise InputError(f"{path}: no reference has a note such as `N1  - {names[0]}: yes`")
     noted = (present[at], "topic")
     rows = [
-        TableRow(
+        Row(
             each.line or 0,
             (
                 each.id,

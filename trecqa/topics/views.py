@@ -73,7 +73,7 @@ def history(db: Database, topic: StandingTopic, docno: str | None) -> list[Judge
     found = []
     for each in reversed(judgements.history(db, topic)):
         if docno in (None, each.docno):
-            title, present = judgements.copy_of(db, each, 0).title, each.document is not None
+            title, present = judgements.text_of(db, each, 0).title, each.document is not None
             found.append(Judgement(topic.name, each.docno, title, each.relevant, each.digest, present))
     return found
 

@@ -8,7 +8,8 @@ from scipy.special import expit
 
 from trecqa import progress
 from trecqa.filtering.calibration import fit_weights
-from trecqa.filtering.game import DefaultSettings, Game
+from trecqa.filtering.decision import DecisionRule
+from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.method import Method, Reason, Training
 from trecqa.filtering.svm import fit_svm
 from trecqa.filtering.vectors import Chunk, TfIdf
@@ -69,7 +70,7 @@ class DefaultClassifier(Method):
 
     def __init__(self, training: Training, settings: DefaultSettings) -> None:
         self._training, documents = training, training.documents
-        self._game = Game(len(training.topics), settings)
+        self._rule = DecisionRule(len(training.topics), settings)
         self._tfidf = TfIdf(documents.counts)
         self._columns = np.union1d(documents.counts.indices, training.words.counts.indices)
         self._words = self._tfidf(training.words.counts).power(2).T.tocsr()
@@ -116,7 +117,7 @@ class DefaultClassifier(Method):
         self.scores = odds if self._training.mode == "routing" else expit(odds)
 
     def decide(self, row: int) -> Sequence[int]:
-        return self._game.decide(self.scores[:, row])
+        return self._rule.decide(self.scores[:, row])
 
     def reason(self, row: int, topic: int) -> Reason:
         document = self._documents[row : row + 1]
@@ -128,7 +129,7 @@ class DefaultClassifier(Method):
         return Reason(self.chunk.strongest(row, self._columns[terms.indices], weights), nearest)
 
     def thresholds(self) -> Mapping[str, np.ndarray]:
-        return {"probability": self._game.thresholds}
+        return {"probability": self._rule.thresholds}
 
     def _vectors(self, chunk: Chunk) -> csr_array:
         share = EMBEDDING_SHARE if len(self._axes) else 0

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit
 
 from trecqa.filtering.calibration import Calibrator
-from trecqa.filtering.game import DefaultSettings, Game
+from trecqa.filtering.decision import DecisionRule
+from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.method import Method, Reason, Training
 from trecqa.filtering.profile import Profile
 from trecqa.filtering.space import Points, Space
@@ -146,7 +147,7 @@ class DefaultFilter(Method):
 
     def __init__(self, training: Training, settings: DefaultSettings, weights: np.ndarray = WEIGHTS) -> None:
         self._settings = settings
-        self._game = Game(len(training.topics), settings)
+        self._rule = DecisionRule(len(training.topics), settings)
         self._space = space = Space(training.documents)
         documents, words = space.place(training.documents), space.place(training.words)
         background = documents[space.sample]
@@ -187,14 +188,14 @@ class DefaultFilter(Method):
     def decide(self, row: int) -> Sequence[int]:
         position, probabilities = self.chunk.positions[row], self.scores[:, row]
         values = self._label_values[:, row] + probabilities * self.exploration.at(position)
-        topics = self._game.decide(probabilities, values * self._label_scale[row])
+        topics = self._rule.decide(probabilities, values * self._label_scale[row])
         for topic in topics:
             self.exploration.end(topic, position)
         return topics
 
     def learn(self, row: int, topic: int, relevant: bool) -> None:
         docno, position = self.chunk.docnos[row], self.chunk.positions[row]
-        self._game.record(topic, relevant)
+        self._rule.record(topic, relevant)
         self._states[topic].learn(
             self._points[row : row + 1], docno, position, self.evidence[topic, row], relevant
         )
@@ -213,7 +214,7 @@ class DefaultFilter(Method):
         )
 
     def thresholds(self) -> Mapping[str, np.ndarray]:
-        return {"probability": self._game.thresholds}
+        return {"probability": self._rule.thresholds}
 
     def _score(self, topic: int, rows: slice) -> None:
         state, positions = self._states[topic], self.chunk.positions[rows]

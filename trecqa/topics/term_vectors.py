@@ -20,7 +20,7 @@ _RAREST_PAIR = 0.0005  # as a share of the documents; rarer ones only cost time
 _REASONS = 5  # words
 
 
-class Pile:
+class TermVectors:
     """A column is a stem, or a pair that several documents have. Its key is made of the stems' ids."""
 
     def __init__(self, index: Index, numbers: np.ndarray) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from trecqa.filtering.concepts import concept_terms
 from trecqa.filtering.method import Representation
 from trecqa.filtering.vectors import Chunk, TermColumns, TermLists
 from trecqa.snapshot import Snapshot
+from trecqa.store.documents import StoredDocument
+from trecqa.store.topics import KeptText
 from trecqa.text.runs import offsets
 from trecqa.text.terms import STOP_WORDS, stem
 from trecqa.text.tokens import Tokens, decode, tokenize
@@ -33,21 +34,7 @@ class Text:
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
-class Stored(Protocol):
-    """A stored document, or the kept copy of a judged one."""
-
-    @property
-    def docno(self) -> str: ...
-    @property
-    def digest(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def date(self) -> str | None: ...
-    @property
-    def fields(self) -> Mapping[str, str]: ...
+Stored = StoredDocument | KeptText
 
 
 @dataclass(frozen=True)
