@@ -49,21 +49,37 @@ def test_results_are_cited_and_lead_on_to_show(examples):
 
 
 def test_no_answer_is_said_and_bad_calls_are_explained(examples):
-    none, empty, status, outside, both, many, untold = calls(
+    none, empty, status, outside, both, untold = calls(
         examples,
         ("ask", {"question": "Who composed the first opera?"}),
         ("search", {"query": '"penicilin mould"'}),
         ("status", {}),
         ("show", {"docno": __file__}),
         ("similar", {"docno": "a", "text": "b"}),
-        ("search", {"query": "dam", "k": 21}),
         ("show", {"docno": "x" * 100_000}),
     )
     assert none.startswith("No confident answer.")
     assert empty.startswith("Nothing matches.") and "Did you mean" in empty
     assert status.startswith("36 documents from 36 files")
-    assert "there is no document" in outside and "either a docno or a text" in both and "20" in many
+    assert "there is no document" in outside and "either a docno or a text" in both
     assert len(untold) < 1100
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "ending"),
+    [
+        ("search", {"query": "dam", "k": 21}, ": k should be less than or equal to 20, not 21"),
+        ("search", {"query": "dam", "sources": "*.md"}, ": sources should be a valid list, not '*.md'"),
+        ("ask", {}, ": the argument question is required"),
+        ("show", {"docno": "nowhere"}, "; the `search` tool gives docnos"),
+        ("similar", {"docno": "nowhere"}, "; the `search` tool gives docnos"),
+        ("search", {"query": "entities:PERSON"}, "; use the `sentences` tool"),
+        ("search", {"query": "*"}, "; literal=true finds a star"),
+    ],
+)
+def test_an_error_is_one_line_in_the_terms_of_the_tools(examples, tool, arguments, ending):
+    [reply] = calls(examples, (tool, arguments))
+    assert reply.startswith("Error: ") and reply.endswith(ending) and "\n" not in reply
 
 
 @pytest.fixture
