@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -130,6 +131,8 @@ def _version(asked: bool) -> None:
 def main() -> None:
     _version(sys.argv[1:] == ["--version"])  # before any option is parsed, which imports Pydantic
     relax_collector()
+    # Idle OpenBLAS threads spin for 2**this cycles. By default they burn 40 ms of a core as NumPy is imported.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a document's letters
     try:
