@@ -44,6 +44,21 @@ def test_a_section_is_found_as_people_name_it(pile, name, ends):
     assert part.text == pile.show(MANUAL).text[part.start : part.end]
 
 
+def test_a_number_means_its_heading_before_a_term_that_cites_it(build):
+    page = """<h2>2.4 Sections</h2><p>Areas.</p><h2>2.4.1 Names</h2><p>Short.</p><h2>Chapter 3: Changes</h2>
+    <dl><dt>2.4</dt><dd>New areas.</dd><dt>3</dt><dd>Begun.</dd><dt>7</dt><dd>Dropped.</dd></dl>"""
+    collection = build({"policy.html": page})
+    headings = {
+        "2.4": "2.4 Sections",
+        "2.4.": "2.4 Sections",
+        "3": "Chapter 3: Changes",
+        "7": "7",
+        "Chapter 3: Changes > 2.4": "2.4",
+    }
+    for name, heading in headings.items():
+        assert collection.show("docs/policy.html", section=name).section[-1] == heading
+
+
 def test_a_page_and_a_range_cite_their_own_place(pile):
     page = pile.show(PAPER, page=2)
     assert (page.text.strip(), page.page, page.pages) == ("Beavers build dams.", 2, 3)

@@ -22,10 +22,11 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import cited, counted, note, note_lacking, quoted, say, say_json, say_paths, styled
+from trecqa.cli.output import cited, note, note_lacking, quoted, say, say_json, say_paths, styled
 from trecqa.files import decode
 from trecqa.options import AskOptions
 from trecqa.viewing.citations import trail
+from trecqa.wording import counted
 
 if TYPE_CHECKING:
     from trecqa.qa.answers import Answers

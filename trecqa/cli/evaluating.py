@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from trecqa.cli.options import JsonOption
-from trecqa.cli.output import counted, note, say, say_json, say_table
+from trecqa.cli.output import note, say, say_json, say_table
 from trecqa.errors import InputError
 from trecqa.trec.filter_measures import score_filter
 from trecqa.trec.mismatches import check_judgements, check_qa_run, check_run, coverage
@@ -19,6 +19,7 @@ from trecqa.trec.qrels import read_qrels
 from trecqa.trec.runs import read_qa_run, read_run
 from trecqa.trec.scores import Scores, paired_test
 from trecqa.trec.search_measures import MEASURES, score_search
+from trecqa.wording import counted
 
 RunsArgument = Annotated[
     list[Path], typer.Argument(metavar="RUN...", help="The runs. Each later one is tested against the first.")

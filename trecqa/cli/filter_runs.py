@@ -17,7 +17,8 @@ from trecqa.cli.options import (
     assignments,
     open_collection,
 )
-from trecqa.cli.output import counted, first_few, note, say, say_json
+from trecqa.cli.output import note, say, say_json
+from trecqa.wording import counted, first_few
 
 if TYPE_CHECKING:
     from trecqa.filtering.experiment import FilterRun

@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from trecqa.cli.output import cited, counted, marked, note, quoted, say, say_paths, styled
+from trecqa.cli.output import cited, marked, note, quoted, say, say_paths, styled
 from trecqa.text.spacing import squeeze
 from trecqa.viewing.citations import trail
+from trecqa.wording import counted
 
 if TYPE_CHECKING:
     from trecqa.search.results import ConcordanceLine, Count, Results

@@ -11,10 +11,11 @@ import typer
 
 from trecqa.cli.cards import say_delivery, say_progress
 from trecqa.cli.options import DeviceOption, IndexOption, JsonOption, open_collection
-from trecqa.cli.output import counted, first_few, note, say, say_json, say_table, styled
+from trecqa.cli.output import note, say, say_json, say_table, styled
 from trecqa.errors import BusyError, InputError
 from trecqa.options import HITS
 from trecqa.topics.records import Backlog, Card, History, Inbox
+from trecqa.wording import counted, first_few
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection

@@ -13,11 +13,12 @@ from trecqa.cli.options import (
     confirm,
     open_collection,
 )
-from trecqa.cli.output import counted, note, say, say_json
+from trecqa.cli.output import note, say, say_json
 from trecqa.ingest.logins import split_login
 from trecqa.parallel import cluster
 from trecqa.readers.document import Columns
 from trecqa.store.paths import is_url
+from trecqa.wording import counted
 
 _SHOWN = 10  # clashes and paths named on the terminal
 Cluster = Annotated[

@@ -12,6 +12,7 @@ from trecqa.progress import Advance
 from trecqa.records import to_json
 from trecqa.text.spacing import printable, squeeze
 from trecqa.viewing.citations import CHANGED, address, fragment, place
+from trecqa.wording import counted, first_few
 
 if TYPE_CHECKING:
     from trecqa.store.documents import Citation
@@ -118,10 +119,6 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 @contextmanager
 def progress_bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
     if total is None:
@@ -135,7 +132,3 @@ def progress_bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
         desc=safe(label), total=total or None, unit=f" {unit}", unit_scale=True, delay=0.5, leave=False
     ) as bar:
         yield bar.update
-
-
-def first_few(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + ", ..." * (len(names) > most)

@@ -17,8 +17,9 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import counted, first_few, note, note_lacking, say, say_json
+from trecqa.cli.output import note, note_lacking, say, say_json
 from trecqa.options import RankOptions
+from trecqa.wording import counted, first_few
 
 
 @with_flags(RankOptions, without=["explain", "literal", "offset", "within"])

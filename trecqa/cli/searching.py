@@ -21,8 +21,9 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import counted, note, say, say_json
+from trecqa.cli.output import note, say, say_json
 from trecqa.options import HITS, SearchOptions, SentenceOptions
+from trecqa.wording import counted
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection

@@ -19,9 +19,10 @@ from trecqa.cli.options import (
     confirm,
     open_collection,
 )
-from trecqa.cli.output import counted, first_few, note, say, say_json, say_table
+from trecqa.cli.output import note, say, say_json, say_table
 from trecqa.errors import InputError
 from trecqa.readers.document import Columns
+from trecqa.wording import counted, first_few
 
 if TYPE_CHECKING:
     from trecqa.topics.records import ImportedJudgements, Validation

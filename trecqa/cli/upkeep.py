@@ -12,8 +12,9 @@ from trecqa.cli.options import (
     ReaderOption,
     open_collection,
 )
-from trecqa.cli.output import counted, note, say, say_json
+from trecqa.cli.output import note, say, say_json
 from trecqa.store.privacy import exposure
+from trecqa.wording import counted
 
 _FIELDS_SHOWN = 100  # JSON records may each bring names of their own
 

@@ -9,10 +9,11 @@ from urllib.parse import unquote
 import typer
 
 from trecqa.cli.options import IndexOption, JsonOption, flag, open_collection
-from trecqa.cli.output import cited, counted, emboldened, linked, note, say, say_json, styled
+from trecqa.cli.output import cited, emboldened, linked, note, say, say_json, styled
 from trecqa.errors import InputError
 from trecqa.options import END, PAGE, SECTION, START
 from trecqa.viewing.citations import CHANGED, trail
+from trecqa.wording import counted
 
 if TYPE_CHECKING:
     from trecqa.collection import Collection

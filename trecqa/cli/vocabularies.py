@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from trecqa.cli.options import IndexOption, JsonOption, open_collection
-from trecqa.cli.output import counted, say, say_json, say_table
+from trecqa.cli.output import say, say_json, say_table
+from trecqa.wording import counted
 
 
 def add(

@@ -1,7 +1,7 @@
 """Whether the inputs of an evaluation belong together.
 
 Each check raises where they cannot. Where they may, as a poor run and its qrels do, it gives the notes that
-must be said before any score.
+must be said before any score. `key` is the answer key's file: the qrels, patterns or judgements.
 """
 
 import re
@@ -13,6 +13,7 @@ from trecqa.trec.patterns import Pattern, is_correct
 from trecqa.trec.qrels import Qrels
 from trecqa.trec.runs import NIL, Response, Run, read_settings
 from trecqa.trec.scores import align
+from trecqa.wording import counted, first_few
 
 # With fewer, a bad run or a short-lived story explains what is seen as well as a wrong file does.
 _LEAST_QUESTIONS, _LEAST_TOPICS, _LEAST_JUDGED = 10, 3, 50
@@ -115,13 +116,15 @@ def check_feedback(path: Path, told: Mapping[str, Mapping[str, bool]], key: Path
     return [f"{path} may not fit {key}: its feedback judged {share} otherwise."] if any(differing) else []
 
 
-def coverage(path: Path, topics: Collection[str], judged: Collection[str], fate: str) -> list[str]:
-    """Notes on the topics that only the run has, or only its judgements. `fate` is that of the latter."""
+def coverage(path: Path, topics: Collection[str], judged: Collection[str], treatment: str) -> list[str]:
+    """Notes on the topics that only the run has, or only its judgements. `treatment` says how the latter count."""
     own, notes = align(dict.fromkeys(topics), judged), []
     if missing := [topic for topic in judged if topic not in own]:
-        notes.append(f"{path} lacks {len(missing):,} of {_listed(missing, len(judged), 'judged')}: {fate}")
+        share = f"{len(missing):,} of {counted(len(judged), 'judged topic')}"
+        notes.append(f"{path} lacks {share} ({first_few(missing, 3)}): {treatment}")
     if unjudged := [topic for topic in own if topic not in judged]:
-        notes.append(f"{path} has {_listed(unjudged, len(unjudged), 'unjudged')}: left out")
+        count = counted(len(unjudged), "unjudged topic")
+        notes.append(f"{path} has {count} ({first_few(unjudged, 3)}): left out")
     return notes
 
 
@@ -141,9 +144,3 @@ def _check_docnos(path: Path, listed: dict[str, None], key: Path, judged: dict[s
 
 def _compared(first: Iterable[str], second: Iterable[str]) -> str:
     return f"the first has ids like {next(iter(first))!r}, and the second like {next(iter(second))!r}"
-
-
-def _listed(topics: Sequence[str], count: int, kind: str) -> str:
-    return (
-        f"{count:,} {kind} topic{'s' * (count != 1)} ({', '.join(topics[:3])}{', ...' * (len(topics) > 3)})"
-    )

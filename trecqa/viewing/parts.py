@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from trecqa.errors import InputError
@@ -10,9 +10,12 @@ from trecqa.store.documents import Citation, StoredDocument
 from trecqa.text.blocks import OPENS_SECTION, Kind
 from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
+from trecqa.wording import first_few
 
 _CHOICES = 5  # that a message lists
-_NUMBERING = re.compile(r"^(?:(?:chapter|section|appendix|part) )?(?:[a-z](?=\.)|\d+)(?:\.\d+)*[.:)]? ")
+_NUMBER = re.compile(r"(?:[a-z]\.)?\d+(?:\.\d+)*\.?")
+_UNIT = "(?:(?:chapter|section|appendix|part) )?"
+_NUMBERING = re.compile(rf"^{_UNIT}(?:[a-z](?=\.)|\d+)(?:\.\d+)*[.:)]? ")
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,14 @@ class Shown(Citation):
 def shown(
     document: StoredDocument, section: str | None, page: int | None, start: int | None, end: int | None
 ) -> Shown:
-    if (section is not None) + (page is not None) + (start is not None or end is not None) > 1:
+    is_range = start is not None or end is not None
+    if [section is not None, page is not None, is_range].count(True) > 1:
         raise InputError("give one of a section, a page, and a start or an end")
-    outline = sections(document)
+    outline = _outline(document)
     if section is not None:
         start, end = _section(document, outline, section)
     else:
-        start, end = extent(document, page, start, end)
+        start, end = _extent(document, page, start, end)
     return Shown(
         **document.cite(start),
         text=document.text[start:end],
@@ -81,7 +85,7 @@ def shown(
     )
 
 
-def extent(document: StoredDocument, page: int | None, start: int | None, end: int | None = None) -> Span:
+def _extent(document: StoredDocument, page: int | None, start: int | None, end: int | None) -> Span:
     """The offsets of a page, or of a range, which is cut where the text ends."""
     length, pages = len(document.text), document.extras.get("pages", ())
     if page is not None:
@@ -97,13 +101,14 @@ def extent(document: StoredDocument, page: int | None, start: int | None, end: i
     return start, length if end is None else min(end, length)
 
 
-def sections(document: StoredDocument) -> list[Section]:
+def _outline(document: StoredDocument) -> list[Section]:
     blocks, pages = document.blocks, document.extras.get("pages", ())
     ends = [block.end for block in blocks]
     for number, block in reversed(list(enumerate(blocks))):
         if block.parent >= 0:
             ends[block.parent] = max(ends[block.parent], ends[number])
-    found, trails = [], dict[int, list[str]]({-1: []})
+    found = []
+    trails: dict[int, list[str]] = {-1: []}  # by block
     for number, block in enumerate(blocks):
         trail = trails[block.parent]
         if block.kind in OPENS_SECTION:
@@ -121,38 +126,37 @@ def _section(document: StoredDocument, outline: Sequence[Section], name: str) ->
         raise InputError("the section's name is empty")
     if not outline:
         raise InputError(f"{document.docno} has no sections")
-    found = next(
-        filter(None, (list(filter(fits, outline)) for fits in _readings(wanted, document.title))), []
-    )
-    if not found:
+    for fits in _matchers(wanted, document.title):
+        if found := list(filter(fits, outline)):
+            break
+    else:
         raise InputError(f"{document.docno} has no section {name!r}; its outline lists them")
     if found[-1].end > found[0].end:  # else the first holds the others
         choices = [
             f"{' › '.join(each.section[-2:])!r} (start {each.start}, end {each.end})" for each in found
         ]
-        more = ", ..." * (len(choices) > _CHOICES)
-        raise InputError(
-            f"{name!r} fits {len(found)} sections of {document.docno}: {', '.join(choices[:_CHOICES])}{more}"
-        )
+        listed = first_few(choices, _CHOICES)
+        raise InputError(f"{name!r} fits {len(found)} sections of {document.docno}: {listed}")
     return found[0].start, found[0].end
 
 
-def _readings(name: str, title: str) -> list[Callable[[Section], bool]]:
+def _matchers(name: str, title: str) -> Iterator[Callable[[Section], object]]:
     """How a name may fit a section, strictest first. A trail is as a citation gives it, or just its end."""
     folded = name.casefold()
+    number = folded.rstrip(".")
 
     def ends_trail(each: Section) -> bool:
         trail = " › ".join(["", title, *each.section]).casefold().replace(" > ", " › ")
         return trail.endswith(" › " + folded.removeprefix(f"{title.casefold()} › ").replace(" > ", " › "))
 
-    return [
-        lambda each: each.name == name,
-        ends_trail,
-        lambda each: each.anchor == name.removeprefix("#"),
-        lambda each: _NUMBERING.sub("", each.name.casefold()) == folded,
-        lambda each: each.name.casefold().startswith(f"{folded.rstrip('.')}. "),
-        lambda each: (
-            re.search(rf"(?<![\w.]){re.escape(folded)}(?!\w|\.\d)", each.name.casefold()) is not None
-        ),
-        lambda each: folded in each.name.casefold(),
-    ]
+    if _NUMBER.fullmatch(folded):  # it means the heading, though a term may be just that number
+        numbered = re.compile(rf"{_UNIT}{re.escape(number)}[.:)]? ")
+        yield lambda each: each.kind == "heading" and each.name == name
+        yield lambda each: each.kind == "heading" and numbered.match(each.name.casefold())
+    yield lambda each: each.name == name
+    yield ends_trail
+    yield lambda each: each.anchor == name.removeprefix("#")
+    yield lambda each: _NUMBERING.sub("", each.name.casefold()) == folded
+    yield lambda each: each.name.casefold().startswith(f"{number}. ")
+    yield lambda each: re.search(rf"(?<![\w.]){re.escape(folded)}(?!\w|\.\d)", each.name.casefold())
+    yield lambda each: folded in each.name.casefold()
