@@ -16,8 +16,11 @@ from trecqa.parallel import cores
 
 SAMPLE_FILES = 10  # of the pool's 199, for the jobs that would take minutes on all
 SPACY = """
-import json, sys, spacy
-pipeline, texts, processes, batch = sys.argv[1:]
+import json, os, sys
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import spacy, thinc.api
+pipeline, texts, processes, batch, products = sys.argv[1:]
+thinc.api.set_current_ops(thinc.api.NumpyOps(use_blis=products == "BLIS"))
 nlp = spacy.load(pipeline, exclude=["parser", "senter", "lemmatizer", "attribute_ruler"])
 for doc in nlp.pipe(json.load(open(texts)), n_process=int(processes), batch_size=int(batch)): pass
 """
@@ -65,16 +68,20 @@ def measure_tagging(data: Path) -> Table:
         words = collection.index(*_sample(data), defer_tags=True).untagged_words
         with collection.snapshot() as snapshot:
             documents = snapshot.documents(snapshot.stream_order())
+    sentences = [d.text[start:end] for d in documents for start, end in d.bounds]
     inputs = {
-        "the same sentences": ([d.text[start:end] for d in documents for start, end in d.bounds], 64),
-        "whole documents": ([d.text for d in documents], 4),
+        "the same sentences": (sentences, 64, "BLIS"),
+        "the same sentences, with `use_blis=False`": (sentences, 64, "NumPy"),
+        "whole documents": ([d.text for d in documents], 4, "BLIS"),
     }
     ours = timed([TRECQA, "tag", "-i", collection.path])[0]
     rows: Table = [(f"{words:,} words", "Words a second", "trecqa's speed ratio")]
     rows.append(("`trecqa tag`", f"{words / ours:,.0f}", ""))
-    for label, (texts, batch) in inputs.items():
+    for label, (texts, batch, products) in inputs.items():
         (file := scratch("texts.json")).write_text(json.dumps(texts))
-        theirs = timed([sys.executable, "-c", SPACY, tagger.fetch(PIPELINE), file, cores(), batch])[0]
+        theirs, _ = timed(
+            [sys.executable, "-c", SPACY, tagger.fetch(PIPELINE), file, cores(), batch, products]
+        )
         rows.append((f"spaCy's `nlp.pipe` on {label}", f"{words / theirs:,.0f}", f"{theirs / ours:.2f} ×"))
     return rows
 

@@ -2,7 +2,7 @@
 
 import importlib.util
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -50,13 +50,33 @@ def tag(pipeline: str, sentences: Sequence[str]) -> list[Tags]:
     with _turn:
         nlp = _load(pipeline)
         with nlp.memory_zone():  # or its vocabulary would keep every word that it has met
-            docs = nlp.pipe(map(squeeze, sentences), batch_size=_BATCH)
+            texts = [*map(squeeze, sentences)]
+            docs = _default_pipe(nlp, texts) if pipeline == PIPELINE else nlp.pipe(texts, batch_size=_BATCH)
             return [_tags(sentence, doc) for sentence, doc in zip(sentences, docs, strict=True)]
 
 
 def version(pipeline: str) -> str:
     meta = _load(pipeline).meta
     return f"{meta['lang']}_{meta['name']} {meta['version']}"
+
+
+def _default_pipe(nlp: Any, texts: Sequence[str]) -> Iterator[Any]:
+    """What `nlp.pipe` gives, sooner. The default pipeline ends with its entity recogniser."""
+    for start in range(0, len(texts), _BATCH):
+        docs = list(nlp.pipe(texts[start : start + _BATCH], batch_size=_BATCH, disable=["ner"]))
+        if filled := [doc for doc in docs if len(doc)]:
+            _find_entities(nlp.get_pipe("ner"), filled)
+        yield from docs
+
+
+def _find_entities(recogniser: Any, docs: list[Any]) -> None:
+    """spaCy's own loop releases the GIL and then takes it back for every move that it tries, which is slow."""
+    states = unfinished = recogniser.moves.init_batch(docs)
+    scorer = recogniser.model.predict(docs)
+    while unfinished:
+        unfinished = recogniser.transition_states(unfinished, scorer.predict(unfinished))
+    scorer.clear_memory()
+    recogniser.set_annotations(docs, states)
 
 
 def _tags(sentence: str, doc: Any) -> Tags:
@@ -72,13 +92,20 @@ def _tags(sentence: str, doc: Any) -> Tags:
 def _load(pipeline: str) -> Any:
     import spacy
 
+    from trecqa.models.avx2 import avx2_ops
+
     source = fetch(pipeline)
     try:
-        return spacy.load(source, exclude=_UNUSED)
+        nlp = spacy.load(source, exclude=_UNUSED)
     except (OSError, ValueError, AttributeError) as error:
         raise ModelError(
             f"cannot load the spaCy pipeline {pipeline!r}: name an installed pipeline or its folder"
         ) from error
+    if pipeline == PIPELINE and (ops := avx2_ops()):
+        for _, component in nlp.pipeline:
+            for layer in component.model.walk():
+                layer.ops = ops
+    return nlp
 
 
 def fetch(pipeline: str) -> str | Path:
