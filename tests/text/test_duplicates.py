@@ -77,6 +77,12 @@ DIFFERENT = {
     "a late figure": (story(), story(TEXT.replace("three", "four"))),
     "a late name": (story(), story(TEXT.replace("Palermo", "Messina"))),
     "a denial": (story(), story(TEXT.replace("were now", "were not"))),
+    "two states that trade places": tuple(
+        story(
+            f"{TEXT} The north road is now {north} to all traffic. The south road is now {south} to all traffic."
+        )
+        for north, south in [("open", "shut"), ("shut", "open")]
+    ),
     "the outcome": (story(), story(TEXT.replace("closed", "reopened"))),
     "a daily notice": (story(OTHER, date="2025-03-03"), story(OTHER, date="2025-03-04")),
     "another link": tuple(Document("Comments", "Alert", fields={"link": link}) for link in "ab"),

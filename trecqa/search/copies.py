@@ -1,37 +1,29 @@
-"""One text in several formats, such as a report as Word and as PDF.
+"""Finding one text in several formats, such as a report as Word and as PDF, among the hits of a search.
 
-A format adds or drops a header, a page number or a hyphen. It never puts one word for another, so two versions of a
-text, or two letters from one template, stay apart. Unlike `text.duplicates.is_copy`, this lets a header stand in the
-opening, and reads only the index, as it runs for each search.
+A topic keeps a sketch of each story to find its copies by. No document has one, so this looks in the index.
 """
-
-import re
 
 import numpy as np
 
-from trecqa.index.field import distinct, find
+from trecqa.index.field import distinct
 from trecqa.index.levels import Index
 from trecqa.snapshot import Snapshot
 from trecqa.store import texts
 from trecqa.store.paths import file_fields
-from trecqa.text.duplicates import ADDED, is_denial
+from trecqa.text.duplicates import ADDED, is_reformatted
 from trecqa.text.tokens import decode
 
 _SAMPLE = 4  # spans of a document, from which its rarest stems are taken
 _PROBES = 6  # stems, of which a copy has two thirds
 _COMMON = 1000  # documents; a stem that more have is no probe
 _COMPARED = 20  # of the documents that have them
-_MISREAD = 2000  # words in which one stretch may be garbled, as a formula is
 _SHORT = 50  # words; a shorter text may be a placeholder, which only its title tells from the next
-_TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
 
 
 def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]]:
     """Each document that is no copy of one before it, with its copies in files of other types, by docno."""
     index, taken, groups = snapshot.index, set(), {}
-    sought = documents
-    if index.texts.derived(texts.has_one_type, lambda: texts.has_one_type(snapshot.db)):
-        sought = [document for document, (_, member) in _places(snapshot, documents).items() if member]
+    sought = _sought(snapshot, documents)
     if not (likely := _likely(index, np.array(sought)) if sought else {}):
         return {document: [] for document in documents}
     places = _places(snapshot, list(set(likely).union(*likely.values())))
@@ -47,6 +39,13 @@ def find_copies(snapshot: Snapshot, documents: list[int]) -> dict[int, list[int]
             groups[document] = sorted(copies, key=index.docnos.__getitem__)
             taken.update([document, *copies])
     return groups
+
+
+def _sought(snapshot: Snapshot, documents: list[int]) -> list[int]:
+    """Those that may have a copy of another type. If all files are of one type, only a member or attachment can."""
+    if not snapshot.index.texts.derived(texts.has_one_type, lambda: texts.has_one_type(snapshot.db)):
+        return documents
+    return [document for document, (_, member) in _places(snapshot, documents).items() if member]
 
 
 def _places(snapshot: Snapshot, documents: list[int]) -> dict[int, tuple[str, str]]:
@@ -92,35 +91,6 @@ def _same_text(index: Index, one: int, other: int) -> bool:
         wholes.append(ids[end:] if np.array_equal(ids[:end], ids[end : 2 * end]) else ids)
     if not all(map(len, bodies)) and not all(title_ends):
         return False
-    titles_count = min(map(len, bodies)) < _SHORT and all(title_ends)
-    return any(_alike(a, b, tokens.words) for a, b in ([wholes] if titles_count else [wholes, bodies]))
-
-
-def _alike(a: np.ndarray, b: np.ndarray, words: np.ndarray) -> bool:
-    """Of two runs of word ids."""
-    if min(len(a), len(b)) < 3:
-        return np.array_equal(a, b)
-    in_a, in_b = ((ids[:-2] * len(words) + ids[1:-1]) * len(words) + ids[2:] for ids in (a, b))
-    own = []
-    for ids, triples, others in (a, in_a, in_b), (b, in_b, in_a):
-        shared = find(np.sort(others), triples) >= 0  # several times faster than `np.isin`
-        lacking = np.convolve(shared, np.ones(3)) == 0
-        if lacking.sum() > ADDED * len(ids):
-            return False
-        own.append(_stretches(ids, lacking, words))
-    misread = 0
-    for place in own[0].keys() | own[1].keys():
-        x, y = (stretches.get(place, []) for stretches in own)
-        differing = set(x) ^ set(y)
-        swapped = len(x) == len(y) and len(differing) == 2 and _TWO_OF_A_KIND.fullmatch(" ".join(differing))
-        if swapped or (len(differing) == 1 and is_denial(*differing)):
-            return False
-        misread += bool(x and y) and "".join(x) != "".join(y)
-    return misread <= len(a) // _MISREAD
-
-
-def _stretches(ids: np.ndarray, chosen: np.ndarray, words: np.ndarray) -> dict[tuple[int, int], list[str]]:
-    """Each run of chosen words, by the words before and after it."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
-    around = np.pad(ids, 1, constant_values=-1)
-    return {(around[start], around[end + 1]): decode(words[ids[start:end]]) for start, end in edges}
+    titles_must_agree = min(map(len, bodies)) < _SHORT and all(title_ends)
+    compared = [wholes] if titles_must_agree else [wholes, bodies]
+    return any(is_reformatted(a, b, tokens.words) for a, b in compared)

@@ -1,30 +1,31 @@
-"""Whether a text is a copy of another, or a small edit of it.
+"""Whether a text is a copy of another, a small edit of it, or the same text in another file format.
 
 A share of common words cannot tell: a footer may be most of a mail, and a template most of a notice. What differs
 can. In doubt the answer is no, since to show a story twice costs less than to hide one.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Protocol
 
+import numpy as np
+
+from trecqa.text.differences import in_any_order, in_order
 from trecqa.text.terms import STOP_STEMS, WORD, fold, stem, words
 
-OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
+_OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
 ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
 _REWORDED = 0.025  # the share that it may spell another way, or in which small words may differ
 _DATELINE = 5  # words
 _DAYS = 3  # by which a copy may come later
-_NOTICE = (
-    60  # words; a shorter text may be a standard notice, which only its date or its fields tell from the next
-)
+_NOTICE = 60  # words; a shorter text may be a standard notice, told from the next only by its date or fields
 _KEPT = 0.4  # the share of each version that an edit leaves standing
 _REPLACED = 0.15  # the share that it may replace with other sentences
 _CORRECTED = 2  # figures that it may change, however few there are
-_ALIGNED = 5000  # words; to align more takes too long
+_GARBLED = 2000  # words in which a format may garble one stretch, as it does a formula
 
 _NEGATIONS = frozenset(stem(words("no not nor never neither none without cannot")))
 _FIGURES = frozenset(
@@ -43,9 +44,12 @@ _FORWARD_HEADER = re.compile(
     r"(?im)^(?:.{0,30}(?:forwarded|original) message|(?:from|to|cc|date|sent|subject):).*"
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\s*?\n")
+_TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
 
 
-class Story(Protocol):
+class Content(Protocol):
+    """A document, or the text that a topic has kept of one."""
+
     @property
     def title(self) -> str: ...
     @property
@@ -57,10 +61,10 @@ class Story(Protocol):
 
 
 class _Words:
-    """A story's headline and body as stems. A body that begins with the headline does not repeat it."""
+    """A document's headline and body as stems. A body that begins with the headline does not repeat it."""
 
-    def __init__(self, story: Story) -> None:
-        title, self.text = story.title, story.text.lstrip().removeprefix(story.title)
+    def __init__(self, document: Content) -> None:
+        title, self.text = document.title, document.text.lstrip().removeprefix(document.title)
         self.reply = bool(_REPLY.match(title))
         if forward := _FORWARD.match(title):
             title, self.text = title[forward.end() :], _FORWARD_HEADER.sub("", self.text)
@@ -69,7 +73,7 @@ class _Words:
         self.all = {*self.headline, *self.body}
         self.figures = set(filter(_is_figure, self.all))
         self.signs = re.findall(r"(?<![\w.])[-−](?=\d)", f"{title} {self.text}")
-        self.day = date.fromisoformat(story.date[:10]).toordinal() if story.date else None
+        self.day = date.fromisoformat(document.date[:10]).toordinal() if document.date else None
 
     def is_name(self, place: int) -> bool:
         word = self.body[place]
@@ -84,7 +88,7 @@ class _Words:
         return 2 * len(keywords.intersection(self.body)) >= len(keywords)
 
 
-def is_copy(one: Story, other: Story) -> bool:
+def is_copy(one: Content, other: Content) -> bool:
     """Whether a reader who has seen one document has seen the other."""
     a, b = _Words(one), _Words(other)
     length = min(len(a.body), len(b.body))
@@ -95,21 +99,21 @@ def is_copy(one: Story, other: Story) -> bool:
         return False
     if a.reply or b.reply:  # what it adds to the text that it quotes is the whole point
         return (a.headline, a.body) == (b.headline, b.body)
-    if a.headline != b.headline and (length < OPENING or not _headlines_agree(a, b)):
+    if a.headline != b.headline and (length < _OPENING or not _headlines_agree(a, b)):
         return False
     # Below a long preamble, a short sentence may be all that a mail says.
     return _bodies_agree(a, b) and not (_unmatched(a, b)[0] and _unmatched(b, a)[0])
 
 
-def is_edit(old: Story, new: Story, same_name: bool) -> bool:
+def is_edit(old: Content, new: Content, same_name: bool) -> bool:
     """Whether what has taken the place of a document is still that document. A row without an id has no name."""
     a, b = _Words(old), _Words(new)
     if a.headline + a.body == b.headline + b.body:
         return not _days_apart(a, b) or same_name
-    placeholder = min(len(a.body), len(b.body)) < OPENING or not (a.headline_fits() or b.headline_fits())
+    placeholder = min(len(a.body), len(b.body)) < _OPENING or not (a.headline_fits() or b.headline_fits())
     if placeholder and _swapped(b.lacks(a.headline), a.lacks(b.headline)):
         return False
-    names = [{x.body[place] for place in range(len(x.body))[:OPENING] if x.is_name(place)} for x in (a, b)]
+    names = [{x.body[place] for place in range(len(x.body))[:_OPENING] if x.is_name(place)} for x in (a, b)]
     if _swapped(b.lacks(names[0]), a.lacks(names[1])):
         return False
     figures = min(len(a.figures - b.figures), len(b.figures - a.figures))
@@ -124,9 +128,24 @@ def is_edit(old: Story, new: Story, same_name: bool) -> bool:
     )
 
 
-def is_denial(word: str) -> bool:
-    """Whether to add or drop this one word, or stem, turns a sentence round."""
-    return word in _NEGATIONS or word.endswith("n't")
+def is_reformatted(a: np.ndarray, b: np.ndarray, vocabulary: np.ndarray) -> bool:
+    """Whether two sequences of word ids are one text in two file formats.
+
+    Unlike a reprint, a format may put a header before the opening, and never spells a word another way.
+    """
+    if min(len(a), len(b)) < 3:
+        return np.array_equal(a, b)
+    if (differences := in_any_order(a, b, vocabulary, ADDED)) is None:
+        return False
+    garbled = 0
+    for old, new in differences:
+        changed = {*old} ^ {*new}
+        if len(changed) == 1 and _is_denial(*changed):
+            return False
+        if len(changed) == 2 and len(old) == len(new) and _TWO_OF_A_KIND.fullmatch(" ".join(changed)):
+            return False
+        garbled += bool(old and new) and "".join(old) != "".join(new)
+    return garbled <= len(a) // _GARBLED
 
 
 def _headlines_agree(a: _Words, b: _Words) -> bool:
@@ -142,19 +161,16 @@ def _bodies_agree(a: _Words, b: _Words) -> bool:
     """The opening, the names and the figures are the same, and little else differs."""
     length = max(len(a.body), len(b.body))
     added = reworded = 0
-    for here, there in _differences(a.body, b.body):
+    for here, there in in_order(a.body, b.body):
         old, new = [a.body[place] for place in here], [b.body[place] for place in there]
         changed = {*old} ^ {*new}
-        if any(map(is_denial, changed)):
+        if any(map(_is_denial, changed)):
             return False
-        early = min(here.start, there.start) < OPENING and changed - STOP_STEMS
+        early = min(here.start, there.start) < _OPENING and changed - STOP_STEMS
         if old and new:
             named = any(map(a.is_name, here)) or any(map(b.is_name, there))
-            if (
-                named
-                or any(map(_is_figure, old + new))
-                or (changed - STOP_STEMS and _swapped({*old}, {*new}))
-            ):
+            replaced = changed - STOP_STEMS and _swapped({*old}, {*new})
+            if named or replaced or any(map(_is_figure, old + new)):
                 return False
             reworded += min(len(old), len(new))
         elif early:
@@ -170,26 +186,6 @@ def _is_dateline(written: list[str]) -> bool:
     return len(written) <= _DATELINE and written[0].isupper() and not any(map(str.islower, written))
 
 
-def _differences(a: list[str], b: list[str]) -> Iterator[tuple[range, range]]:
-    """The places in each of every stretch that differs."""
-    start = _common_start(a, b)
-    end = _common_start(a[start:][::-1], b[start:][::-1])
-    here, there = range(start, len(a) - end), range(start, len(b) - end)
-    if len(here) > _ALIGNED:
-        yield here, there
-        return
-    matcher = SequenceMatcher(None, a[start : here.stop], b[start : there.stop], autojunk=len(here) > 1000)
-    for kind, a_start, a_end, b_start, b_end in matcher.get_opcodes():
-        if kind != "equal":
-            yield here[a_start:a_end], there[b_start:b_end]
-
-
-def _common_start(a: list[str], b: list[str]) -> int:
-    return next(
-        (place for place, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b))
-    )
-
-
 def _unmatched(x: _Words, other: _Words) -> tuple[float, bool]:
     """The share of the words that lie in sentences which the other lacks, and whether one is in the opening."""
     pairs = set(pairwise(other.headline + other.body))
@@ -199,7 +195,7 @@ def _unmatched(x: _Words, other: _Words) -> tuple[float, bool]:
         keywords = set(sentence) - STOP_STEMS
         if other.lacks(keywords) and 2 * len(keywords & paired) < len(keywords):
             count += len(sentence)
-            early = early or 0 <= place < OPENING
+            early = early or 0 <= place < _OPENING
         place += len(sentence)
     return count / (len(x.headline) + len(x.body) or 1), early
 
@@ -210,6 +206,11 @@ def _swapped(old: set[str], new: set[str]) -> bool:
         [one], [other] = old, new
         return one[0] != other[0] or SequenceMatcher(None, one, other).ratio() < 0.8
     return bool(old and new)
+
+
+def _is_denial(word: str) -> bool:
+    """Whether to add or drop this one word, or stem, turns a sentence round."""
+    return word in _NEGATIONS or word.endswith("n't")
 
 
 def _is_figure(word: str) -> bool:
