@@ -41,6 +41,8 @@ COPIES = {
     "a headline of the same sense": (story(), story(title="UPDATE: Airport closed as Etna erupts")),
     "the next day": (story(date="2025-03-03"), story(date="2025-03-04T08:00:00")),
     "no title": (story(title=""), story(f"{TEXT} (Wire)", "")),
+    "a credit, and no title": (story(title=""), story(f"{TEXT}\n\nReporting by Ann Lee.", "")),
+    "a site's own line": (story(), story(f"{TEXT} Subscribe to our newsletter.")),
     "a title in the text": (story(), story(f"{TITLE}\n\n{TEXT}")),
     "one headline over a placeholder": (story("Comments"), story("Comments")),
     "forwarded": (
@@ -61,6 +63,12 @@ DIFFERENT = {
     "a preamble, no names": (
         story(f"{FOOTER * 2} The pump is broken."),
         story(f"{FOOTER * 2} The lift is stuck."),
+    ),
+    "a message below a banner": (story(FOOTER, "Notice"), story(f"{FOOTER} Leave the island.", "Notice")),
+    "one word below a rule": (story(f"{FOOTER} Thanks", ""), story(f"{FOOTER} Thanks\n----\ncancelled", "")),
+    "a mail whose subject repeats its banner": tuple(
+        Document(FOOTER + message, "Volcano observatory warning", fields={"sender": "Ann"})
+        for message in ("", " Leave the island.")
     ),
     "a few words above a footer": (story(FOOTER, "Notice"), story(f"Leave the island.{FOOTER}", "Notice")),
     "a late word": (story(f"{TEXT} The port will stay open."), story(f"{TEXT} The port will stay shut.")),
@@ -110,6 +118,10 @@ EDITS = {
 REWRITTEN = {
     "another story": (story(), story(OTHER)),
     "under one footer": (story(f"Lava flows west.{FOOTER}", ""), story(f"Leave the island.{FOOTER}", "")),
+    "below a banner": tuple(
+        story(f"{FOOTER} {message} Regards, the desk.", "Notice")
+        for message in ("Lava flows west.", "Leave the island.")
+    ),
     "over a placeholder": (story("Comments"), story("Comments", "Hekla is due to erupt")),
     "over a long placeholder": (story(FOOTER, "Rhine floods"), story(FOOTER, "Etna awakes")),
     "another company": (dividend(), dividend("Bolt", 17)),

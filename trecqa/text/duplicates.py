@@ -5,11 +5,11 @@ can. In doubt the answer is no, since to show a story twice costs less than to h
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from trecqa.text.terms import STOP_STEMS, WORD, fold, stem, words
 _OPENING = 30  # words: where a text says what it is about. A text shorter than this may be a placeholder.
 ADDED = 0.1  # the share of its words that a copy may add or leave out, such as a credit
 _REWORDED = 0.025  # the share that it may spell another way, or in which small words may differ
+_HEADLINE = 3  # keywords; fewer are a label, such as "Service status"
 _DATELINE = 5  # words
 _DAYS = 3  # by which a copy may come later
 _NOTICE = 60  # words; a shorter text may be a standard notice, told from the next only by its date or fields
@@ -43,7 +44,8 @@ _FORWARD = re.compile(r"\s*fwd?:", re.I)
 _FORWARD_HEADER = re.compile(
     r"(?im)^(?:.{0,30}(?:forwarded|original) message|(?:from|to|cc|date|sent|subject):).*"
 )
-_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\s*?\n")
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\W*?\n")
+_CREDIT = re.compile(r"\s*(?:[(\[][^()\[\]]*[)\]]\s*$|©|copyright|(?:reporting|editing) by|sent from)", re.I)
 _TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
 
 
@@ -60,12 +62,19 @@ class Content(Protocol):
     def fields(self) -> Mapping[str, str]: ...
 
 
+class _Sentence(NamedTuple):
+    stems: list[str]
+    text: str = ""  # none for a headline
+    in_opening: bool = False
+    in_ending: bool = False
+
+
 class _Words:
     """A document's headline and body as stems. A body that begins with the headline does not repeat it."""
 
     def __init__(self, document: Content) -> None:
         title, self.text = document.title, document.text.lstrip().removeprefix(document.title)
-        self.reply = bool(_REPLY.match(title))
+        self.reply, self.mail = bool(_REPLY.match(title)), "sender" in document.fields
         if forward := _FORWARD.match(title):
             title, self.text = title[forward.end() :], _FORWARD_HEADER.sub("", self.text)
         self.written = WORD.findall(self.text)
@@ -87,6 +96,22 @@ class _Words:
         keywords = set(self.headline) - STOP_STEMS
         return 2 * len(keywords.intersection(self.body)) >= len(keywords)
 
+    def is_article(self) -> bool:
+        """Whether its headline shows that the body is what it has to say. A mail's subject may repeat its banner."""
+        return len(set(self.headline) - STOP_STEMS) >= _HEADLINE and self.headline_fits() and not self.mail
+
+    def sentences(self) -> Iterator[_Sentence]:
+        yield _Sentence(self.headline)
+        start = 0
+        for text in _SENTENCE_END.split(self.text):
+            stems = stem(words(text))
+            end = start + len(stems)
+            yield _Sentence(stems, text, start < _OPENING, end > len(self.body) - _OPENING)
+            start = end
+
+    def share(self, sentences: Iterable[_Sentence]) -> float:
+        return sum(len(sentence.stems) for sentence in sentences) / (len(self.headline + self.body) or 1)
+
 
 def is_copy(one: Content, other: Content) -> bool:
     """Whether a reader who has seen one document has seen the other."""
@@ -101,8 +126,7 @@ def is_copy(one: Content, other: Content) -> bool:
         return (a.headline, a.body) == (b.headline, b.body)
     if a.headline != b.headline and (length < _OPENING or not _headlines_agree(a, b)):
         return False
-    # Below a long preamble, a short sentence may be all that a mail says.
-    return _bodies_agree(a, b) and not (_unmatched(a, b)[0] and _unmatched(b, a)[0])
+    return _bodies_agree(a, b) and not _adds_a_message(a, b)
 
 
 def is_edit(old: Content, new: Content, same_name: bool) -> bool:
@@ -120,12 +144,7 @@ def is_edit(old: Content, new: Content, same_name: bool) -> bool:
     identified = same_name or (a.headline and a.headline == b.headline)
     if figures > (max(_CORRECTED, len(a.figures) / 2) if identified and not _days_apart(a, b) else 0):
         return False
-    (lost, lost_early), (gained, gained_early) = _unmatched(a, b), _unmatched(b, a)
-    return (
-        max(lost, gained) <= 1 - _KEPT
-        and min(lost, gained) <= _REPLACED
-        and not (lost_early and gained_early)
-    )
+    return _sentences_stay(a, b)
 
 
 def is_reformatted(a: np.ndarray, b: np.ndarray, vocabulary: np.ndarray) -> bool:
@@ -182,22 +201,41 @@ def _bodies_agree(a: _Words, b: _Words) -> bool:
     return added <= ADDED * length and reworded <= _REWORDED * length
 
 
+def _adds_a_message(a: _Words, b: _Words) -> bool:
+    """Below a long banner, one short sentence may be all that a document says. Only an article may gain one freely."""
+    in_a, in_b = _unmatched(a, b), _unmatched(b, a)
+    if in_a and in_b:
+        return True
+    if a.is_article() and b.is_article():
+        return False
+    return any(sentence.text and not _CREDIT.match(sentence.text) for sentence in in_a + in_b)
+
+
+def _sentences_stay(a: _Words, b: _Words) -> bool:
+    """Most do, and none was replaced where a message would stand: above a footer, or below a banner."""
+    own = _unmatched(a, b), _unmatched(b, a)
+    shares = [x.share(sentences) for x, sentences in zip((a, b), own, strict=True)]
+    new_opening = all(any(sentence.in_opening for sentence in sentences) for sentences in own)
+    new_ending = all(any(sentence.in_ending for sentence in sentences) for sentences in own)
+    if new_opening or (new_ending and not (a.is_article() or b.is_article())):
+        return False
+    return max(shares) <= 1 - _KEPT and min(shares) <= _REPLACED
+
+
 def _is_dateline(written: list[str]) -> bool:
     return len(written) <= _DATELINE and written[0].isupper() and not any(map(str.islower, written))
 
 
-def _unmatched(x: _Words, other: _Words) -> tuple[float, bool]:
-    """The share of the words that lie in sentences which the other lacks, and whether one is in the opening."""
+def _unmatched(x: _Words, other: _Words) -> list[_Sentence]:
+    """The sentences of one text that the other lacks."""
     pairs = set(pairwise(other.headline + other.body))
-    count, place, early = 0, -len(x.headline), False
-    for sentence in [x.headline, *(stem(words(part)) for part in _SENTENCE_END.split(x.text))]:
-        paired = {word for pair in pairwise(sentence) if pair in pairs for word in pair}
-        keywords = set(sentence) - STOP_STEMS
+    found = []
+    for sentence in x.sentences():
+        paired = {word for pair in pairwise(sentence.stems) if pair in pairs for word in pair}
+        keywords = set(sentence.stems) - STOP_STEMS
         if other.lacks(keywords) and 2 * len(keywords & paired) < len(keywords):
-            count += len(sentence)
-            early = early or 0 <= place < _OPENING
-        place += len(sentence)
-    return count / (len(x.headline) + len(x.body) or 1), early
+            found.append(sentence)
+    return found
 
 
 def _swapped(old: set[str], new: set[str]) -> bool:
