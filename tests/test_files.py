@@ -37,10 +37,13 @@ def test_one_accent_at_the_end_of_a_large_file():
     assert decode(text.encode()) == decode(text.encode("cp1252")) == text
 
 
-@given(st.text("a\n\r\u0a00\u0d0a\u0100é😀"), st.sampled_from(["utf-8", "utf-16-le", "utf-16-be"]))
+@given(
+    st.text("a\n\r\u0a00\u0d0a\u0100é😀"),
+    st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
+)
 def test_blocks_are_whole_lines_of_the_same_text(text, encoding):
     data = ("\ufeff" + text).encode(encoding)
-    with patch.object(files, "_BLOCK", 6):
+    with patch.object(files, "_BLOCK", 8):
         blocks = list(text_blocks(BytesIO(data)))
     assert "".join(blocks) == decode(data)
     assert all(block.endswith("\n") for block in blocks[:-1])

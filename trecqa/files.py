@@ -3,7 +3,15 @@
 import gzip
 import re
 import zlib
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, iterdecode, register_error
+from codecs import (
+    BOM_UTF8,
+    BOM_UTF16_BE,
+    BOM_UTF16_LE,
+    BOM_UTF32_BE,
+    BOM_UTF32_LE,
+    iterdecode,
+    register_error,
+)
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +20,12 @@ from trecqa.errors import InputError
 
 MAX_WHOLE = 256 << 20  # bytes in anything that must be held at once: a line, a record, a PDF
 _BLOCK = 1 << 20
-_WIDE = {BOM_UTF16_LE: "utf_16_le", BOM_UTF16_BE: "utf_16_be"}
+_WIDE = {  # UTF-32 comes first, since its mark may begin with that of UTF-16
+    BOM_UTF32_LE: "utf_32_le",
+    BOM_UTF32_BE: "utf_32_be",
+    BOM_UTF16_LE: "utf_16_le",
+    BOM_UTF16_BE: "utf_16_be",
+}
 # Windows-1252's `ß“` and `É”` are valid UTF-8 by chance, but its `Ã¼`, `â€™` and two such in a row are not.
 _SURELY_UTF8 = re.compile(
     rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc6-\xed][\x80-\xbf]{1,2}+){2}"
@@ -41,6 +54,11 @@ def decode(data: bytes, charset: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def wide_mark(data: bytes) -> bytes:
+    """The byte-order mark of UTF-16 or UTF-32 with which it begins, if any."""
+    return next(filter(data.startswith, _WIDE), b"")
+
+
 def _declared(label: str) -> str:
     """The codec for a label, or nothing if the bytes say more: editors leave stale `utf-8` and `latin1` behind."""
     from webencodings import lookup
@@ -55,8 +73,8 @@ def _declared(label: str) -> str:
 
 def _codec(data: bytes, declared: str) -> tuple[str, str]:
     """A codec and its handler of errors. A byte-order mark wins, and so does UTF-8 that is valid or nearly so."""
-    if data[:2] in _WIDE:
-        return "utf_16", "replace"
+    if mark := wide_mark(data):
+        return "utf_16" if len(mark) == 2 else "utf_32", "replace"
     if data.isascii():  # which may spell other letters with escapes, or with zeros
         is_credible = b"\0" in data or not declared.startswith("utf-16")
         return declared if declared and is_credible else "ascii", "replace"
@@ -83,8 +101,8 @@ def _is_utf8(data: bytes) -> bool:
 def text_blocks(file: BinaryIO, charset: str | None = None) -> Iterator[str]:
     """The text of a file of any size, in blocks of whole lines."""
     block = file.read(_BLOCK)
-    # Each block is decoded alone, so those of UTF-16 are cut between its units and repeat its mark.
-    mark = block[:2] if block[:2] in _WIDE else b""
+    # Each block is decoded alone, so those of a wide encoding are cut between its units and repeat its mark.
+    mark = wide_mark(block)
     ends = [end.encode(_WIDE.get(mark, "ascii")) for end in "\n\r"]
     held = [block.removeprefix(mark)]
     while block := file.read(_BLOCK):
@@ -104,7 +122,7 @@ def _last_line_end(data: bytes, line_feed: bytes, carriage_return: bytes) -> int
         while (found := data.rfind(end, 0, at)) >= 0:
             if found % unit == 0:
                 return found + unit
-            at = found + 1
+            at = found + unit - 1
     return 0
 
 

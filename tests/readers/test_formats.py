@@ -21,6 +21,8 @@ from trecqa.readers.formats import is_plain, is_unsupported, read
 from trecqa.text.blocks import Block
 
 SAMPLES = {
+    "a.srt": "1\n00:00:01,000 --> 00:00:02,000\nCafé opens.\n",
+    "a.ics": "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Café\nDTSTART:20240305T100000Z\nEND:VEVENT\nEND:VCALENDAR\n",
     "a.txt": "Café one.\nTwo.\n",
     "a.md": "# Café\n\n- *one*\n\n| a | b |\n|-|-|\n| `c` | d |\n",
     "a.html": "<title>Café</title><h1>One</h1><table><tr><td>a<td>b</table>",
@@ -41,9 +43,10 @@ def test_however_it_was_saved(documents, name):
     text = SAMPLES[name]
     clean = documents(name, text)
     assert "Café" in clean[0].title + clean[0].text
-    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+    for encoding in ("utf-8-sig", "utf-16", "utf-32", "cp1252"):
         for line_end in ("\r\n", "\r"):
             assert documents(name.upper(), text.replace("\n", line_end).encode(encoding)) == clean
+    assert documents(name, f"\ufeff{text}".encode("utf-32-be")) == clean
     for suffix, module in {".gz": gzip, ".bz2": bz2, ".xz": lzma}.items():
         assert documents(name + suffix, module.compress(text.encode())) == clean
     with patch.object(files, "_BLOCK", 8):

@@ -31,6 +31,51 @@ def test_a_message_and_its_attachments(documents):
     assert (forwarded.title, forwarded.text) == ("Earlier", "Quoted\nwords.")
 
 
+def test_an_invitation_is_read(documents):
+    mail = message("Invitation", "Please come.")
+    mail.add_alternative(
+        "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Dam rev\n iew\nDTSTART;TZID=Europe/Vienna:20240312T100000\n"
+        'DTEND:soon\nLOCATION:Room 4\\, Graz\nORGANIZER;CN="Ruiz, Ana":MAILTO:ana@example.org\n'
+        "DESCRIPTION:Bring the plans.\nBEGIN:VALARM\nDESCRIPTION:Reminder\nEND:VALARM\nEND:VEVENT\n"
+        "BEGIN:VEVENT\nSUMMARY:Survey\nSTATUS:CANCELLED\nDTSTART;VALUE=DATE:20240401\nDTEND;VALUE=DATE:20240403\n"
+        "END:VEVENT\nEND:VCALENDAR\n",
+        subtype="calendar",
+    )
+    body, review, survey = documents("a.eml", mail.as_bytes())
+    assert body.text == "Please come."
+    assert (review.member, review.title, review.date) == (
+        "invitation.ics",
+        "Dam review",
+        "2024-03-12T09:00:00",
+    )
+    assert review.text.split("\n\n") == [
+        "Starts: 2024-03-12 10:00 CET",
+        "Location: Room 4, Graz",
+        "Organizer: Ruiz, Ana <ana@example.org>",
+        "Bring the plans.",
+    ]
+    assert survey.text == "Status: cancelled\n\nStarts: 2024-04-01\n\nEnds: 2024-04-02"
+
+
+def test_each_calendar_has_its_own_time_zones(documents):
+    text = (
+        "BEGIN:VCALENDAR\nBEGIN:VTIMEZONE\nTZID:Ours\nBEGIN:STANDARD\nDTSTART:19700101T000000\n"
+        "TZOFFSETFROM:{0}\nTZOFFSETTO:{0}\nEND:STANDARD\nEND:VTIMEZONE\n"
+        "BEGIN:VEVENT\nDTSTART;TZID=Ours:20240312T100000\nEND:VEVENT\nEND:VCALENDAR\n"
+    )
+    dates = [documents("a.ics", text.format(offset))[0].date for offset in ("+0100", "-0500")]
+    assert dates == ["2024-03-12T09:00:00", "2024-03-12T15:00:00"]
+
+
+def test_a_part_that_is_nested_too_deep_spoils_nothing_else(saved):
+    mail, skipped = message("Deep", "Plain words."), []
+    mail.add_alternative("<span>" * 30_000, subtype="html")
+    assert [each.text for each in read(saved("a.eml", mail.as_bytes()), skip=skipped.append)] == [
+        "Plain words."
+    ]
+    assert list(map(str, skipped)) == ["its HTML is nested over 20,000 elements deep"]
+
+
 def test_mbox(documents):
     mails = message("One", "First.\n>From here on.", n_txt=b"A"), message("Two", "Second.", n_txt=b"B")
     found = documents(

@@ -220,10 +220,11 @@ def test_a_missing_chapter_is_named(saved):
         ("a.odt", zipped({"content.xml": f'<!DOCTYPE a [<!ENTITY b "{"x" * 200}">]><a/>'}), "XML entity"),
         ("a.docx", docx("<sdt>" * 5000 + "</sdt>" * 5000), "nested too deep"),
         ("a.rtf", r"{\rtf1" + "{" * 5000, "nested too deep"),
+        ("a.epub", zipped(BOOK | {"a.html": "<span>" * 30_000 + "</span>" * 30_000}), "20,000 elements deep"),
         ("a.epub", zipped(BOOK | {"a.html": "x" * 5_000_000}), "unpacks to over"),
         ("a.pptx", pptx(("x" * 5_000_000, "", "")), "unpacks to over"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_read_is_explained(documents, monkeypatch, name, content, message):
     monkeypatch.setattr(source, "FREE_EXPANSION", 1 << 20)

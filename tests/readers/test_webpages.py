@@ -41,6 +41,11 @@ def test_what_lies_within_thousands_of_unclosed_tags_keeps_its_structure(documen
     assert "Name: Ana; Role: Chair" in document.text
 
 
+def test_tags_that_close_by_themselves_are_not_nesting(documents):
+    (document,) = documents("a.html", "<table>" + "<tr><td><div>word<br><br><br>" * 6000)
+    assert document.text.count("word") == 6000
+
+
 def test_html_in_a_declared_encoding(documents):
     assert documents("a.html", '<meta charset="koi8-r"><p>выдра'.encode("koi8-r"))[0].text == "выдра"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from trecqa.errors import InputError
+from trecqa.files import wide_mark
 from trecqa.readers.document import USUAL_COLUMNS, Columns, Document, Unsupported, storable
 from trecqa.readers.source import OLE, Source, TooLarge, explained, opened, suffixes
 
@@ -38,6 +39,7 @@ _BY_SUFFIX = {
         "feeds.read_feed": ".rss .atom",
         "mail.read_message": ".eml .emlx",
         "mail.read_mbox": ".mbox .mbx",
+        "calendars.read_calendar": ".ics .ical",
         "archives.read_zip": ".zip",
         "archives.read_tar": ".tar",
     }.items()
@@ -181,17 +183,13 @@ def reader_of(source: Source, named: bool) -> str:
 
 
 def _recognised(head: bytes, signatures: dict[str, bytes]) -> str | None:
-    # Every signature is ASCII, which reads the same in each encoding once UTF-16's zeros are gone.
-    start = (
-        head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    )
-    return next(
-        (reader for reader, beginning in signatures.items() if re.match(beginning, start, re.DOTALL)), None
-    )
+    # Every signature is ASCII, which reads the same in each encoding once its zeros and its mark are gone.
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    start = start.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    matching = (reader for reader, beginning in signatures.items() if re.match(beginning, start, re.DOTALL))
+    return next(matching, None)
 
 
 def _is_binary(head: bytes) -> bool:
     """A stray control character does not make text binary, but one in a hundred does."""
-    return (
-        not head.startswith((b"\xff\xfe", b"\xfe\xff")) and len(_BINARY.findall(head)) > 4 + len(head) / 100
-    )
+    return not wide_mark(head) and len(_BINARY.findall(head)) > 4 + len(head) / 100

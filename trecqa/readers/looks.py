@@ -29,9 +29,9 @@ def sibling(node: LexborNode, way: Way) -> LexborNode | None:
     return next((each for each in _siblings(node, way) if each.is_element_node), None)
 
 
-def is_unclosed(node: LexborNode) -> bool:
+def is_unclosed(node: LexborNode, depth: int = MAX_DEPTH) -> bool:
     """Whether it is one of many tags that were never closed. To measure each of those takes quadratic time."""
-    for _ in range(MAX_DEPTH):
+    for _ in range(depth):
         if (last := node.last_child) is None:
             return False
         node = last

@@ -118,7 +118,7 @@ def _documents(source: Source, message: Message) -> list[Document]:
     people = named(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)
     date = mime.date(message)
     document = replace(
-        concatenated(_texts(message)),
+        concatenated(_texts(source, message)),
         title=mime.header(message, "Subject"),
         id=mime.header(message, "Message-ID").strip("<>"),
         date=date,
@@ -142,10 +142,14 @@ def _is_body(part: Message) -> bool:
     return (kind in ("text/plain", "text/html") or kind.startswith("multipart/")) and not part.get_filename()
 
 
-def _texts(part: Message) -> list[Document]:
+def _texts(source: Source, part: Message) -> list[Document]:
     if not (children := mime.children(part)):
-        return [_text(part)] if _is_body(part) else []
-    forms = [_texts(child) for child in children]
+        try:
+            return [_text(part)] if _is_body(part) else []
+        except InputError as error:  # which must not cost a whole mailbox
+            source.unread(str(error))
+            return []
+    forms = [_texts(source, child) for child in children]
     if part.get_content_subtype() == "alternative":
         forms = _best_forms(forms)
     return [text for form in forms for text in form]

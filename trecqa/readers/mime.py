@@ -70,6 +70,8 @@ def file_name(part: Message) -> str:
     name = _decoded(part.get_filename() or "").replace("\\", "/").rpartition("/")[2]
     if part.get_content_type() == "message/rfc822" and not name.lower().endswith(".eml"):
         return f"{name or 'attachment'}.eml"  # its name is its subject
+    if part.get_content_type() == "text/calendar" and not name.lower().endswith(".ics"):
+        return f"{name or 'invitation'}.ics"
     return name or "attachment" + (guess_extension(part.get_content_type()) or ".bin")
 
 

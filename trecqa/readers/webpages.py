@@ -6,9 +6,11 @@ from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
+from trecqa.errors import InputError
 from trecqa.files import decode
 from trecqa.readers.boilerplate import around, article, strip_marks
 from trecqa.readers.document import Document
+from trecqa.readers.looks import is_unclosed
 from trecqa.readers.metadata import described
 from trecqa.readers.source import Source
 from trecqa.readers.walker import walk
@@ -43,18 +45,20 @@ _CHARSET = re.compile(
     rb"""|<(?:meta\s[^<>]*?\bcharset|\?xml\s[^<>]*?encoding)\s*+=[\s"']*+([\w:.-]++)""",
     re.DOTALL | re.IGNORECASE,
 )
+MAX_NESTING = 20_000  # elements; the parser takes time in the square of this, and a second for so many
+_SLICE = 1 << 15  # characters whose tags are counted at once
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|su[bp]|h[1-6]|pre)\b([^<>]*+)(?<=/)>")
 
 
 def read_html(source: Source) -> Iterator[Document]:
-    page = LexborHTMLParser(html_text(source.data(), source.charset))
+    page = _parse(html_text(source.data(), source.charset))
     about = list(_about(page))
     yield described(walk(article(page)), about)
 
 
 def fragment_prose(html: str, last_line: int | None = None, css: str = "") -> Document:
     """All the text of a mail, a feed's item, a chapter, or a file that was made into HTML."""
-    page = LexborHTMLParser(html if last_line is None else f"<body>{html}")
+    page = _parse(html if last_line is None else f"<body>{html}")
     strip_marks(page, css)
     return walk(page.body, last_line)
 
@@ -68,6 +72,19 @@ def html_text(data: bytes, charset: str | None = None) -> str:
     return (
         _SELF_CLOSED.sub(lambda tag: f"<{tag[1]}{tag[2].rstrip('/')}></{tag[1]}>", text) if is_xml else text
     )
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    """Counting the tags shows where it may be nested too deep. Many close by themselves, so the parser decides."""
+    open_tags, suspicious = 0, MAX_NESTING
+    for end in range(_SLICE, len(html), _SLICE):
+        part = html[end - _SLICE : end]
+        open_tags = max(0, open_tags + part.count("<") - 2 * part.count("</") - part.count("<!"))
+        if open_tags > suspicious:
+            if (body := LexborHTMLParser(html[:end]).body) and is_unclosed(body, MAX_NESTING):
+                raise InputError(f"its HTML is nested over {MAX_NESTING:,} elements deep")
+            suspicious *= 2
+    return LexborHTMLParser(html)
 
 
 def _about(page: LexborHTMLParser) -> Iterator[tuple[str, str]]:
