@@ -69,7 +69,8 @@ def measure_quality(data: Path) -> Table:
 def measure_speed(data: Path) -> Table:
     """Each engine is warmed on other queries, then meets each timed one once. The best of three trials counts.
 
-    `search` gives snippets and citations. `rank`, like the peers, gives only documents and scores.
+    `search` gives snippets and citations, and counts the matches. Of the peers only tantivy makes snippets; it has
+    no list of stop words, so it gets each query without them. `rank`, like the others, gives documents and scores.
     """
     folder = data / "trec9-qa"
     asked = [re.sub(r"[^\w ]", " ", question.text) for question in read_questions(folder / "questions.txt")]
@@ -78,6 +79,7 @@ def measure_speed(data: Path) -> Table:
         "warm": ["river bank", "old ship"],
         "one": asked,
         "many": asked,
+        "keywords": [" ".join(words) for words in terms],
         "phrase": [f'"{a} {b}"' for words in terms for a, b in pairwise(words)],
         "boolean": [
             f"({words[0]} OR {words[1]}) AND {words[2]} NOT year" for words in terms if len(words) > 2
@@ -102,7 +104,7 @@ def measure_speed(data: Path) -> Table:
     def search(collection: Collection, texts: list[str]) -> object:
         return [collection.search(text) for text in texts]
 
-    bm25s, whoosh = theirs("bm25s"), theirs("whoosh")
+    bm25s, whoosh, tantivy = map(theirs, ["bm25s", "whoosh", "tantivy-snippets"])
     ranked = ours("one", lambda collection, texts: [collection.rank([text], 10) for text in texts])
     sentences = ours(
         "one", lambda collection, texts: [collection.sentences(text, fields=False) for text in texts]
@@ -114,6 +116,7 @@ def measure_speed(data: Path) -> Table:
     rows = [
         ("Top 10 documents, one query", searched, ranked, "bm25s", bm25s["one"]),
         ("The same", searched, ranked, "stock Whoosh", whoosh["one"]),
+        ("Top 10 documents with snippets", searched, None, "tantivy", tantivy["keywords"]),
         ("Top 10 documents, many queries at once", *many, "bm25s", bm25s["many"]),
         ("Top 10 sentences", sentences, None, "SQLite FTS5", fts5(path, terms)),
         ("Phrases", ours("phrase", search), None, "stock Whoosh", whoosh["phrase"]),

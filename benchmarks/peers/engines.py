@@ -74,12 +74,14 @@ class Whoosh:
 
 
 class Tantivy:
+    stores_text = False
+
     def save(self, documents, out):
         import tantivy
 
         schema = tantivy.SchemaBuilder()
         schema.add_text_field("docno", stored=True, tokenizer_name="raw")
-        schema.add_text_field("text", tokenizer_name="en_stem")
+        schema.add_text_field("text", stored=self.stores_text, tokenizer_name="en_stem")
         writer = tantivy.Index(schema.build(), out).writer()
         for docno, text in documents.items():
             writer.add_document(tantivy.Document(docno=docno, text=text))
@@ -87,7 +89,27 @@ class Tantivy:
         writer.wait_merging_threads()
 
 
-ENGINES = {"bm25s": Bm25s, "whoosh": Whoosh, "tantivy": Tantivy}
+class TantivySnippets(Tantivy):
+    stores_text = True
+
+    def jobs(self, out):
+        import tantivy
+
+        index = tantivy.Index.open(out)
+        searcher, schema = index.searcher(), index.schema
+
+        def search(text):
+            query = index.parse_query(text, ["text"])
+            snippets = tantivy.SnippetGenerator.create(searcher, query, schema, "text")
+            snippets.set_max_num_chars(250)
+            documents = [searcher.doc(address) for _, address in searcher.search(query, 10, count=False).hits]
+            found = [(document["docno"], snippets.snippet_from_doc(document)) for document in documents]
+            return [(docno, snippet.fragment(), snippet.highlighted()) for docno, snippet in found]
+
+        return {"keywords": lambda queries: list(map(search, queries))}
+
+
+ENGINES = {"bm25s": Bm25s, "whoosh": Whoosh, "tantivy": Tantivy, "tantivy-snippets": TantivySnippets}
 
 
 def index(engine, folder, out):
