@@ -7,8 +7,8 @@ import reprlib
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
-from functools import wraps
+from dataclasses import dataclass
+from functools import lru_cache, wraps
 from numbers import Real
 from pathlib import Path
 from types import NoneType, UnionType
@@ -84,7 +84,17 @@ def takes(
     [Callable[[Owner, Given, Gathered], Result]], Callable[Concatenate[Owner, Given, Fields], Result]
 ]:
     """Callers of a method give the fields of its `options` one by one, and type checkers know them."""
-    return lambda method: spread(checked(method), inspect.signature(kind).parameters.values(), kind)
+
+    def decorate(method: Callable[[Owner, Given, Gathered], Result]) -> Any:
+        _, first, _ = inspect.signature(method).parameters.values()
+
+        @wraps(method)
+        def call(self: Owner, options: Gathered, **given: Any) -> Result:
+            return method(self, convert(first.name, given[first.name], first.annotation), options)
+
+        return spread(call, inspect.signature(kind).parameters.values(), kind)
+
+    return decorate
 
 
 def spread(
@@ -100,11 +110,20 @@ def spread(
     ]
     signature = signature.replace(parameters=flat)
 
+    @lru_cache(64)  # binding takes a tenth of the time of a short query
+    def names(positional: int, *keywords: str) -> list[str]:
+        _bind(function.__name__, signature, (None,) * positional, dict.fromkeys(keywords))
+        return [*list(signature.parameters)[:positional], *keywords]
+
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        given = _bind(function.__name__, signature, args, kwargs).arguments
-        chosen = {name: value for name in added if (value := given.pop(name, None)) is not None}
-        return function(**given, options=gather(**chosen))
+        own, chosen = {}, {}
+        for name, value in zip(names(len(args), *kwargs), (*args, *kwargs.values()), strict=True):
+            if name not in added:
+                own[name] = value
+            elif value is not None:
+                chosen[name] = value
+        return function(**own, options=gather(**chosen))
 
     call.__signature__ = signature  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
@@ -121,12 +140,14 @@ def _bind(name: str, signature: inspect.Signature, args: tuple, kwargs: dict) ->
 
 def check_fields(record: Any) -> None:
     """Convert a frozen dataclass's fields, from its `__post_init__`."""
-    for field in fields(record):
-        if (value := getattr(record, field.name)) is not field.default:
-            object.__setattr__(record, field.name, convert(field.name, value, field.type))
+    for name, field in record.__dataclass_fields__.items():
+        if (value := getattr(record, name)) is not field.default:
+            object.__setattr__(record, name, convert(name, value, field.type))
 
 
 def convert(name: str, value: Any, kind: Any) -> Any:
+    if type(value) is kind or (type(kind) is UnionType and type(value) in kind.__args__):
+        return value
     origin, parts = get_origin(kind), get_args(kind)
     if origin is Annotated:
         return _in_range(name, convert(name, value, parts[0]), parts[1])
@@ -165,6 +186,13 @@ def convert(name: str, value: Any, kind: Any) -> Any:
 
 
 def _list(name: str, values: Any, kind: Any) -> tuple:
+    items = values if type(values) is list else _items(name, values, kind)
+    if get_origin(kind) in _LISTS and any(isinstance(item, str | os.PathLike) for item in items):
+        _refuse(name, "a list of lists", items)
+    return tuple(convert(f"{name}[{place}]", item, kind) for place, item in enumerate(items))
+
+
+def _items(name: str, values: Any, kind: Any) -> list:
     """One string or path stands for itself, not for its letters."""
     alone = get_args(kind) if isinstance(kind, UnionType) and kind != PathLike else ()  # as Whoosh's `Or` is
     if isinstance(values, (str, os.PathLike, *alone)):
@@ -176,10 +204,7 @@ def _list(name: str, values: Any, kind: Any) -> tuple:
         iterator = iter(values)
     except TypeError:
         _refuse(name, "a list", values)
-    items = list(iterator)
-    if get_origin(kind) in _LISTS and any(isinstance(item, str | os.PathLike) for item in items):
-        _refuse(name, "a list of lists", items)
-    return tuple(convert(f"{name}[{place}]", item, kind) for place, item in enumerate(items))
+    return list(iterator)
 
 
 def _flatten(name: str, values: tuple, kind: Any) -> tuple:
