@@ -23,6 +23,17 @@ class Postings:
         start, end = self.starts[term : term + 2].tolist() if term >= 0 else (0, 0)
         return self.units[start:end], self.tf[start:end]
 
+    def between(self, terms: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The postings from each even edge up to the next: the place of its term in `terms`, its unit and its tf."""
+        edges = edges.astype(self.units.dtype)  # or each search would convert the postings
+        cuts = np.zeros((len(terms), len(edges)), np.intp)
+        for place, term in enumerate(terms.tolist()):
+            cuts[place] = self.of(term)[0].searchsorted(edges)
+        cuts += self.starts[terms, None]
+        firsts, ends = cuts[:, ::2], cuts[:, 1::2]
+        places = ranges(firsts.ravel(), ends.ravel())
+        return np.arange(len(terms)).repeat((ends - firsts).sum(axis=1)), self.units[places], self.tf[places]
+
 
 class Field:
     def __init__(self, arrays: Arrays, name: str) -> None:
@@ -103,5 +114,12 @@ def find(terms: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return places
 
 
+def run_starts(ordered: np.ndarray) -> np.ndarray:
+    """The first place of each distinct value."""
+    changes = np.ones(len(ordered), bool)
+    changes[1:] = ordered[1:] != ordered[:-1]
+    return changes.nonzero()[0]
+
+
 def distinct(ordered: np.ndarray) -> np.ndarray:
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered[run_starts(ordered)]

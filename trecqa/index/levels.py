@@ -80,6 +80,20 @@ class Index:
             found.append(np.add(spans, base, dtype=int))
         return np.concatenate(found)
 
+    def postings_in(self, documents: np.ndarray, terms: Sequence[str]) -> tuple[np.ndarray, ...]:
+        """For each span of some documents that has one of the stems: the stem's place in `terms`, the span and the tf.
+
+        The postings of other documents are not read.
+        """
+        edges, wanted = np.sort(self.first_spans[np.concatenate([documents, documents + 1])]), encode(terms)
+        found = [(np.empty(0, int),) * 3]
+        for segment, base in self.sentences.parts:
+            term, spans, tf = segment.raw.postings["sentences"].between(
+                find(segment.raw.terms, wanted), edges - base
+            )
+            found.append((term, np.add(spans, base, dtype=int), tf))
+        return tuple(map(np.concatenate, zip(*found, strict=True)))
+
     def whole(self, documents: np.ndarray, of_spans: Callable[[np.ndarray], Tokens]) -> Tokens:
         tokens = of_spans(self.spans_of(documents))
         bounds = offsets(self.first_spans[documents + 1] - self.first_spans[documents])

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from trecqa.index.field import distinct
+from trecqa.index.field import distinct, run_starts
 from trecqa.index.levels import Index
 from trecqa.index.structure import Role
 from trecqa.index.units import TermPostings, Units
@@ -32,30 +32,31 @@ class Occurrences:
 
     def holding(self, count: int, first: np.ndarray, last: np.ndarray, lent: bool = False) -> np.ndarray:
         """`count` terms by some stretches of spans: whether each stretch has each term, as its own or as context."""
-        starts, ends = self._edges[lent]
+        starts, ends = self._lent_edges if lent else self._own_edges
         bases = np.arange(count)[:, None] << _SPAN_BITS
         return starts.searchsorted(bases + last, "right") > ends.searchsorted(bases + first)
 
     @cached_property
-    def _edges(self) -> list[list[np.ndarray]]:
-        keys = [(self.term << _SPAN_BITS) + edge for edge in (self.first, self.last)]
-        return [[np.sort(key[kept], kind="stable") for key in keys] for kept in (~self.lent, self.lent)]
+    def _own_edges(self) -> list[np.ndarray]:
+        return [self._keys(self.first, ~self.lent)] * 2  # each counts for one span
+
+    @cached_property
+    def _lent_edges(self) -> list[np.ndarray]:
+        return [self._keys(edge, self.lent) for edge in (self.first, self.last)]
+
+    def _keys(self, spans: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        return np.sort(((self.term << _SPAN_BITS) + spans)[kept], kind="stable")
 
 
 def occurrences(
-    index: Index,
-    terms: Sequence[str],
-    shared: Sequence[str] = (),
-    joined: Mapping[str, Sequence[str]] | None = None,
-    documents: np.ndarray | None = None,
+    index: Index, terms: Sequence[str], shared: Sequence[str], joined: Mapping[str, Sequence[str]]
 ) -> Occurrences:
     """A term may be several stems with spaces between, and each stem in `joined` stands for the terms that it lists.
 
-    `shared` are the stems of the folders above the collection's own, which say nothing of a document. Within given
-    `documents`, paths are left out.
+    `shared` are the stems of the folders above the collection's own, which say nothing of a document.
     """
     forms = list(enumerate(terms))
-    forms += [(terms.index(part), whole) for whole, parts in (joined or {}).items() for part in parts]
+    forms += [(terms.index(part), whole) for whole, parts in joined.items() for part in parts]
     forms.sort(key=lambda form: " " in form[1])
     numbers = np.array([number for number, _ in forms], np.int64)
     stems = [form for _, form in forms if " " not in form]
@@ -64,24 +65,34 @@ def occurrences(
     spans = np.concatenate([found.units, *phrases])
     tf = np.append(found.tf, np.ones(len(spans) - len(found.tf)))
     term = np.repeat(numbers, [*found.df, *map(len, phrases)])
-    if documents is not None:
-        edges = np.sort(index.first_spans[np.append(documents, documents + 1)])
-        inside = edges.searchsorted(spans, "right") % 2 == 1
-        term, tf, spans = term[inside], tf[inside], spans[inside]
+    paths = index.documents.stored_postings(stems, "paths")
+    paths = paths.only(paths.tf > np.repeat([shared.count(stem) for stem in stems], paths.df))
+    first, end = index.first_spans[paths.units], index.first_spans[paths.units + 1]
+    return _with_context(index, term, spans, tf, (np.repeat(numbers[: len(stems)], paths.df), first, end - 1))
+
+
+def occurrences_in(index: Index, documents: np.ndarray, stems: Sequence[str]) -> Occurrences:
+    """Those in the titles and texts of a few documents."""
+    term, spans, tf = index.postings_in(documents, stems)
+    return _with_context(index, term, spans, tf)
+
+
+def _with_context(
+    index: Index, term: np.ndarray, spans: np.ndarray, tf: np.ndarray, *context: tuple[np.ndarray, ...]
+) -> Occurrences:
+    """Each posting counts for its own span and for that span's scope. Other `context` is a term, first and last."""
     own, scopes = index.roles[spans] < Role.HEADING, index.scopes[spans]
     lends = scopes > 0
     parts = [
         (term[own], spans[own], spans[own]),
         (term[lends], spans[lends] + 1, spans[lends] + scopes[lends]),
+        *context,
     ]
-    if documents is None:
-        paths = index.documents.stored_postings(stems, "paths")
-        paths = paths.only(paths.tf > np.repeat([shared.count(stem) for stem in stems], paths.df))
-        first, end = index.first_spans[paths.units], index.first_spans[paths.units + 1]
-        parts.append((np.repeat(numbers[: len(stems)], paths.df), first, end - 1))
-    term, first, last = (np.concatenate(column) for column in zip(*parts, strict=True))
-    tf = np.append(tf[own], np.full(len(term) - own.sum(), CONTEXT_WEIGHT))
-    return Occurrences(term, first, last, tf, lent=np.arange(len(term)) >= own.sum())
+    term, first, last = map(np.concatenate, zip(*parts, strict=True))
+    lent = np.arange(len(term)) >= np.count_nonzero(own)
+    counts = lent * float(CONTEXT_WEIGHT)
+    counts[~lent] = tf[own]
+    return Occurrences(term, first, last, counts, lent)
 
 
 class SentenceGroups(Units):
@@ -122,9 +133,10 @@ class SentenceGroups(Units):
     def holders(self, found: Occurrences, count: int) -> TermPostings:
         """The postings of `count` terms."""
         first, ends = self.unit_of(found.first), self.unit_of(found.last) + 1
-        keys = ranges(first, ends) + np.repeat(found.term * self.size, ends - first)
-        tf = np.repeat(found.tf, ends - first)
-        keys, places = np.unique(keys, return_inverse=True)
-        terms, units = np.divmod(keys, max(self.size, 1))
-        holders = TermPostings(units, np.bincount(places, tf), np.bincount(terms, minlength=count))
-        return holders.only(self.live[units])
+        units, sizes = ranges(first, ends), ends - first
+        live = self.live[units]
+        keys, tf = (units + (found.term * self.size).repeat(sizes))[live], found.tf.repeat(sizes)[live]
+        order = keys.argsort(kind="stable")  # they are a few runs that are in order already
+        firsts = run_starts(keys := keys[order])
+        terms, units = np.divmod(keys[firsts], max(self.size, 1))
+        return TermPostings(units, np.add.reduceat(tf[order], firsts), np.bincount(terms, minlength=count))

@@ -1,7 +1,7 @@
 """Scoring the units of a level against bags of stems."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,8 +16,6 @@ from trecqa.text.terms import keywords, stem, words
 from trecqa.text.tokens import encode
 
 Weights = Mapping[str, float]  # by stem
-# Of several queries at once: enough to spread NumPy's overheads, and still in the cache.
-_BLOCK_SCORES = 150_000
 
 
 def query_terms(text: str) -> Counter[str]:
@@ -32,46 +30,39 @@ class Scorer:
 
     def weigh(self, counts: Weights) -> Weights:
         """A query's counts as weights."""
-        tf, df = np.array(list(counts.values()), float), self.level.df(encode(counts))
-        weights = self.weighting.query_weights(self.level, tf, df, np.zeros(len(tf), int))
+        weights = self._query_weights(counts, self.level.df(encode(counts)))
         return dict(zip(counts, weights.tolist(), strict=True))
 
     def scores(self, query: Weights) -> np.ndarray:
         """By unit; above zero for just those that hold a term."""
-        postings = self.level.postings(list(query))
-        return _summed(postings.units, self._shares(postings, list(query.values())), self.level.size)
+        return self._summed(self.level.postings(list(query)), np.array(list(query.values())))
 
     def shares(self, query: Weights, units: np.ndarray) -> np.ndarray:
         """Units by terms: what each term adds to each score."""
         postings = self.level.postings(list(query))
-        shares, table = self._shares(postings, list(query.values())), np.zeros((len(units), len(query)))
+        shares = self._shares(postings, np.array(list(query.values())))
+        table = np.zeros((len(units), len(query)))
         for column, (start, end) in enumerate(pairwise(offsets(postings.df).tolist())):
             places = find(postings.units[start:end], units)
             table[places >= 0, column] = shares[start:end][places[places >= 0]]
         return table
 
-    def best(self, queries: Sequence[Weights], k: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each query's counts, its best units and their scores: `weigh`, `scores` and `top` for many at once."""
-        level = self.level
-        step = _BLOCK_SCORES // (level.size + 1000) + 1
-        for block in (queries[at : at + step] for at in range(0, len(queries), step)):
-            postings = level.postings([term for query in block for term in query])
-            tf = np.array([count for query in block for count in query.values()], float)
-            rows = np.array([row for row, query in enumerate(block) for _ in query], int)
-            shares = self._shares(postings, self.weighting.query_weights(level, tf, postings.df, rows))
-            cells = (
-                postings.units + (rows * level.size).repeat(postings.df) if len(block) > 1 else postings.units
-            )
-            scores = _summed(cells, shares, len(block) * level.size).reshape(len(block), level.size)
-            yield from ((units, row[units]) for row, units in zip(scores, level.tops(scores, k), strict=True))
+    def best(self, counts: Weights, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The best units for a query's counts, and their scores. It looks each term up only once."""
+        postings = self.level.postings(list(counts))
+        scores = self._summed(postings, self._query_weights(counts, postings.df))
+        units = self.level.top(scores, k)
+        return units, scores[units]
 
-    def _shares(self, postings: TermPostings, query_weights: np.ndarray | list[float]) -> np.ndarray:
+    def _query_weights(self, counts: Weights, df: np.ndarray) -> np.ndarray:
+        return self.weighting.query_weights(self.level, np.array(list(counts.values()), float), df)
+
+    def _shares(self, postings: TermPostings, query_weights: np.ndarray) -> np.ndarray:
         shares = self.weighting.unit_weights(self.level, postings)
-        shares *= np.repeat(query_weights, postings.df)
+        shares *= query_weights.repeat(postings.df)
         return shares
 
-
-def _summed(cells: np.ndarray, shares: np.ndarray, size: int) -> np.ndarray:
-    scores = np.zeros(size)
-    np.add.at(scores, cells, shares)
-    return scores
+    def _summed(self, postings: TermPostings, query_weights: np.ndarray) -> np.ndarray:
+        scores = np.zeros(self.level.size)
+        np.add.at(scores, postings.units, self._shares(postings, query_weights))
+        return scores

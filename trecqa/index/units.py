@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -86,23 +85,17 @@ class Units(ABC):
         return float(by_unit.sum(where=self.live)) / self.count if self.count else 0.0
 
     def top(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> np.ndarray:
-        """The places of the best scores, which are by unit, or those of the given ascending units."""
-        return self.tops(scores[None], k, units)[0]
+        """The places of the best scores above zero. They are by unit, or beside some ascending `units`.
 
-    def tops(self, scores: np.ndarray, k: int, units: np.ndarray | None = None) -> list[np.ndarray]:
-        """For each row, the places of its best scores above zero. Ties break by docno, then by offset."""
-        count, width = scores.shape
+        Ties break by docno, then by offset.
+        """
         # The kth best of some groups' maxima lets little more than k through, and is quicker than a partition.
-        groups = max(8 * k, 128)
-        sample = (
-            scores[:, : width - width % groups].reshape(count, -1, groups).max(axis=1)
-            if width > groups
-            else scores
-        )
-        least = np.sort(sample)[:, -k, None] if 0 < k < width else 0.0
-        cells = np.flatnonzero(scores >= np.maximum(least, _ABOVE_ZERO))
-        rows, places = np.divmod(cells, max(width, 1))
+        size, groups, least = len(scores), max(8 * k, 128), _ABOVE_ZERO
+        if 0 < k < size:
+            sample = (
+                scores[: size - size % groups].reshape(-1, groups).max(axis=0) if size > groups else scores
+            )
+            least = max(least, np.sort(sample)[-k])
+        [places] = (scores >= least).nonzero()
         docnos = self.index.docnos.take(self.documents_of(places if units is None else units[places]))
-        places = places[np.lexsort((docnos, -scores.take(cells), rows))]
-        edges = rows.searchsorted(np.arange(count + 1)).tolist()
-        return [places[start : min(end, start + k)] for start, end in pairwise(edges)]
+        return places[np.lexsort((docnos, -scores[places]))[:k]]

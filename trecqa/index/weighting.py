@@ -22,8 +22,8 @@ class Weighting(Protocol):
     def unit_weights(self, level: Level, postings: TermPostings) -> np.ndarray:
         """Each term's weight in each of the units that hold it."""
 
-    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
-        """The weight of each term of some queries. `query` numbers the one that each term belongs to."""
+    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray) -> np.ndarray:
+        """The weight of each term of a query."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class BM25:
         weights += postings.tf
         return np.divide(postings.tf, weights, out=weights)
 
-    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
+    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray) -> np.ndarray:
         return tf * (self.k1 + 1) * bm25_idf(df, level.count)
 
 
@@ -129,18 +129,15 @@ class Smart:
         texts, df = self._texts(level, postings.units), np.repeat(postings.df, postings.df)
         return self.unit.unnormalised(postings.tf, df, level.count, texts) / self.unit.norm(texts)
 
-    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
-        def max_tf() -> np.ndarray:
-            most = np.zeros(query.max(initial=0) + 1)
-            np.maximum.at(most, query, tf)
-            return most[query]
-
+    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray) -> np.ndarray:
+        if not len(tf):
+            return tf
         texts = Texts(
-            max_tf,
-            mean_tf=lambda: np.bincount(query, tf)[query] / np.bincount(query)[query],
-            unique=lambda: np.bincount(query)[query],
+            max_tf=tf.max,
+            mean_tf=tf.mean,
+            unique=lambda: np.array(len(tf)),
             mean_unique=lambda: _mean_unique(level),
-            sum_of_squares=lambda: np.bincount(query, weights * weights)[query],
+            sum_of_squares=lambda: (weights * weights).sum(),
         )
         weights: np.ndarray = self.query.unnormalised(tf, df, level.count, texts)
         return weights / self.query.norm(texts)

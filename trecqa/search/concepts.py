@@ -39,7 +39,7 @@ def synonym_scores(
                 units, tf, names = _mentions(snapshot, vocabulary, level, concept, descendants)
                 # A word that the collection lacks has a weight that no match could earn, so it does not count.
                 postings = TermPostings(units, tf, np.array([len(units)]))
-                [idf] = scorer.weighting.query_weights(level, np.ones(1), postings.df, np.zeros(1, int))
+                [idf] = scorer.weighting.query_weights(level, np.ones(1), postings.df)
                 held = np.array(list(own.values())) @ (level.df(encode(own)) > 0)
                 scored = scorer.weighting.unit_weights(level, postings) * max(held, idf)
                 extra = extras.setdefault(f"{concept.name}:", np.zeros(level.size))

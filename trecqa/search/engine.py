@@ -1,6 +1,6 @@
 """Searching, from a query's text to a page of cited hits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,34 +43,27 @@ class Engine:
 
         A text is read as plain words. With `lists`, each query reorders the docnos of its own.
         """
-        options, texts = self.options, [query for query in queries if isinstance(query, str)]
-        depth, page = options.offset + options.k, slice(options.offset, None)
-        unconfined = lists is None and self.within is None and len(texts) == len(queries)
-        if unconfined and self.scoring.is_plain and not (options.rerank or options.literal):
-            found = self.scoring.scorer.best(list(map(query_terms, texts)), depth)  # the same, many at once
-        else:
-            found = self._rankings(queries, lists, depth)
-        docnos = self.snapshot.index.docnos
-        return [
-            list(zip(decode(docnos[units[page]]), scores[page].tolist(), strict=True))
-            for units, scores in found
-        ]
-
-    def _rankings(
-        self, queries: Sequence[Query], lists: Sequence[Iterable[str]] | None, depth: int
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        docnos, offset, found = self.snapshot.index.docnos, self.options.offset, []
         with progress.task("Ranking", len(queries), "queries") as advance:
             for place, query in enumerate(queries):
-                if lists is None:
-                    parsed = self._parsed(query, self.within, plain=True)
-                else:
-                    numbers = map(self.snapshot.number, dict.fromkeys(lists[place]))
-                    listed = np.array([number for number in numbers if number is not None], np.intp)
-                    allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
-                    parsed = replace(self._parsed(query, allowed, plain=True), listed=listed)
-                ranking = Retriever(self.scoring, parsed).rank(depth)
-                yield ranking.units, ranking.scores
+                units, scores = self._best(query, None if lists is None else lists[place])
+                found.append(list(zip(decode(docnos[units[offset:]]), scores[offset:].tolist(), strict=True)))
                 advance(1)
+        return found
+
+    def _best(self, query: Query, docnos: Iterable[str] | None) -> tuple[np.ndarray, np.ndarray]:
+        depth = self.options.offset + self.options.k
+        if docnos is not None:
+            numbers = map(self.snapshot.number, dict.fromkeys(docnos))
+            listed = np.array([number for number in numbers if number is not None], np.intp)
+            allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
+            parsed = replace(self._parsed(query, allowed, plain=True), listed=listed)
+        elif isinstance(query, str) and self.scoring.is_plain:
+            return self.scoring.scorer.best(query_terms(query), depth)  # all that a retriever would do
+        else:
+            parsed = self._parsed(query, self.within, plain=True)
+        ranking = Retriever(self.scoring, parsed).rank(depth)
+        return ranking.units, ranking.scores
 
     def documents(self, query: Query) -> Results[Hit]:
         retriever = self._retriever(query)

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import NamedTuple, Protocol
 
 from trecqa.search.stem_finder import StemFinder
@@ -37,11 +36,9 @@ class Phrase:
         self._finder = StemFinder(term for spelt in spellings(stems) for term in spelt)
 
     def find(self, text: TaggedText) -> Iterator[list[Span]]:
-        found_words: dict[
-            int, tuple[str, Span]
-        ] = {}  # by the number of the word, counted from the first of them
+        found_words: dict[int, tuple[str, Span]] = {}  # by each one's number among the text's words
         number, end = 0, len(text.raw)
-        for term, span in sorted(self._finder.find(text.raw), key=itemgetter(1)):
+        for term, span in self._finder.find(text.raw):
             number, end = number + len(WORD.findall(text.raw, end, span[0])) + 1, span[1]
             found_words[number] = term.lower(), span
         fitting = [[at for at, (term, _) in found_words.items() if term == own] for own in self.stems]

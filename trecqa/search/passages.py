@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trecqa.index.levels import Index
-from trecqa.index.passages import Occurrences, SentenceGroups, occurrences
+from trecqa.index.passages import Occurrences, SentenceGroups, occurrences, occurrences_in
 from trecqa.index.ranking import Scorer, Weights
 from trecqa.index.structure import Role
 from trecqa.index.weighting import BM25, FLOOR, Weighting, bm25_idf
@@ -103,24 +103,24 @@ def retrieve(
 def best_sentences(index: Index, documents: np.ndarray, weights: Weights) -> list[int]:
     """For each document, the number of the best sentence of its best passage. `weights` already count rarity."""
     passages, values = SentenceGroups.of(index, "passages"), np.maximum(list(weights.values()), FLOOR)
-    found = occurrences(index, list(weights), documents=documents)
+    found = occurrences_in(index, documents, list(weights))
     holders = passages.holders(found, len(weights))
-    shares = _SHOWN.unit_weights(passages, holders) * np.repeat(values, holders.df)
+    shares = _SHOWN.unit_weights(passages, holders) * values.repeat(holders.df)
     edges = passages.unit_of(index.first_spans[documents + 1])
     units = ranges(firsts := passages.unit_of(index.first_spans[documents]), edges)
     order = units.argsort()
     places = order[units.searchsorted(holders.units, sorter=order)]
     scores = np.bincount(places, shares, len(units)) + passages.live[units]
     chosen = units[_first_best(scores, edges - firsts)]
-    spans = passages.spans_of(chosen)
+    spans = ranges(starts := passages.first_spans[chosen], ends := passages.first_spans[chosen + 1])
     held = values @ found.holding(len(values), spans, spans)
-    best = spans[_first_best(held, np.diff(passages.edges(chosen)).ravel() + 1)]
+    best = spans[_first_best(held, ends - starts)]
     return np.maximum(best - index.first_spans[documents] - 1, 0).tolist()
 
 
 def _first_best(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The place of the first highest score in each of some consecutive runs."""
-    return np.lexsort((-scores, np.repeat(np.arange(len(sizes)), sizes)))[offsets(sizes)[:-1]]
+    return np.lexsort((-scores, np.arange(len(sizes)).repeat(sizes)))[offsets(sizes)[:-1]]
 
 
 def relative(scores: np.ndarray) -> np.ndarray:

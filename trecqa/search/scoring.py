@@ -102,9 +102,11 @@ class Scoring:
 
     @property
     def is_plain(self) -> bool:
-        """Whether `by_words` gives just what the scorer does."""
-        added = self.options.expand or self._has_concepts or self.settings.raw != 1
-        return self._positive and not (added or self._meaning)
+        """Whether the scorer alone ranks plain words: no option, vocabulary or vector changes its ranking."""
+        options = self.options
+        if options.expand or options.rerank or options.literal or options.sources or self.settings.raw != 1:
+            return False
+        return self._positive and not (self._has_concepts or self._meaning)
 
     def by_words(self, text: str, allowed: np.ndarray | None) -> UnitScores:
         return self._with_synonyms(text, self.by_terms(query_terms(text), allowed), allowed)

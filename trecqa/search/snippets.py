@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from trecqa.index.levels import Index
-from trecqa.index.passages import occurrences
+from trecqa.index.passages import occurrences_in
 from trecqa.index.ranking import Weights
 from trecqa.index.structure import Role
 from trecqa.search.marks import Marker
@@ -68,7 +68,7 @@ def clause_sentences(
     spans, held, owners = spans[kept], held[kept], owners[kept]
     by_words = np.zeros(len(spans))
     if (owners[1:] == owners[:-1]).any():
-        found = occurrences(index, list(weights), documents=documents)
+        found = occurrences_in(index, documents, list(weights))
         by_words = np.array(list(weights.values())) @ found.holding(len(weights), spans, spans)
     order = np.lexsort((-spans, by_words, index.roles[spans] < Role.HEADING, held))
     numbers = spans - index.first_spans[owners] - 1

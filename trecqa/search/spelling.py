@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trecqa.index.levels import Index
-from trecqa.text.terms import WORD, fold, stem
+from trecqa.text.terms import WORD, fold, stems_of
 from trecqa.text.tokens import decode, encode
 
 _SYNTAX = re.compile(
@@ -27,7 +27,7 @@ def suggestion(index: Index, text: str) -> str | None:
 def unknown_words(index: Index, text: str) -> list[re.Match[str]]:
     """Those that no document has, in any form."""
     matches = list(WORD.finditer(text))
-    df = index.documents.df(encode(stem(fold([match[0] for match in matches]))))
+    df = index.documents.df(encode(stems_of(matches)))
     return [match for match, count in zip(matches, df, strict=True) if not count]
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from trecqa.text.sentences import Span
-from trecqa.text.terms import stem_spans
+from trecqa.text.terms import WORD, stems_of
 
-# Where folding changes more than the case, as in `Zürich` and `U.S`.
-_CHANGED = re.compile(r"[^\0-\x7f]+|\.[A-Za-z]")
+# Where folding changes more than the case, as in `Zürich` and `U.S`. As one pattern they are much slower.
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_DOTTED = re.compile(r"\.[A-Za-z]")
 
 
 class StemFinder:
@@ -16,31 +16,30 @@ class StemFinder:
         self.stems = set(stems)
         # A stemmer may change the last two letters of what it keeps, as from `dying` to `die`.
         self._beginnings = {
-            term[: min(max(len(term) - 2, 1), 3) if term.isalpha() else 1].lower().encode()
+            term[: max(len(term) - 2, 1) if term.isalpha() else 1].lower().encode()
             for term in self.stems
             if term
         }
 
     def find(self, text: str) -> list[tuple[str, Span]]:
-        """Each word's stem and place, in no order."""
+        """Each word's stem and place, in order."""
         if not self.stems:
             return []
+        spaced, matches = f"{text} ", list[re.Match[str]]()
+        for start in sorted({text.rfind(" ", 0, at) + 1 for at in self._likely(text)}):
+            matches += WORD.finditer(text, start, spaced.index(" ", start))
+        found = zip(stems_of(matches), matches, strict=True)
+        return [(term, match.span()) for term, match in found if term in self.stems]
+
+    def _likely(self, text: str) -> list[int]:
+        """An offset in each piece that could hold one of the words."""
+        places = [match.start() for match in _DOTTED.finditer(text)]
+        if not text.isascii():
+            places += (match.start() for match in _NOT_ASCII.finditer(text))
         lower = text.encode("ascii", "replace").lower()  # which keeps the offsets
-        places = [match.start() for match in _CHANGED.finditer(text)]
         for beginning in self._beginnings:
             at = -1
             while (at := lower.find(beginning, at + 1)) >= 0:
                 if not lower[at - 1 : at].isalpha():
                     places.append(at)
-        spaced = f"{text} "
-        return [
-            (term, (first + start, first + end))
-            for first in {text.rfind(" ", 0, at) + 1 for at in places}
-            for term, start, end in _words(text[first : spaced.index(" ", first)])
-            if term in self.stems
-        ]
-
-
-@lru_cache(4096)  # the hits of one query have much the same pieces
-def _words(piece: str) -> list[tuple[str, int, int]]:
-    return list(stem_spans(piece))
+        return places

@@ -74,10 +74,15 @@ def stem(words: Sequence[str], algorithm: str = "english") -> list[str]:
 STOP_STEMS = frozenset(stem(list(STOP_WORDS)))
 
 
+def stems_of(matches: Sequence[re.Match[str]]) -> list[str]:
+    """Of some matches of `WORD`."""
+    return stem(fold([match[0] for match in matches]))
+
+
 def stem_spans(text: str) -> Iterator[tuple[str, int, int]]:
     """Each word's stem, start and end."""
     matches = list(WORD.finditer(text))
-    for term, match in zip(stem(fold([match[0] for match in matches])), matches, strict=True):
+    for term, match in zip(stems_of(matches), matches, strict=True):
         yield term, match.start(), match.end()
 
 

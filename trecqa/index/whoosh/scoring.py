@@ -31,7 +31,7 @@ class WhooshWeighting:
             [[], *(matches(searcher, query.Term(field, term))[1] for term in postings.terms)]
         )
 
-    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray, query: np.ndarray) -> np.ndarray:
+    def query_weights(self, level: Level, tf: np.ndarray, df: np.ndarray) -> np.ndarray:
         return tf
 
     def final(self, level: Level, scores: np.ndarray, matched: np.ndarray) -> np.ndarray:
