@@ -1,6 +1,7 @@
 """What follows a field's name in a filter: words, a number, a period or a range."""
 
 import re
+from calendar import month_name
 from dataclasses import dataclass
 from math import inf, isnan, nextafter
 
@@ -24,6 +25,7 @@ _DATE = re.compile(
     r"(\d{4})(?:[-/.]?(1[0-2]|0?[1-9])(?:(?:[-/.]|(?<=\d\d))(3[01]|[0-2]?\d))?)?(?:[-/.]?\*)?", re.ASCII
 )
 _YEARS = re.compile(r"(\d{2,3})\*|(\d{3})(?:0s|\?)|(\d{4})[-–](\d{4})", re.ASCII)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!\.)\d\d)", re.ASCII)  # not a version, as 1.2.30
 # Letters stand in for the wildcards while a pattern is cut into words.
 _HIDDEN, _SHOWN = str.maketrans("*?", "ǁǂ"), str.maketrans("ǁǂ", "*?")
 
@@ -89,32 +91,28 @@ def _range(name: str, value: str) -> Condition | None:
     else:
         return None
     low, high = ("" if end.strip() == "*" else _unquoted(end) for end in (low, high))
-    numbers = quantities.number(low) if low else -inf, quantities.number(high) if high else inf
+    refuse_ambiguous(low)
+    refuse_ambiguous(high)
+    least, most = quantities.number(low) if low else -inf, quantities.number(high) if high else inf
     first, last = period(low) if low else _EVER, period(high) if high else _EVER
-    found = Condition(
-        numbers=None
-        if any(map(isnan, numbers))
-        else (
-            nextafter(numbers[0], inf) if open_low else numbers[0],
-            nextafter(numbers[1], -inf) if open_high else numbers[1],
-        ),
-        days=first
-        and last
-        and (first[1] + 1 if open_low and low else first[0], last[0] - 1 if open_high and high else last[1]),
-    )
-    if not (found.numbers or found.days or re.search(r"^[\[{<>≤≥]|\s", value)):  # as in `../notes`
+    numbers = days = None
+    if not (isnan(least) or isnan(most)):
+        numbers = nextafter(least, inf) if open_low else least, nextafter(most, -inf) if open_high else most
+    if first and last:
+        days = first[1] + 1 if open_low and low else first[0], last[0] - 1 if open_high and high else last[1]
+    if not (numbers or days or re.search(r"^[\[{<>≤≥]|\s", value)):  # as in `../notes`
         return None
-    if not (found.numbers or found.days) or not (low or high or value[0] in "[{"):
+    if not (numbers or days) or not (low or high or value[0] in "[{"):
         raise InputError(f"`{name}:{value[:100]}` needs numbers or dates; {advice}")
-    if numbers[0] > numbers[1] or (first and last and first[0] > last[1] and not found.numbers):
+    if least > most or (first and last and first[0] > last[1] and not numbers):
         raise InputError(
             f"`{name}:{value[:100]}` ends before it begins; write {name}:[{high[:50]} TO {low[:50]}]"
         )
-    return found
+    return Condition(numbers=numbers, days=days)
 
 
 def period(text: str) -> Period | None:
-    """The days of `1991`, `1990s`, `April 1991` or any other date."""
+    """The days of `1991`, `1990s`, `April 1991` or any other date that can be read in only one way."""
     if match := _DATE.fullmatch(text):
         first, last = (
             int("".join((part or end).zfill(2) for part in match.groups())) for end in ("00", "99")
@@ -123,10 +121,47 @@ def period(text: str) -> Period | None:
     if match := _YEARS.fullmatch(text):
         start, end = match[1] or match[2] or match[3], match[1] or match[2] or match[4]
         return int(start.ljust(8, "0")), int(end.ljust(8, "9"))
+    if match := _YEAR_LAST.fullmatch(text):
+        if len(readings := _readings(match)) != 1 or len(match[4]) < 4:
+            return None
+        [(month, number)] = readings
+        day = int(match[4]) * 10000 + month * 100 + number
+        return day, day
     if ":" not in text and (day := quantities.day(text)) > 0:
         whole_month = len(re.findall(r"\d+", text)) == 1
         return day, day + 30 * whole_month
     return None
+
+
+def looks_like_date(text: str) -> bool:
+    """Whether it is meant for one, though it may be ambiguous or impossible."""
+    return bool(re.fullmatch(r"\d{4}[-/.\d]*", text) or _YEAR_LAST.fullmatch(text) or period(text))
+
+
+def refuse_ambiguous(text: str) -> None:
+    """A date such as 04/03/1975 or 25/03/75. The error spells it as it may be meant."""
+    if not (match := _YEAR_LAST.fullmatch(text)) or not (readings := _readings(match)):
+        return
+    year = match[4]
+    if len(year) < 4:
+        month, number = readings[0]
+        raise InputError(
+            f"the date {text} lacks its century; write the year first and in full, "
+            f"as in 19{year}-{month:02}-{number:02} or 20{year}-{month:02}-{number:02}"
+        )
+    if len(readings) > 1:
+        ways = (
+            f"{year}-{month:02}-{number:02} for {number} {month_name[month]}" for month, number in readings
+        )
+        raise InputError(f"the date {text} can be read two ways; write {', or '.join(ways)}")
+
+
+def _readings(date: re.Match[str]) -> list[tuple[int, int]]:
+    """Each month and day that it may mean. With dots the day comes first if it can, as in a document."""
+    first, second = int(date[1]), int(date[3])
+    orders = dict.fromkeys([(second, first), (first, second)])
+    possible = [(month, number) for month, number in orders if 1 <= month <= 12 and 1 <= number <= 31]
+    return possible[:1] if date[2] == "." else possible
 
 
 def _patterns(piece: str) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from trecqa.errors import InputError
 from trecqa.index.values import SEPARATOR, Values, fitting_words
-from trecqa.search.conditions import QUOTES, Condition, condition, period
+from trecqa.search.conditions import QUOTES, Condition, condition, looks_like_date, refuse_ambiguous
 from trecqa.snapshot import Snapshot
 from trecqa.store.paths import FILE_FIELDS, file_fields, inside
 from trecqa.text.terms import fold, stem, words
@@ -107,10 +107,9 @@ class Fields:
 
     def as_date(self, name: str, value: str) -> str | None:
         """What `before:1990` says of the date, unless the collection has such a field."""
-        if key(name) not in _ENDS or self.has(name):
+        if key(name) not in _ENDS or self.has(name) or not looks_like_date(value.strip(QUOTES)):
             return None
-        is_date = re.fullmatch(r"\d{4}[-/.\d]*", value) or period(value.strip(QUOTES))
-        return _ENDS[key(name)] + value if is_date else None
+        return _ENDS[key(name)] + value
 
     @staticmethod
     def takes_date(name: str) -> bool:
@@ -123,6 +122,7 @@ class Fields:
         own = [spelling for each in meant for spelling in self._own.get(each, ())]
         found = self._by_values(own, wanted)
         if "date" in meant:
+            refuse_ambiguous(value.strip(QUOTES))
             if meant[0] == "date" and not wanted.days:
                 raise InputError(
                     f"{value[:100]!r} is no date; write as in date:1991, date:1991-04 or date:[1991-04-09 TO 1992]"
