@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 
-from trecqa.report.page import Section
+from trecqa.filtering.stream import Period
+from trecqa.report.page import ReportSection
 from trecqa.report.plots import Plot, axes, axis, colour, dots, labelled, short, trace
 from trecqa.trec.qrels import Qrels
 from trecqa.trec.runs import Run
@@ -19,15 +22,23 @@ _SHARES = {"range": [-0.03, 1.03]}
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRun:
     name: str
+    path: Path
     run: Run
     scores: Scores
-    routing: bool
+    settings: Mapping[str, Any]  # none for another system's run
+    record: list[Period]  # of its snapshots, if it has one
+
+    @property
+    def routing(self) -> bool:
+        return self.settings.get("mode") == "routing"
 
 
 class Figures:
-    def __init__(self, runs: Sequence[Scored], qrels: Qrels, titles: Mapping[str, str], measure: str) -> None:
+    def __init__(
+        self, runs: Sequence[ScoredRun], qrels: Qrels, titles: Mapping[str, str], measure: str
+    ) -> None:
         self.runs, self.qrels, self.titles, self.measure = runs, qrels, titles, measure
         self.values = {run.name: {t: own[measure] for t, own in run.scores.topics.items()} for run in runs}
         self.medians = {topic: median(own[topic] for own in self.values.values()) for topic in qrels}
@@ -36,7 +47,7 @@ class Figures:
     def relevant(self) -> dict[str, int]:
         return {t: int(own["relevant"]) for t, own in self.runs[0].scores.topics.items() if own["relevant"]}
 
-    def summary(self) -> Section:
+    def summary(self) -> ReportSection:
         measures = list(dict.fromkeys([self.measure, "T11SU", "T11F", "precision", "recall", "AP"]))
         rows = [
             [run.name, len(self.qrels), *(run.scores.mean["macro-F1" if m == "F1" else m] for m in measures)]
@@ -53,9 +64,9 @@ class Figures:
                 middle, others = np.median(table, axis=0), np.delete(table, place, axis=0)
                 wins = own > middle, own < middle, own > others.max(axis=0), own < others.min(axis=0)
                 rows[place] += [int(topics.sum()) for topics in wins]
-        return Section("summary", "Summary", caption, header, rows)
+        return ReportSection("summary", "Summary", caption, header, rows)
 
-    def against_median(self) -> Section:
+    def against_median(self) -> ReportSection:
         order = sorted(self.qrels, key=lambda topic: -self.medians[topic])
         places = range(len(order))
         traces = [
@@ -66,22 +77,18 @@ class Figures:
             line = {"color": "#222222", "dash": "dash", "width": 1.5, "shape": "hvh"}
             middle = [self.medians[topic] for topic in order]
             traces.append(trace("median", "", places, middle, mode="lines", line=line, hoverinfo="skip"))
-        return Section(
+        beside = ", against the median of these runs" if self.several else ""
+        x_axis = labelled(order) if len(order) <= _MOST_LABELS else axis("topics, best first")
+        return ReportSection(
             "by-topic",
             f"{self.measure} by topic",
-            f"Each topic's score{', against the median of these runs' * self.several}. The Iowa paper's figure 1.",
+            f"Each topic's score{beside}. The Iowa paper's figure 1.",
             ["topic", *self.values, "median"],
             [[t, *(own[t] for own in self.values.values()), self.medians[t]] for t in order],
-            Plot(
-                traces,
-                axes(
-                    labelled(order) if len(order) <= _MOST_LABELS else axis("topics, best first"),
-                    axis(self.measure),
-                ),
-            ),
+            Plot(traces, axes(x_axis, axis(self.measure))),
         )
 
-    def leads(self) -> Section | None:
+    def leads(self) -> ReportSection | None:
         if not self.several:
             return None
         traces, rows = [], []
@@ -91,7 +98,7 @@ class Figures:
             heights = [lead for lead, _ in leads]
             traces.append(trace(name, colour(place), range(1, len(own) + 1), heights, hover, mode="lines"))
             rows += [[name, topic, lead] for lead, topic in leads]
-        return Section(
+        return ReportSection(
             "leads",
             "Lead over the median",
             "How often, and how far, each run is above or below the median. The paper's figure 6.",
@@ -103,43 +110,50 @@ class Figures:
         )
 
     def against(
-        self, name: str, title: str, figure: int, facts: Mapping[str, int], log: bool = False
-    ) -> Section | None:
+        self, name: str, title: str, figure: int, counts: Mapping[str, int], log: bool = False
+    ) -> ReportSection | None:
         """The score against some count for each topic. Left out where no topic has any."""
-        if not any(facts.values()):
+        if not any(counts.values()):
             return None
-        traces, counts = [], sorted(set(facts.values()))
+        traces, distinct = [], sorted(set(counts.values()))
         for place, (run, own) in enumerate(self.values.items()):
             # Runs stand side by side at each whole number, where they would hide one another.
-            aside = 0 if log else 0.3 * ((place + 0.5) / len(self.runs) - 0.5)
-            hover = (f"{self._hover(run, topic)}\n{title}: {fact:,}" for topic, fact in facts.items())
-            x, y = [fact + aside for fact in facts.values()], [own[topic] for topic in facts]
+            shift = 0 if log else 0.3 * ((place + 0.5) / len(self.runs) - 0.5)
+            hover = (f"{self._hover(run, topic)}\n{title}: {count:,}" for topic, count in counts.items())
+            x, y = [count + shift for count in counts.values()], [own[topic] for topic in counts]
             traces.append(dots(run, colour(place), x, y, hover) | {"legendgroup": run})
             if not log:
-                means = [fmean(own[topic] for topic in facts if facts[topic] == count) for count in counts]
-                line = trace(run, colour(place), [count + aside for count in counts], means, hoverinfo="skip")
+                means = [
+                    fmean(own[topic] for topic in counts if counts[topic] == count) for count in distinct
+                ]
+                line = trace(
+                    run, colour(place), [count + shift for count in distinct], means, hoverinfo="skip"
+                )
                 traces.append(line | {"mode": "lines", "legendgroup": run, "showlegend": False})
         if log:
-            level = axis(title, type="log", minorloglabels="complete")
+            x_axis = axis(title, type="log", minorloglabels="complete")
         else:
-            level = axis(
-                title, dtick=1 + counts[-1] // 15, range=[counts[0] - 0.5, counts[-1] + 0.5], zeroline=False
+            x_axis = axis(
+                title,
+                dtick=1 + distinct[-1] // 15,
+                range=[distinct[0] - 0.5, distinct[-1] + 0.5],
+                zeroline=False,
             )
-        which = "each topic" if len(facts) == len(self.qrels) else "each topic that has any"
-        return Section(
+        which = "each topic" if len(counts) == len(self.qrels) else "each topic that has any"
+        return ReportSection(
             name,
             title,
             f"A point for {which}{'' if log else ', and a line through the means'}. The paper's figure {figure}.",
             ["run", "topic", name, self.measure],
             [
-                [run, topic, fact, own[topic]]
+                [run, topic, count, own[topic]]
                 for run, own in self.values.items()
-                for topic, fact in facts.items()
+                for topic, count in counts.items()
             ],
-            Plot(traces, axes(level, axis(self.measure), height=320)),
+            Plot(traces, axes(x_axis, axis(self.measure), height=320)),
         )
 
-    def precision_and_recall(self) -> Section:
+    def precision_and_recall(self) -> ReportSection:
         traces, rows = [], []
         for place, run in enumerate(self.runs):
             own = {topic: (s["recall"], s["precision"]) for topic, s in run.scores.topics.items()}
@@ -149,7 +163,7 @@ class Figures:
             recalls, precisions = zip(*own.values(), strict=True)
             traces.append(dots(run.name, colour(place), recalls, precisions, hover))
             rows += [[run.name, topic, *point] for topic, point in own.items()]
-        return Section(
+        return ReportSection(
             "precision-recall",
             "Precision against recall",
             "A point for each topic, over all that was delivered. A topic with no right delivery is at the origin.",
@@ -158,7 +172,7 @@ class Figures:
             Plot(traces, axes(axis("recall", **_SHARES), axis("precision", **_SHARES))),
         )
 
-    def curves(self) -> Section:
+    def curves(self) -> ReportSection:
         curves = {
             own.name: np.mean(
                 [interpolated_precision(own.run.get(t, {}), g, _RECALLS) for t, g in self.qrels.items()],
@@ -167,7 +181,7 @@ class Figures:
             for own in self.runs
         }
         traces = [trace(name, colour(i), _RECALLS, own) for i, (name, own) in enumerate(curves.items())]
-        return Section(
+        return ReportSection(
             "curves",
             "Precision down the ranking",
             "With each topic's documents in order of score: the best precision at each recall or beyond, averaged.",
@@ -176,7 +190,7 @@ class Figures:
             Plot(traces, axes(axis("recall", **_SHARES), axis("precision", **_SHARES))),
         )
 
-    def table(self) -> Section:
+    def table(self) -> ReportSection:
         measures = list(dict.fromkeys([self.measure, "precision", "recall", "delivered", "relevant"]))
         rows = [
             [
@@ -188,7 +202,7 @@ class Figures:
             for topic in sorted(self.qrels, key=self.medians.__getitem__)
             for run in self.runs
         ]
-        return Section(
+        return ReportSection(
             "topics", "Topics", "The worst come first.", ["topic", "title", "run", *measures], rows
         )
 

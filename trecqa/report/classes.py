@@ -7,7 +7,7 @@ import numpy as np
 from trecqa.filtering import cleaning
 from trecqa.filtering.training_set import NO_CLASS, TrainingSet, project
 from trecqa.outputs import Guard
-from trecqa.report.page import Report, Section
+from trecqa.report.page import Report, ReportSection
 from trecqa.report.plots import COLOURS, GREY, Plot, Trace, axes, axis, labelled, short, trace
 
 SECTIONS = ("summary", "projection", "empty", "duplicates", "overlaps", "wrong-labels", "changes")
@@ -32,11 +32,13 @@ def classes_report(examples: TrainingSet) -> Report:
         *(section.skipped.lower() or len(section.rows) for section in faults),
     ]
     header = ["documents", "classes", *(section.title.lower() for section in faults)]
-    summary = Section(
+    summary = ReportSection(
         "summary", "Summary", "The training set is the documents that the qrels list.", header, [counts]
     )
     sections = [summary, _projection(examples), *faults]
-    notes = [*examples.mismatches, *([_not_checked(unchecked, _NAMED_IN_NOTE)] if unchecked else [])]
+    notes = list(examples.mismatches)
+    if unchecked:
+        notes.append(_not_checked(unchecked, _NAMED_IN_NOTE))
     return Report("Training set", sections, notes, Guard(examples.folder))
 
 
@@ -45,7 +47,7 @@ def _describe(examples: TrainingSet, row: int) -> list[str]:
     return [examples.docnos[row], short(examples.titles[row]), examples.named(examples.labels[row])]
 
 
-def _projection(examples: TrainingSet) -> Section:
+def _projection(examples: TrainingSet) -> ReportSection:
     points, sizes = project(examples.vectors), examples.labels.sum(axis=0)
     facts = [_describe(examples, row) for row in range(len(points))]
 
@@ -68,9 +70,11 @@ def _projection(examples: TrainingSet) -> Section:
 
     largest = np.argsort(-sizes, kind="stable")[: len(COLOURS)]
     coloured = examples.labels[:, largest].sum(axis=1) > 0
-    home = cleaning.rarest(examples.labels[:, largest])
+    rarest = cleaning.rarest(examples.labels[:, largest])
     traces = [
-        cloud(f"{short(examples.classes[label], 30)} ({sizes[label]:,})", COLOURS[i], coloured & (home == i))
+        cloud(
+            f"{short(examples.classes[label], 30)} ({sizes[label]:,})", COLOURS[i], coloured & (rarest == i)
+        )
         for i, label in enumerate(largest)
     ]
     if not coloured.all():
@@ -82,7 +86,7 @@ def _projection(examples: TrainingSet) -> Section:
         "margin": {"t": 0, "r": 0, "b": 0, "l": 0},
         "height": 600,
     }
-    return Section(
+    return ReportSection(
         "projection",
         "Projection",
         "Documents with like words lie close. Drag to turn, scroll to zoom, and point at a document for its title. "
@@ -93,30 +97,30 @@ def _projection(examples: TrainingSet) -> Section:
     )
 
 
-def _empty(examples: TrainingSet) -> Section:
+def _empty(examples: TrainingSet) -> ReportSection:
     rows = [
         [*_describe(examples, row), "no words" if examples.wordless[row] else "only a title"]
         for row in np.flatnonzero(examples.wordless | examples.bodiless).tolist()
     ]
     caption = "Cleaning drops the labels of a document with no words. A title is enough to learn from."
-    return Section("empty", "Empty texts", caption, ["docno", "title", "classes", "has"], rows)
+    return ReportSection("empty", "Empty texts", caption, ["docno", "title", "classes", "has"], rows)
 
 
-def _duplicates(examples: TrainingSet) -> Section:
-    return Section(
+def _duplicates(examples: TrainingSet) -> ReportSection:
+    return ReportSection(
         "duplicates",
         "Near duplicates",
         f"Documents with different labels and a cosine over {examples.overlap:g}. Cleaning gives them all the "
         "labels of the one that the other documents support best.",
         ["cosine", "docno", "title", "classes", "other docno", "other title", "other classes"],
         [
-            [t.cosine, *_describe(examples, t.first), *_describe(examples, t.second)]
-            for t in examples.near_duplicates
+            [pair.cosine, *_describe(examples, pair.first), *_describe(examples, pair.second)]
+            for pair in examples.near_duplicates
         ],
     )
 
 
-def _overlaps(examples: TrainingSet) -> Section:
+def _overlaps(examples: TrainingSet) -> ReportSection:
     (shared, cosines), names, sizes = examples.overlaps(), examples.classes, examples.labels.sum(axis=0)
     shares = shared / np.minimum.outer(sizes, sizes)
     listed = np.argwhere(np.triu(np.maximum(cosines, shares) >= _OVERLAPPING, 1)).tolist()
@@ -139,8 +143,8 @@ def _overlaps(examples: TrainingSet) -> Section:
             ("share", COLOURS[3], shares),
         ]
     ]
-    upright = labelled([f"{names[a]} and {names[b]}" for a, b in top]) | {"autorange": "reversed"}
-    return Section(
+    y_axis = labelled([f"{names[a]} and {names[b]}" for a, b in top]) | {"autorange": "reversed"}
+    return ReportSection(
         "overlaps",
         "Overlapping classes",
         "Pairs whose centres have a cosine of 0.5, or that share half the documents of the smaller class. A method "
@@ -150,22 +154,21 @@ def _overlaps(examples: TrainingSet) -> Section:
             [names[a], int(sizes[a]), names[b], int(sizes[b]), int(shared[a, b]), shares[a, b], cosines[a, b]]
             for a, b in pairs
         ],
-        Plot(traces, axes(axis(range=[0, 1]), upright, height=100 + 28 * len(top))) if top else None,
-        listed=True,
+        Plot(traces, axes(axis(range=[0, 1]), y_axis, height=100 + 28 * len(top))) if top else None,
+        with_table=True,
     )
 
 
 def _not_checked(names: Sequence[str], most: int | None = None) -> str:
-    listed, others = names[:most], len(names) - len(names[:most])
-    return (
-        "Not checked for wrong labels, being too small or too diffuse to learn: "
-        f"{', '.join(listed)}{f' and {others:,} more' if others else ''}."
-    )
+    listed = ", ".join(names[:most])
+    if most and len(names) > most:
+        listed += f" and {len(names) - most:,} more"
+    return f"Not checked for wrong labels, being too small or too diffuse to learn: {listed}."
 
 
-def _suspect_labels(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
+def _suspect_labels(examples: TrainingSet, unchecked: Sequence[str]) -> ReportSection:
     names = examples.classes
-    return Section(
+    return ReportSection(
         "wrong-labels",
         "Probable wrong labels",
         "A classifier that learned from the other documents rejects these labels and prefers another class, to which "
@@ -181,8 +184,8 @@ def _suspect_labels(examples: TrainingSet, unchecked: Sequence[str]) -> Section:
     )
 
 
-def _changes(examples: TrainingSet) -> Section:
+def _changes(examples: TrainingSet) -> ReportSection:
     changed = np.flatnonzero((examples.labels != examples.corrected).any(axis=1)).tolist()
     rows = [[*_describe(examples, row), examples.named(examples.corrected[row])] for row in changed]
     caption = "How the qrels that --clean writes differ from those given. No class loses its last example."
-    return Section("changes", "Changes", caption, ["docno", "title", "classes", "after cleaning"], rows)
+    return ReportSection("changes", "Changes", caption, ["docno", "title", "classes", "after cleaning"], rows)

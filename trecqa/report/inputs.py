@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,19 +16,22 @@ from trecqa.trec.runs import read_settings
 
 Found = TypeVar("Found")
 
-_SAVED = (
-    "index",
-    "train",
-    "questions",
-    "topics",
-    "within",
-    "examples",
-    "feedback",
-)  # settings that are paths
+_PATH_SETTINGS = ("index", "train", "questions", "topics", "within", "examples", "feedback")
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What is said at the top of a page, gathered as the inputs are read."""
+
+    mismatches: list[str] = field(default_factory=list)  # inputs that may not fit each other
+    omissions: list[str] = field(default_factory=list)  # what the page leaves out
+
+    def in_order(self) -> list[str]:
+        return list(dict.fromkeys(self.mismatches + self.omissions))
 
 
 def guard_of(runs: Sequence[Path], *given: Path | None) -> Guard:
-    saved = [own[name] for own in map(read_settings, runs) for name in _SAVED if own.get(name)]
+    saved = [own[name] for own in map(read_settings, runs) for name in _PATH_SETTINGS if own.get(name)]
     return Guard(*runs, *given, *map(str, saved))
 
 
@@ -44,7 +48,7 @@ def run_names(paths: Sequence[Path]) -> dict[str, Path]:
 
 
 def given_or_saved(
-    read: Callable[[Path], Found], given: Path | None, saved: Iterable[object], notes: list[str]
+    read: Callable[[Path], Found], given: Path | None, saved: Iterable[object], notes: Notes
 ) -> Found | None:
     """An input that the user gave must be readable. One that a run's settings name may have moved since."""
     if given:
@@ -53,5 +57,5 @@ def given_or_saved(
         try:
             return read(path)
         except TrecqaError as error:
-            notes.append(f"An input named in a run's settings is not used: {error}")
+            notes.omissions.append(f"An input named in a run's settings is not used: {error}")
     return None

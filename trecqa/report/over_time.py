@@ -11,30 +11,30 @@ import numpy as np
 
 from trecqa.filtering.stream import Period
 from trecqa.filtering.timeline import Timeline, order_of
-from trecqa.report.page import Section
+from trecqa.report.page import ReportSection
 from trecqa.report.plots import Plot, Trace, axes, axis, colour, trace
 
 _MAX_DATES = 6  # on an axis
 _DASHES = ("solid", "dash", "dot")
 
 
-def sections(timelines: Sequence[Timeline]) -> list[Section]:
-    staged = [c for c in timelines if c.recorded and any("primary" in period.passed for period in c.periods)]
-    moving = [c for c in timelines if c.recorded and c.periods[0].thresholds]
-    return [
-        *([_stage("primary", staged), _stage("secondary", staged)] if staged else []),
-        *(_utility(timelines) if timelines else []),
-        *([_thresholds(moving)] if moving else []),
-    ]
+def sections(timelines: Sequence[Timeline]) -> list[ReportSection]:
+    recorded = [own for own in timelines if own.recorded]
+    found = []
+    if staged := [own for own in recorded if any("primary" in period.passed for period in own.periods)]:
+        found += [_stage("primary", staged), _stage("secondary", staged)]
+    if timelines:
+        found += _utility(timelines)
+    if with_thresholds := [own for own in recorded if own.periods[0].thresholds]:
+        found.append(_thresholds(with_thresholds))
+    return found
 
 
-def _stage(stage: str, timelines: Sequence[Timeline]) -> Section:
+def _stage(stage: str, timelines: Sequence[Timeline]) -> ReportSection:
     traces, rows = [], []
     for timeline in timelines:
-        came, passed = (
-            timeline.arrived() if stage == "primary" else timeline.passed("primary"),
-            timeline.passed(stage),
-        )
+        came = timeline.arrived() if stage == "primary" else timeline.passed("primary")
+        passed = timeline.passed(stage)
         for column, kind in enumerate(["relevant", "not relevant"]):
             counts = list(
                 zip(timeline.seen, came[:, column].tolist(), passed[:, column].tolist(), strict=True)
@@ -46,7 +46,7 @@ def _stage(stage: str, timelines: Sequence[Timeline]) -> Section:
             traces.append(trace(name, colour(timeline.place), timeline.seen, shares, hover, line=line))
             rows += [[timeline.name, kind, *own, share] for own, share in zip(counts, shares, strict=True)]
     among, figure = ("that arrived", 2) if stage == "primary" else ("that the primary filter passed", 3)
-    return Section(
+    return ReportSection(
         stage,
         f"The {stage} filter",
         f"Of the documents {among} since the snapshot before, the share let through, over all topics. "
@@ -57,14 +57,16 @@ def _stage(stage: str, timelines: Sequence[Timeline]) -> Section:
     )
 
 
-def _utility(timelines: Sequence[Timeline]) -> list[Section]:
+def _utility(timelines: Sequence[Timeline]) -> list[ReportSection]:
     finest = max((timeline.seen for timeline in timelines), key=len)
     lines = [(own, own.gains()) for own in (_regrouped(timeline, finest) for timeline in timelines)]
     layout = axes(_stream_axis(timelines), axis("mean utility", rangemode="tozero"))
 
     def rows(values: Callable[[np.ndarray], np.ndarray]) -> list[list[object]]:
         return [
-            [c.name, *point] for c, own in lines for point in zip(c.seen, values(own).tolist(), strict=True)
+            [own.name, *point]
+            for own, gains in lines
+            for point in zip(own.seen, values(gains).tolist(), strict=True)
         ]
 
     def bars(timeline: Timeline, gains: np.ndarray, place: int) -> Trace:
@@ -75,9 +77,12 @@ def _utility(timelines: Sequence[Timeline]) -> list[Section]:
             timeline.name, colour(timeline.place), timeline.seen, gains.tolist(), type="bar", **placed
         )
 
-    sums = [trace(c.name, colour(c.place), [0, *c.seen], [0, *own.cumsum().tolist()]) for c, own in lines]
+    sums = [
+        trace(own.name, colour(own.place), [0, *own.seen], [0, *gains.cumsum().tolist()])
+        for own, gains in lines
+    ]
     return [
-        Section(
+        ReportSection(
             "utility",
             "Utility over time",
             "Two for each right delivery so far, less one for each wrong one. The paper's figure 4.",
@@ -85,7 +90,7 @@ def _utility(timelines: Sequence[Timeline]) -> list[Section]:
             rows(np.cumsum),
             Plot(sums, layout),
         ),
-        Section(
+        ReportSection(
             "gains",
             "Utility by snapshot",
             "What was earned in each stretch. Every run is cut at the snapshots of the one that has most, and the "
@@ -118,7 +123,7 @@ def _stream_axis(timelines: Sequence[Timeline]) -> dict[str, Any]:
     }
 
 
-def _thresholds(timelines: Sequence[Timeline]) -> Section:
+def _thresholds(timelines: Sequence[Timeline]) -> ReportSection:
     traces, rows = [], []
     for timeline in timelines:
         shade = colour(timeline.place)
@@ -133,7 +138,7 @@ def _thresholds(timelines: Sequence[Timeline]) -> Section:
             rows += [
                 [timeline.name, kind, *own] for own in zip(timeline.seen, low, middle, high, strict=True)
             ]
-    return Section(
+    return ReportSection(
         "thresholds",
         "Thresholds over time",
         "The line is the median of the topics. The band runs from the lowest to the highest.",

@@ -20,14 +20,14 @@ MAX_SHOWN = 500  # rows of a table; its CSV has them all
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     name: str  # of its anchor and its CSV file
     title: str
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     plot: Plot | None = None
-    listed: bool = False  # the table is shown under the plot; with no plot it always is
+    with_table: bool = False  # the table is shown under the plot; with no plot it always is
     skipped: str = ""  # said in place of "None found", when nothing was looked for
     template: str = ""  # shows `context` in place of the table
     context: Mapping[str, Any] = field(default_factory=dict)
@@ -36,11 +36,11 @@ class Section:
 @dataclass(frozen=True)
 class Report:
     title: str
-    sections: Sequence[Section]
+    sections: Sequence[ReportSection]
     notes: Sequence[str] = ()  # inputs that may not fit, then what was left out
     guard: Guard = field(default_factory=Guard)  # of its inputs
 
-    def __getitem__(self, name: str) -> Section:
+    def __getitem__(self, name: str) -> ReportSection:
         return {section.name: section for section in self.sections}[name]
 
     def write(self, path: Path) -> None:
@@ -85,12 +85,11 @@ def _cell(value: object) -> object:
     return "" if value is None else value
 
 
-def _rounded(section: Section) -> Iterable[Sequence[object]]:
+def _rounded(section: ReportSection) -> Iterable[Sequence[object]]:
     return ([round(cell, 6) if isinstance(cell, float) else cell for cell in row] for row in section.rows)
 
 
-def _csv_address(section: Section) -> str:
+def _csv_address(section: ReportSection) -> str:
     write_csv(file := io.StringIO(), section.header, _rounded(section))
-    return (
-        f"data:text/csv;charset=utf-8;base64,{b64encode(file.getvalue().encode(errors='replace')).decode()}"
-    )
+    encoded = b64encode(file.getvalue().encode(errors="replace")).decode()
+    return f"data:text/csv;charset=utf-8;base64,{encoded}"

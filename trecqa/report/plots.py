@@ -28,17 +28,17 @@ class Plot:
             "hovermode": "closest",
             "hoverlabel": {"align": "left"},
         }
-        return _plain({"data": self.traces, "layout": layout | dict(self.layout)})
+        return _escaped({"data": self.traces, "layout": layout | dict(self.layout)})
 
 
-def _plain(value: Any) -> Any:
+def _escaped(value: Any) -> Any:
     """plotly reads tags in every label and hover text. It knows no entity for a quotation mark."""
     if isinstance(value, str):
         return html.escape(value, quote=False).replace("\n", "<br>")
     if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
+        return {key: _escaped(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(_escaped, value))
     return round(value, 4) if isinstance(value, float) else value
 
 

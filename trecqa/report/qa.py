@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -13,8 +13,8 @@ from trecqa.qa import losses
 from trecqa.qa.focus import focus_of
 from trecqa.qa.losses import ANSWERED, Attempt, Loss
 from trecqa.qa.question import MAX_LENGTH
-from trecqa.report.inputs import given_or_saved, guard_of, run_names, snapshot_of
-from trecqa.report.page import Report, Section
+from trecqa.report.inputs import Notes, given_or_saved, guard_of, run_names, snapshot_of
+from trecqa.report.page import Report, ReportSection
 from trecqa.report.plots import Plot, axes, axis, bars, colour, labelled, short
 from trecqa.report.reliability import reliability_section
 from trecqa.snapshot import Snapshot
@@ -33,9 +33,12 @@ _LONGEST_EVIDENCE = 1000  # characters
 class QuestionResult:
     id: str
     text: str
-    focus: str
     patterns: Sequence[Pattern]
     attempts: Mapping[str, Attempt]  # by run
+
+    @cached_property
+    def focus(self) -> str:
+        return focus_of(self.text[:MAX_LENGTH]).name if self.text.strip() else ""
 
 
 def qa_report(
@@ -47,61 +50,68 @@ def qa_report(
     limit: int = 250,
 ) -> Report:
     """The collection and the questions are by default those that the runs' settings name."""
-    answers, paths = read_patterns(patterns), run_names(runs)
+    answers, paths, notes = read_patterns(patterns), run_names(runs), Notes()
     settings = {name: read_settings(path) for name, path in paths.items()}
-    given = {name: align(read_qa_run(path), answers) for name, path in paths.items()}
-    doubts = [n for name, path in paths.items() for n in check_qa_run(path, given[name], patterns, answers)]
-    notes: list[str] = []
+    responses = {name: align(read_qa_run(path), answers) for name, path in paths.items()}
+    for name, path in paths.items():
+        notes.mismatches.extend(check_qa_run(path, responses[name], patterns, answers))
 
     def texts_in(path: Path) -> dict[str, str]:
         found = align({question.id: question.text for question in read_questions(path)}, answers)
         check_topics(path, found, patterns, answers)
         return found
 
-    saved = (own.get("questions") for own in settings.values())
+    saved = [own.get("questions") for own in settings.values()]
     if not (texts := given_or_saved(texts_in, questions, saved, notes) or {}):
-        notes.append("The questions and their focus types are left out; give their file with --questions.")
-    by_run = {}
-    for name, path in paths.items():
-        run, own = given[name], settings[name]
+        notes.omissions.append(
+            "The questions and their focus types are left out; give their file with --questions."
+        )
+
+    def attempts_of(name: str) -> list[Attempt]:
+        run, own, retrieval = responses[name], settings[name], None
         with ExitStack() as stack:
-            saved = (each.get("index") for each in [own, *settings.values()])
-            snapshot = given_or_saved(partial(_collection, stack, path, run, doubts), index, saved, notes)
-            retrieval = None
+            saved = [each.get("index") for each in [own, *settings.values()]]
+            snapshot = given_or_saved(partial(_open, stack, paths[name], run, notes), index, saved, notes)
             if not snapshot:
-                notes.append("Most misses cannot be traced without the collection; give it with -i.")
+                notes.omissions.append(
+                    "Most misses cannot be traced without the collection; give it with -i."
+                )
             elif texts and "questions" in own:
                 try:
                     retrieval = losses.Retrieval(snapshot, own, answers)
                 except InputError as error:
-                    notes.append(f"The retrieval of {name} cannot be repeated: {error}")
+                    notes.omissions.append(f"The retrieval of {name} cannot be repeated: {error}")
             traced = losses.trace(run, answers, limit, texts, snapshot, retrieval)
-        by_run[name] = list(map(_shortened, traced.values()))
-    notes += [
-        n for name, path in paths.items() for n in coverage(path, given[name], answers, "scored as empty")
-    ]
-    judged = [
-        QuestionResult(id, text, _focus(text), own, {name: by_run[name][place] for name in paths})
+        return list(map(_shortened, traced.values()))
+
+    by_run = {name: attempts_of(name) for name in paths}
+    for name, path in paths.items():
+        notes.omissions.extend(coverage(path, responses[name], answers, "scored as empty"))
+    by_question = [
+        QuestionResult(id, texts.get(id, ""), own, {name: by_run[name][place] for name in paths})
         for place, (id, own) in enumerate(answers.items())
-        for text in [texts.get(id, "")]
     ]
-    sections = [_summary(by_run, limit), *([_by_focus(judged, list(paths))] if texts else [])]
-    sections += [
+    sections = [
+        _summary(by_run, limit),
+        _by_focus(by_question, list(paths)) if texts else None,
         _ranks(by_run),
-        *filter(None, [reliability_section(by_run)]),
+        reliability_section(by_run),
         _losses(by_run),
-        _questions(judged),
+        _questions(by_question),
     ]
     guard = guard_of(runs, patterns, questions, index)
-    return Report("Question answering", sections, list(dict.fromkeys(doubts + notes)), guard)
+    return Report("Question answering", list(filter(None, sections)), notes.in_order(), guard)
 
 
-def _collection(
-    stack: ExitStack, path: Path, run: Mapping[str, Sequence[Response]], doubts: list[str], folder: Path
+def _open(
+    stack: ExitStack, path: Path, run: Mapping[str, Sequence[Response]], notes: Notes, folder: Path
 ) -> Snapshot:
+    """The collection in `folder`, if it holds the documents that the run cites."""
     snapshot = stack.enter_context(snapshot_of(folder))
-    doubts += check_held(
-        path, cited(run), f"the collection {folder}", lambda docno: snapshot.number(docno) is not None
+    notes.mismatches.extend(
+        check_held(
+            path, cited(run), f"the collection {folder}", lambda docno: snapshot.number(docno) is not None
+        )
     )
     return snapshot
 
@@ -111,20 +121,16 @@ def _shortened(attempt: Attempt) -> Attempt:
     return replace(attempt, loss=loss and replace(loss, sentence=short(loss.sentence, _LONGEST_EVIDENCE)))
 
 
-def _focus(text: str) -> str:
-    return focus_of(text[:MAX_LENGTH]).name if text.strip() else ""
-
-
-def _summary(runs: Mapping[str, Sequence[Attempt]], limit: int) -> Section:
+def _summary(runs: Mapping[str, Sequence[Attempt]], limit: int) -> ReportSection:
     caption = f"A response is right when a pattern matches it and it has at most {limit} bytes. The first five count."
     rows = [
         [name, len(own), fmean(a.reciprocal_rank for a in own), fmean(bool(a.rank) for a in own)]
         for name, own in runs.items()
     ]
-    return Section("summary", "Summary", caption, ["run", "questions", "MRR", "answered"], rows)
+    return ReportSection("summary", "Summary", caption, ["run", "questions", "MRR", "answered"], rows)
 
 
-def _by_focus(questions: Sequence[QuestionResult], runs: Sequence[str]) -> Section:
+def _by_focus(questions: Sequence[QuestionResult], runs: Sequence[str]) -> ReportSection:
     groups = defaultdict(list)
     for question in questions:
         groups[question.focus or "unknown"].append(question)
@@ -133,7 +139,7 @@ def _by_focus(questions: Sequence[QuestionResult], runs: Sequence[str]) -> Secti
         run: [fmean(q.attempts[run].reciprocal_rank for q in groups[kind]) for kind in kinds] for run in runs
     }
     labels = [f"{kind} ({len(groups[kind]):,})" for kind in kinds]
-    return Section(
+    return ReportSection(
         "focus",
         "MRR by focus",
         "The focus is the kind of answer that a question asks for. The number of questions is in brackets.",
@@ -143,18 +149,20 @@ def _by_focus(questions: Sequence[QuestionResult], runs: Sequence[str]) -> Secti
     )
 
 
-def _ranks(runs: Mapping[str, Sequence[Attempt]]) -> Section:
+def _ranks(runs: Mapping[str, Sequence[Attempt]]) -> ReportSection:
     ranks = [*map(str, range(1, DEPTH + 1)), "none"]
     counts = {name: Counter(str(a.rank or "none") for a in own) for name, own in runs.items()}
     caption = "How many questions have their first right response at each rank."
     return _tally("ranks", "Rank of the first right answer", caption, "rank", ranks, counts)
 
 
-def _losses(runs: Mapping[str, Sequence[Attempt]]) -> Section:
+def _losses(runs: Mapping[str, Sequence[Attempt]]) -> ReportSection:
     counts = {name: Counter(a.outcome for a in own) for name, own in runs.items()}
     stages = [stage for stage in losses.STAGES if any(own[stage] for own in counts.values())]
     if not {losses.UNTRACED, losses.UNRETURNED} & set(stages):
-        stages = list(dict.fromkeys([*losses.STAGES[:4], *stages]))
+        stages = list(
+            dict.fromkeys([*losses.STAGES[:4], *stages])
+        )  # all were traced, so show the empty ones too
     caption = (
         "Each miss counts at the furthest stage that a sentence with the answer reached. A loose pattern can match "
         "by accident, so read that sentence under its question."
@@ -164,13 +172,13 @@ def _losses(runs: Mapping[str, Sequence[Attempt]]) -> Section:
 
 def _tally(
     name: str, title: str, caption: str, kind: str, labels: Sequence[str], counts: Mapping[str, Counter[str]]
-) -> Section:
+) -> ReportSection:
     rows = [[run, label, own[label]] for run, own in counts.items() for label in labels]
     heights = {run: [own[label] for label in labels] for run, own in counts.items()}
     few = max(map(max, heights.values())) < 8  # where plotly would mark fractions of a question
-    upright = axis("questions", rangemode="nonnegative", **({"dtick": 1} if few else {}))
-    return Section(
-        name, title, caption, ["run", kind, "questions"], rows, _bars(heights, labelled(labels), upright)
+    y_axis = axis("questions", rangemode="nonnegative", **({"dtick": 1} if few else {}))
+    return ReportSection(
+        name, title, caption, ["run", kind, "questions"], rows, _bars(heights, labelled(labels), y_axis)
     )
 
 
@@ -180,15 +188,15 @@ def _bars(heights: Mapping[str, Sequence[float]], x: dict, y: dict) -> Plot:
     )
 
 
-def _questions(questions: Sequence[QuestionResult]) -> Section:
-    rows = [
-        [run, q.id, q.text, q.focus, a.rank, a.outcome, loss.place, loss.docno, loss.sentence]
-        for q in questions
-        for run, a in q.attempts.items()
-        for loss in [a.loss or Loss(ANSWERED)]
-    ]
+def _questions(questions: Sequence[QuestionResult]) -> ReportSection:
+    rows = []
+    for question in questions:
+        about = [question.id, question.text, question.focus]
+        for run, attempt in question.attempts.items():
+            loss = attempt.loss or Loss(ANSWERED)
+            rows.append([run, *about, attempt.rank, attempt.outcome, loss.place, loss.docno, loss.sentence])
     outcomes = {a.outcome for q in questions for a in q.attempts.values()}
-    return Section(
+    return ReportSection(
         "questions",
         "Questions",
         "Open a question to see its windows and, for a miss, a sentence that holds the answer.",

@@ -3,21 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from trecqa.qa.losses import Attempt
-from trecqa.report.page import Section
+from trecqa.report.page import ReportSection
 from trecqa.report.plots import GREY, Plot, axes, axis, colour, trace
 from trecqa.trec.calibration import calibration_error, reliability
 from trecqa.trec.runs import NIL
 
 
-def reliability_section(runs: Mapping[str, Sequence[Attempt]]) -> Section | None:
+def reliability_section(runs: Mapping[str, Sequence[Attempt]]) -> ReportSection | None:
     """For the runs whose scores can be confidences, if there are any."""
-    firsts = {name: _first_answers(own) for name, own in runs.items()}
-    bins = {
-        name: reliability(list(scores), list(right))
-        for name, own in firsts.items()
-        if own and all(0 <= score <= 1 for score, _ in own)
-        for scores, right in [zip(*own, strict=True)]
-    }
+    bins = {}
+    for name, attempts in runs.items():
+        scores, right = _first_answers(attempts)
+        if scores and all(0 <= score <= 1 for score in scores):
+            bins[name] = reliability(scores, right)
     if not bins:
         return None
     dashed = {"color": GREY, "dash": "dash"}
@@ -28,7 +26,7 @@ def reliability_section(runs: Mapping[str, Sequence[Attempt]]) -> Section | None
         traces.append(trace(name, colour(place), x, y, hover, mode="lines+markers"))
     errors = "; ".join(f"{name} {calibration_error(own):.3f}" for name, own in bins.items())
     scale = {"range": [-0.03, 1.03], "tickformat": ".0%"}
-    return Section(
+    return ReportSection(
         "reliability",
         "Reliability of the confidence",
         "First answers are grouped by their score, taken as a confidence. A point below the diagonal is "
@@ -39,14 +37,13 @@ def reliability_section(runs: Mapping[str, Sequence[Attempt]]) -> Section | None
     )
 
 
-def _first_answers(attempts: Sequence[Attempt]) -> list[tuple[float, bool]]:
+def _first_answers(attempts: Sequence[Attempt]) -> tuple[list[float], list[bool]]:
     """The score of each question's first response but NIL, and whether it is right."""
-    given = (
-        [
-            (response.score, right)
-            for response, right in zip(a.responses, a.right, strict=True)
-            if response.docno != NIL
-        ]
-        for a in attempts
-    )
-    return [own[0] for own in given if own]
+    scores, right = [], []
+    for attempt in attempts:
+        for response, is_right in zip(attempt.responses, attempt.right, strict=True):
+            if response.docno != NIL:
+                scores.append(response.score)
+                right.append(is_right)
+                break
+    return scores, right
