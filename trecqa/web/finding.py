@@ -26,13 +26,13 @@ from trecqa.web.parameters import (
 )
 from trecqa.web.replies import reply
 
-_AT_ONCE = 200  # sentences that are marked: in a text without spaces, the time grows with the square
+_AT_ONCE = 200  # sentences marked in one go: in a text without spaces, the time grows with the square
 
 router = APIRouter()
 
 
 @dataclass(frozen=True)
-class Marked:
+class Highlights:
     highlights: list[Span]  # by offsets in the document's text
 
 
@@ -73,15 +73,18 @@ def show(collection: Served, given: InQuery[Show]) -> Response:
     return reply(shown(stored(collection, given.docno), given.section, given.page, given.start, given.end))
 
 
-@router.get("/marks", response_model=Marked)
+@router.get("/marks", response_model=Highlights)
 def marks(collection: Served, given: InQuery[Marks]) -> Response:
     """Give every place in a document that a search would mark."""
     document, options = stored(collection, given.docno), SearchOptions(literal=given.literal, meaning=False)
     with collection.snapshot() as snapshot:
         marker = Engine(snapshot, snapshot.index.documents, collection.models, options).marker(given.q)
     edges = [0, *(start for start, _ in document.bounds[_AT_ONCE::_AT_ONCE]), len(document.text)]
-    parts = ((at, marker.mark(document.text[at:until]).highlights) for at, until in pairwise(edges))
-    return reply(Marked([(at + start, at + end) for at, found in parts for start, end in found]))
+    highlights = []
+    for at, until in pairwise(edges):
+        found = marker.mark(document.text[at:until]).highlights
+        highlights += [(at + start, at + end) for start, end in found]
+    return reply(Highlights(highlights))
 
 
 @router.get("/status", response_model=Status)

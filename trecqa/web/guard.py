@@ -27,7 +27,7 @@ _HEADERS = [
 ]
 
 
-def objection(headers: Headers) -> str | None:
+def _objection(headers: Headers) -> str | None:
     """Why a request with these headers is refused, if it is."""
     host = headers.get("host", "").lower()
     if not _LOOPBACK.fullmatch(host):  # a foreign name that resolves to this machine
@@ -58,7 +58,7 @@ class RequestGuard:
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
-        if reason := objection(headers):
+        if reason := _objection(headers):
             return refusal(403, reason)
         # Never from a cookie, which a browser would also send to another account's server on another port.
         scheme, _, given = headers.get("authorization", "").partition(" ")

@@ -30,33 +30,33 @@ router, signed_router = APIRouter(), APIRouter(include_in_schema=False)
 
 
 @dataclass(frozen=True)
-class Way:
+class OriginalAddress:
     url: str
     name: str  # of the file
     kind: Literal["pdf", "file", "web"]  # a PDF to view, a file to save, or a feed item's page
 
 
-class Signed(OneDocno):
+class SignedDocno(OneDocno):
     until: int
     signature: str
 
 
-@router.get("/original", response_model=Way)
-def way_to_original(collection: Served, given: InQuery[OneDocno]) -> Response:
+@router.get("/original", response_model=OriginalAddress)
+def original_address(collection: Served, given: InQuery[OneDocno]) -> Response:
     """Give an address for a document's file. For ten minutes it serves that one file, with no token."""
     document = stored(collection, given.docno)
     if is_feed_item(citation := Citation(**document.cite(0))) and (url := link(citation)):
-        return reply(Way(url, "", "web"))
+        return reply(OriginalAddress(url, "", "web"))
     found = original(document)
     with found.file:
         viewable = _is_viewable(found)
     until = int(time.time()) + LIFETIME
     query = urlencode({"docno": given.docno, "until": until, "signature": _signature(given.docno, until)})
-    return reply(Way(f"{PATH}?{query}", found.name, "pdf" if viewable else "file"))
+    return reply(OriginalAddress(f"{PATH}?{query}", found.name, "pdf" if viewable else "file"))
 
 
 @signed_router.get(PATH)
-def original_file(collection: Served, given: InQuery[Signed]) -> Response:
+def original_file(collection: Served, given: InQuery[SignedDocno]) -> Response:
     genuine = hmac.compare_digest(given.signature.encode(), _signature(given.docno, given.until).encode())
     if not genuine or given.until < time.time():
         return refusal(401, "this address has expired; press “Open the original” again")

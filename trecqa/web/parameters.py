@@ -54,7 +54,7 @@ def _limits(option: Option) -> Any:
     return Field(ge=option.min, le=option.web_max or option.max, description=option.help)
 
 
-Count = Annotated[int, _limits(COUNT)]
+HowMany = Annotated[int, _limits(COUNT)]
 Docno = Annotated[str, Field(description="A document's docno; a path is not accepted.")]
 Sources = Annotated[
     list[Annotated[str, Field(max_length=1000), AfterValidator(_plain_glob)]],
@@ -123,33 +123,10 @@ class Marks(OneDocno):
 
 
 class Similar(OneDocno):
-    k: Count = HITS
+    k: HowMany = HITS
 
 
 class SimilarText(Parameters):
     text: str
     """The text to compare."""
-    k: Count = HITS
-
-
-class OneTopic(Parameters):
-    topic: str
-    """The topic's name."""
-
-
-class SomeTopics(Parameters):
-    topic: str | None = None
-    """Only this topic."""
-
-
-class NewTopic(Parameters):
-    name: str
-    words: str = ""
-    """What the topic is about."""
-    examples: list[str] = Field([], max_length=MAX_ITEMS)
-    """The docnos of relevant documents."""
-    method: str | None = None
-    """default, associative, margin or clusters."""
-    sources: Sources = []
-    miss: float | None = Field(None, allow_inf_nan=False)
-    """What a miss costs, where a wrong delivery costs 1."""
+    k: HowMany = HITS

@@ -24,8 +24,9 @@ def refusal(status: int, reason: str) -> Response:
 
 
 async def _failed(request: Request, error: TrecqaError) -> Response:
-    status = 400 if isinstance(error, InputError) else 409 if isinstance(error, BusyError) else 503
-    return refusal(status, str(error))
+    if isinstance(error, InputError):
+        return refusal(400, str(error))
+    return refusal(409 if isinstance(error, BusyError) else 503, str(error))
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:

@@ -4,13 +4,14 @@ from io import StringIO
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
+from pydantic import Field
 
 from trecqa.options import HITS
 from trecqa.store import topics
 from trecqa.topics import exporting
 from trecqa.topics.records import Added, Backlog, Filtered, History, Inbox, Judged, Listing, Progress, Split
 from trecqa.topics.standing import Expected
-from trecqa.web.parameters import Count, Docno, InQuery, NewTopic, OneTopic, Served, SomeTopics
+from trecqa.web.parameters import MAX_ITEMS, Docno, HowMany, InQuery, Parameters, Served, Sources
 from trecqa.web.replies import reply
 
 router = APIRouter()
@@ -18,11 +19,34 @@ router = APIRouter()
 _MEDIA_TYPES = {"csv": "text/csv", "ris": "application/x-research-info-systems"}
 
 
-class OneDocument(OneTopic):
+class OneTopic(Parameters):
+    topic: str
+    """The topic's name."""
+
+
+class SomeTopics(Parameters):
+    topic: str | None = None
+    """Only this topic."""
+
+
+class NewTopic(Parameters):
+    name: str
+    words: str = ""
+    """What the topic is about."""
+    examples: list[str] = Field([], max_length=MAX_ITEMS)
+    """The docnos of relevant documents."""
+    method: str | None = None
+    """default, associative, margin or clusters."""
+    sources: Sources = Field([])
+    miss: float | None = Field(None, allow_inf_nan=False)
+    """What a miss costs, where a wrong delivery costs 1."""
+
+
+class TopicAndDocno(OneTopic):
     docno: Docno
 
 
-class Verdict(OneDocument):
+class NewJudgement(TopicAndDocno):
     relevant: bool | None
     """true, false, or null to take a judgement back."""
     digest: str | None = None
@@ -31,8 +55,8 @@ class Verdict(OneDocument):
     """The judgement that the document is thought to have now. If it has another, nothing is changed."""
 
 
-class FirstFew(OneTopic):
-    k: Count = HITS
+class TopOfBacklog(OneTopic):
+    k: HowMany = HITS
 
 
 class Export(SomeTopics):
@@ -82,7 +106,7 @@ def inbox(collection: Served, given: InQuery[SomeTopics]) -> Response:
 
 
 @router.get("/backlog", response_model=Backlog)
-def backlog(collection: Served, given: InQuery[FirstFew]) -> Response:
+def backlog(collection: Served, given: InQuery[TopOfBacklog]) -> Response:
     """List the best of all the documents that are not judged, with an estimate of the relevant ones left."""
     return reply(collection.topics.backlog(given.topic, given.k))
 
@@ -104,12 +128,12 @@ def export(collection: Served, given: InQuery[Export]) -> Response:
 
 
 @router.post("/judge", response_model=Judged)
-def judge(collection: Served, given: Verdict) -> Response:
+def judge(collection: Served, given: NewJudgement) -> Response:
     """Record, change or take back the judgement of any document."""
     return reply(collection.topics.judge(**given.model_dump()))
 
 
 @router.post("/split", response_model=Split)
-def split(collection: Served, given: OneDocument) -> Response:
+def split(collection: Served, given: TopicAndDocno) -> Response:
     """Make a story of its own of a document that was folded with others."""
     return reply(collection.topics.split(given.topic, given.docno))

@@ -1,17 +1,17 @@
 // The backlog: the best of all the documents that a topic has no judgement of, ranked again after each one.
 
 import { get } from "./api.js";
+import { cardsToJudge } from "./cards.js";
 import { facts, h, notice, put } from "./dom.js";
 import { listTopics } from "./judging.js";
 import { recallPlot } from "./plot.js";
 import { topicTabs } from "./tabs.js";
-import { tray } from "./tray.js";
 
 const WHOLE = 4000; // characters: a text no longer than this, such as an abstract, is on its card in full
 
-export const backlog = ({ topic }) => [topicTabs("backlog", topic), pile(topic)];
+export const backlog = ({ topic }) => [topicTabs("backlog", topic), unjudged(topic)];
 
-async function pile(topic) {
+async function unjudged(topic) {
   await listTopics();
   const [progress, stopping] = [h("div", { class: "topic progress" }), h("div", { class: "stop", "aria-live": "polite" })];
   const texts = new Map();
@@ -25,17 +25,17 @@ async function pile(topic) {
   }
   async function load() {
     const found = await get("backlog", { topic });
-    put(progress, standing(found), recallPlot(found));
+    put(progress, counts(found), recallPlot(found));
     put(stopping, found.stop && notice(found.advice));
     return Promise.all(found.deliveries.map(inFull));
   }
-  const { list, message, undoButton, start } = tray({ topic, load, live: true });
+  const { list, message, undoButton, start } = cardsToJudge({ topic, load, live: true });
   await start();
   const heading = h("h1", { class: "wide" }, `Backlog of ${topic}`);
   return [h("div", { class: "row" }, heading, undoButton), progress, stopping, message, list];
 }
 
-function standing({ read, found, unread, remaining, stop, advice }) {
+function counts({ read, found, unread, remaining, stop, advice }) {
   const [all, relevant, left] = [read, found, unread].map((count) => count.toLocaleString("en"));
   return h("div", {},
     !stop && h("p", {}, advice),

@@ -1,7 +1,8 @@
 // Where a passage is from, and the ways into its document.
 
 import { address } from "./api.js";
-import { facts, h, marked } from "./dom.js";
+import { facts, h } from "./dom.js";
+import { marked } from "./marks.js";
 
 const SLIDES = /\.(pp[st][xm]?|f?odp)$/i;
 
@@ -10,7 +11,7 @@ export const titleOf = (cited) => cited.title || cited.docno;
 // As in "Tariffs › Children › Day pass". A title that is also the top heading stands once.
 export function trailOf(cited) {
   const repeated = cited.section.length > 0 && cited.title.startsWith(cited.section[0]);
-  return [titleOf(cited), ...cited.section.slice(+repeated)].join(" › ");
+  return [titleOf(cited), ...cited.section.slice(repeated ? 1 : 0)].join(" › ");
 }
 
 export const quotation = ({ text, highlights }) =>

@@ -21,36 +21,6 @@ export function put(element, ...children) {
   return element;
 }
 
-// The server counts code points, where JavaScript counts UTF-16 units.
-export function slicer(text) {
-  if (!/[\ud800-\udfff]/.test(text)) return (start, end) => text.slice(start, end);
-  const points = Array.from(text);
-  return (start, end) => points.slice(start, end).join("");
-}
-
-// A text with its highlights marked and its entities labelled. Of entities that overlap, the first is shown.
-export function marked(text, highlights, entities = []) {
-  const slice = slicer(text);
-  const stretch = (from, to) => {
-    const parts = [];
-    for (const [first, last] of highlights) {
-      const [start, end] = [Math.max(first, from), Math.min(last, to)];
-      if (start >= end) continue;
-      parts.push(slice(from, start), h("mark", {}, slice(start, end)));
-      from = end;
-    }
-    return [parts, slice(from, to)];
-  };
-  const parts = [];
-  let at = 0;
-  for (const { type, start, end } of entities.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
-    if (start < at) continue;
-    parts.push(stretch(at, start), h("span", { class: "entity", "data-type": type }, stretch(start, end)));
-    at = end;
-  }
-  return [parts, stretch(at, text.length)];
-}
-
 export const facts = (...all) => h("p", { class: "facts" }, all.filter(Boolean).map((fact) => h("span", {}, fact)));
 export const save = (href, name) => h("a", { href, download: name }).click();
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

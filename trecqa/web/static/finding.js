@@ -20,12 +20,12 @@ export function ask(given) {
 
 function answers({ confident, answers, shown, doubt, suggestion, notes }) {
   const card = (answer, rank) => {
-    const pinpointed = confident && answer.form === "span";
+    const isFact = confident && answer.form === "span";
     return h("li", { class: confident && rank === 0 && "best" },
-      h("h2", {}, opener(answer, pinpointed ? answer.answer : trailOf(answer), pinpointed && { answer: answer.answer }),
+      h("h2", {}, opener(answer, isFact ? answer.answer : trailOf(answer), isFact && { answer: answer.answer }),
         h("small", { title: "The chance that this answer is right" }, percent(answer.confidence))),
       quotation(answer.excerpt),
-      pinpointed && (answer.title || answer.section.length > 0) && facts(trailOf(answer)),
+      isFact && (answer.title || answer.section.length > 0) && facts(trailOf(answer)),
       citation(answer, moreLike(answer)));
   };
   const cards = answers.map(card);

@@ -2,7 +2,8 @@
 
 import { address, get, readdress } from "./api.js";
 import { citation, linkTo, moreLike, opener, quotation, titleOf, trailOf } from "./citations.js";
-import { counted, facts, h, marked, notice, percent, problem, put } from "./dom.js";
+import { counted, facts, h, notice, percent, problem, put } from "./dom.js";
+import { marked } from "./marks.js";
 import { filtersOf, narrowed } from "./narrowing.js";
 
 const PAGE = 10;

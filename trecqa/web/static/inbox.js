@@ -1,24 +1,24 @@
 // The inbox: what the topics have delivered from new documents.
 
 import { address, get, post } from "./api.js";
+import { cardsToJudge } from "./cards.js";
 import { counted, h, keyed, problem, put } from "./dom.js";
 import { listTopics } from "./judging.js";
 import { topicTabs } from "./tabs.js";
-import { tray } from "./tray.js";
 
 export const inbox = ({ topic }) => [topic && topicTabs("inbox", topic), deliveries(topic)];
 
 async function deliveries(topic) {
   const topics = await listTopics();
   const heading = h("h1", { class: "wide" });
-  const piles = topics.filter(({ name }) => !topic || name === topic)
+  const backlogs = topics.filter(({ name }) => !topic || name === topic)
     .map(({ name }, index) => [index > 0 && ", ", h("a", { href: address("backlog", { topic: name }) }, name)]);
   const empty = h("p", { class: "hints" }, "Documents that are indexed after a topic is added arrive here. ",
-    piles.length
-      ? ["Those that were there before are in the backlog of ", piles, "."]
+    backlogs.length
+      ? ["Those that were there before are in the backlog of ", backlogs, "."]
       : h("a", { href: "#topics" }, "Add a topic."));
   const checkButton = keyed("c", "Check for new", check);
-  const { list, message, undoButton, start, reload } = tray({
+  const { list, message, undoButton, start, reload } = cardsToJudge({
     topic,
     load: async () => (await get("inbox", { topic })).deliveries,
     drawn(waiting) {

@@ -9,7 +9,7 @@ import { topicTabs } from "./tabs.js";
 const PAGE = 50;
 const KINDS = { "": "All", yes: "Relevant", no: "Not relevant" };
 
-const standing = async (values) => (await afterJudging(() => get("judgements", values))).judgements;
+const current = async (values) => (await afterJudging(() => get("judgements", values))).judgements;
 
 export const judgements = (given) => [topicTabs("judgements", given.topic), pastJudgements(given)];
 
@@ -17,7 +17,7 @@ export const judgements = (given) => [topicTabs("judgements", given.topic), past
 async function pastJudgements(given) {
   const { topic, only = "" } = given;
   await listTopics();
-  const all = await standing({ topic });
+  const all = await current({ topic });
   const chosen = all.filter(({ relevant }) => !only || relevant === (only === "yes"));
   const [list, heading] = [h("ol", { class: "cards judged" }), h("h1", { class: "wide" })];
   const message = h("div", { class: "message", "aria-live": "polite" });
@@ -44,7 +44,7 @@ async function pastJudgements(given) {
   async function apply({ docno, digest }, saving) {
     undoButton.disabled = !lastChange({ topic });
     put(message, await saving.then(said, problem));
-    const now = await standing({ topic }).catch(() => all);
+    const now = await current({ topic }).catch(() => all);
     for (const [place, judgement] of chosen.entries()) {
       if (judgement.docno !== docno || judgement.digest !== digest) continue;
       judgement.relevant = now.find((each) => each.docno === docno && each.digest === digest)?.relevant ?? null;
@@ -79,7 +79,7 @@ function press(place, relevant) {
 // Under a document: its judgements, and the controls for any topic. They have keys, and stay in sight, only when
 // the document was opened from a topic, so that a stray key judges nothing.
 export async function judgeControls({ docno, digest, title }, from) {
-  const own = async () => (await standing({ docno })).filter(({ present }) => present); // not of an earlier text
+  const own = async () => (await current({ docno })).filter(({ present }) => present); // not of an earlier text
   let [topics, now] = await Promise.all([listTopics(), own()]);
   if (!topics.length) return null;
   const keys = topics.some(({ name }) => name === from);

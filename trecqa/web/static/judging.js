@@ -33,9 +33,9 @@ function enqueue(change, send = post) {
       return change;
     } catch (error) {
       if (change.undoes && !change.failure && error.cause !== 400) undoable.push(change.undoes); // to be tried again
-      const doomed = unsent.filter((other) => keyOf(other) === keyOf(change));
-      for (const other of doomed) other.failure = error;
-      undoable = undoable.filter(({ id }) => doomed.every((other) => other.id !== id));
+      const dependent = unsent.filter((other) => keyOf(other) === keyOf(change));
+      for (const other of dependent) other.failure = error;
+      undoable = undoable.filter(({ id }) => dependent.every((other) => other.id !== id));
       throw error;
     } finally {
       unsent = unsent.filter((other) => other !== change);

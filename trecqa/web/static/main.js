@@ -88,10 +88,10 @@ addEventListener("keydown", (event) => {
   else if (!event.repeat) press(event.key); // a key held down must not judge a whole inbox
 });
 
-async function showHoldings() {
+async function showSize() {
   const { path, documents } = await get("status");
   const name = h("span", { title: path }, path.split(/[/\\]/).at(-1));
-  put(document.querySelector("#holdings"), `${counted(documents, "document")} in `, name);
+  put(document.querySelector("#size"), `${counted(documents, "document")} in `, name);
 }
 
 history.scrollRestoration = "manual"; // the browser would do it before the view has come
@@ -104,7 +104,7 @@ main.addEventListener("click", ({ target }) => {
   if (target.closest("a")) remember({ link: target.closest("a").href, scroll: scrollY });
 });
 addEventListener("hashchange", draw);
-addEventListener("focus", () => showHoldings().catch(() => {})); // the next request says what is wrong
+addEventListener("focus", () => showSize().catch(() => {})); // the next request says what is wrong
 resume((error) => main.prepend(problem(error)));
 draw();
-showHoldings().catch((error) => error.cause === 401 && put(main, problem(error)));
+showSize().catch((error) => error.cause === 401 && put(main, problem(error)));

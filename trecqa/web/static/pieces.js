@@ -1,6 +1,7 @@
 // A document's blocks as headings, paragraphs, lists, tables and code. Each piece is drawn only when it is wanted.
 
-import { h, slicer } from "./dom.js";
+import { h } from "./dom.js";
+import { highlighting, slicer, wrapping } from "./marks.js";
 import { table } from "./tables.js";
 
 const MAX_PIECE = 20_000; // characters
@@ -81,25 +82,6 @@ function runsOf(blocks) {
 
 // A function that gives any stretch of the text, with its marks.
 function marker(slice, { cited, answer, words }) {
-  const wrapping = (spans, inner, tag, attributes = {}) => (from, to) => {
-    const parts = [];
-    for (let index = firstEndingAfter(spans, from); spans[index]?.[0] < to && from < to; index++) {
-      const [start, end] = [Math.max(spans[index][0], from), Math.min(spans[index][1], to)];
-      parts.push(inner(from, start), h(tag, attributes, inner(start, end)));
-      from = end;
-    }
-    return [parts, inner(from, to)];
-  };
-  const inner = answer ? wrapping([answer], slice, "strong") : wrapping(words, slice, "mark");
-  return wrapping(cited ? [cited] : [], inner, "mark", { class: "cited" });
-}
-
-function firstEndingAfter(spans, offset) {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (spans[middle][1] > offset) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  const inner = answer ? wrapping([answer], slice, (part) => h("strong", {}, part)) : highlighting(words, slice);
+  return wrapping(cited ? [cited] : [], inner, (part) => h("mark", { class: "cited" }, part));
 }

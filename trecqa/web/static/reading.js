@@ -2,8 +2,9 @@
 
 import { address, get, remember } from "./api.js";
 import { checksum, citation, moreLike, titleOf } from "./citations.js";
-import { facts, h, notice, problem, put, save, slicer } from "./dom.js";
+import { facts, h, notice, problem, put, save } from "./dom.js";
 import { judgeControls } from "./judgements.js";
+import { slicer } from "./marks.js";
 import { piecesOf } from "./pieces.js";
 
 const REACH = 50_000; // characters drawn at first on each side of the passage: megabytes would stall the page

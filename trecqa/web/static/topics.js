@@ -1,11 +1,11 @@
 // The topics: how each is doing, adding one and removing one.
 
 import { address, call, get, post, readdress } from "./api.js";
+import { cardsToJudge } from "./cards.js";
 import { linkTo } from "./citations.js";
 import { counted, facts, h, notice, percent, problem, put, submitted } from "./dom.js";
 import { listTopics } from "./judging.js";
 import { precisionPlot } from "./plot.js";
-import { tray } from "./tray.js";
 
 const PREVIEW = 5;
 
@@ -65,7 +65,7 @@ export function topics({ example }) {
 // The first of a new topic's backlog, to be judged on the spot.
 async function preview(topic, changed) {
   const load = async () => (await Promise.all([get("backlog", { topic, k: PREVIEW }), changed()]))[0].deliveries;
-  const { list, message, undoButton, start } = tray({ topic, load, live: true });
+  const { list, message, undoButton, start } = cardsToJudge({ topic, load, live: true });
   await start();
   const whole = h("a", { href: address("backlog", { topic }) }, "its backlog");
   if (!list.children.length) return notice(`Added ${topic}. New documents that it wants will come to the inbox.`);

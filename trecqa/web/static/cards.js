@@ -2,13 +2,14 @@
 
 import { post } from "./api.js";
 import { citation, linkTo, opener, titleOf } from "./citations.js";
-import { facts, h, keyed, marked, problem, put } from "./dom.js";
+import { facts, h, keyed, problem, put } from "./dom.js";
 import { afterJudging, judge, keyOf, lastChange, said, undo, yesOrNo } from "./judging.js";
+import { marked } from "./marks.js";
 
 const SHOWN = 30; // more follow as these are judged
 
-// `load` gives the deliveries, and `drawn` is told whenever they change. A `live` tray loads after each judgement.
-export function tray({ topic, load, drawn = () => {}, live = false }) {
+// `load` gives the deliveries, and `drawn` is told whenever they change. A `live` list loads after each judgement.
+export function cardsToJudge({ topic, load, drawn = () => {}, live = false }) {
   const list = h("ol", { class: "cards framed" });
   const message = h("div", { class: "message", "aria-live": "polite" });
   const undoButton = keyed("u", "Undo", takeBack);
