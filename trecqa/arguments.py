@@ -53,7 +53,7 @@ class Option:
 
 
 def unimported(module: str, name: str) -> type:
-    """Stands for a class in an annotation, without the cost of its import. Who has an instance has imported it."""
+    """Stands for a class in an annotation, without importing it: if there is an instance, it is imported."""
 
     class Unimported(type):
         def __instancecheck__(cls, value: object) -> bool:
@@ -146,6 +146,7 @@ def check_fields(record: Any) -> None:
 
 
 def convert(name: str, value: Any, kind: Any) -> Any:
+    """The value as the annotation `kind` wants it. `name` is for the message."""
     if type(value) is kind or (type(kind) is UnionType and type(value) in kind.__args__):
         return value
     origin, parts = get_origin(kind), get_args(kind)
@@ -194,8 +195,9 @@ def _list(name: str, values: Any, kind: Any) -> tuple:
 
 def _items(name: str, values: Any, kind: Any) -> list:
     """One string or path stands for itself, not for its letters."""
-    alone = get_args(kind) if isinstance(kind, UnionType) and kind != PathLike else ()  # as Whoosh's `Or` is
-    if isinstance(values, (str, os.PathLike, *alone)):
+    # So does any other single item that can be iterated over, such as Whoosh's `Or`.
+    item_types = get_args(kind) if isinstance(kind, UnionType) and kind != PathLike else ()
+    if isinstance(values, (str, os.PathLike, *item_types)):
         values = [values]
     # A dictionary or a data frame would give its keys, and bytes their numbers.
     if isinstance(values, Mapping | bytes) or hasattr(values, "columns"):

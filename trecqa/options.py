@@ -107,7 +107,7 @@ class SentenceOptions(SearchOptions):
 
 @dataclass(frozen=True)
 class Declared:
-    """One option, as a face needs it."""
+    """One option, as the commands and the web API need it."""
 
     name: str
     type: Any
@@ -119,11 +119,11 @@ def declared(kind: type[Options]) -> list[Declared]:
     defaults, parameters = kind(), inspect.signature(kind).parameters
     annotations = {name: get_args(parameter.annotation) for name, parameter in parameters.items()}
     return [
-        Declared(name, _written(type), getattr(defaults, name), option)
+        Declared(name, _outside_python(type), getattr(defaults, name), option)
         for name, (type, option) in annotations.items()
     ]
 
 
-def _written(type: Any) -> Any:
-    """Only Python can give an object in the place of its name."""
+def _outside_python(type: Any) -> Any:
+    """A command or a request can only name a weighting."""
     return str if type == str | WeightingModel else type

@@ -55,12 +55,9 @@ class Guard:
             _in_force.reset(token)
 
     def _loss(self, path: Path, identity: Identity) -> str | None:
-        if is_collection_file(str(path)):
-            what: str | None = "a part of a collection"
-        else:
-            what = self._read.get(identity) or (
-                self._indexed.get(identity) if isinstance(identity, tuple) else None
-            )
+        what = "a part of a collection" if is_collection_file(str(path)) else self._read.get(identity)
+        if not what and isinstance(identity, tuple):  # a file that does not exist has not been indexed
+            what = self._indexed.get(identity)
         return what and f"it would replace {what}; write to another file"
 
     @cached_property

@@ -9,16 +9,7 @@ from trecqa.errors import InputError
 
 Settings = TypeVar("Settings")
 
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 
 
 def override(defaults: Settings, values: Mapping[str, object]) -> Settings:
@@ -48,5 +39,6 @@ def _convert(name: str, value: str, kind: Any) -> object:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
-        raise InputError(f"{name} must be a {'whole ' * (kind is int)}number, 0 or more, not {value!r}")
+        wanted = "a whole number" if kind is int else "a number"
+        raise InputError(f"{name} must be {wanted}, 0 or more, not {value!r}")
     return number

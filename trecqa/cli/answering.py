@@ -132,7 +132,7 @@ def _show(result: "Answers", count: int) -> None:
     if result.suggestion:
         say(f"Answering: {result.suggestion}\n")
     if not result.confident:
-        say(f"No confident answer. {result.doubt}", " The closest passages:\n" * bool(result.answers))
+        say(f"No confident answer. {result.doubt}", " The closest passages:\n" if result.answers else "")
     for rank, answer in enumerate(result.answers[:count], 1):
         is_fact = answer.form == "span" and result.confident
         heading = answer.answer if is_fact else trail(answer)

@@ -119,16 +119,16 @@ def _evaluate(
     as_json: bool,
 ) -> None:
     """`read` gives a run, and the notes on how it may not fit the other inputs."""
-    fate = "left out" if skip_missing else "scored as empty; --skip-missing leaves them out"
+    treatment = "left out" if skip_missing else "scored as empty; --skip-missing leaves them out"
     scores, notes, covered = [], [], []
     for path in paths:
-        run, doubts = read(path)
+        run, mismatches = read(path)
         try:
             scores.append(score(run, skip_missing=skip_missing))
         except InputError as error:
             raise InputError(f"cannot score {path}: {error}") from error
-        notes += doubts
-        covered += coverage(path, run, judged, fate)
+        notes += mismatches
+        covered += coverage(path, run, judged, treatment)
     notes += covered
     for text in notes:
         note(text)
@@ -154,10 +154,10 @@ def _print(paths: list[Path], scores: list[Scores], tests: list[dict[str, float]
             say()
 
     def cell(name: str, result: Scores, test: dict[str, float]) -> str:
-        p = test.get(name.removeprefix("macro-"))
-        return f"{result.mean[name]:.4f}" + (
-            "" if p is None else " (p<0.001)" if p < 0.001 else f" (p={p:.3f})"
-        )
+        mean, p = f"{result.mean[name]:.4f}", test.get(name.removeprefix("macro-"))
+        if p is None:
+            return mean
+        return f"{mean} (p<0.001)" if p < 0.001 else f"{mean} (p={p:.3f})"
 
     rows = [[name, *map(partial(cell, name), scores, tests)] for name in scores[0].mean]
     say_table(["measure", *map(str, paths)], [*rows, ["topics", *(len(result.topics) for result in scores)]])

@@ -1,4 +1,4 @@
-"""Every command runs under the guard for outputs, which learns its files from its arguments."""
+"""Keeps every command from writing over its inputs, which are found among its arguments."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping

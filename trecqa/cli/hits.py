@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from trecqa.cli.output import cited, marked, note, quoted, say, say_paths, styled
+from trecqa.cli.output import cited, marked, note, quoted, say, styled
 from trecqa.text.spacing import squeeze
 from trecqa.viewing.citations import trail
 from trecqa.wording import counted
@@ -29,39 +29,38 @@ def show(results: "Results[Any]") -> None:
     elif not (results.hits or results.total or results.offset):
         say("Nothing matches.")
     elif results.total is not None:
-        (say if results.concordance is None else note)(_extent(results))
-    if results.suggestion:
-        say(f"Did you mean: {results.suggestion}")
-
-
-def show_paths(results: "Results[Any]") -> None:
-    """Each file once, and nothing else on standard output."""
-    say_paths(each.source for hit in results.hits for each in (hit, *hit.copies))
+        tell = say if results.concordance is None else note  # a concordance may be piped
+        tell(_position(results))
 
 
 def total(results: "Results[Any]") -> str:
     noun = "sentence" if any(hasattr(hit, "raw") for hit in results.hits) or results.counts else "result"
-    return "at most " * (not results.total_is_exact) + counted(results.total or 0, noun)
+    count = counted(results.total or 0, noun)
+    return count if results.total_is_exact else f"at most {count}"
 
 
-def _extent(results: "Results[Any]") -> str:
+def _position(results: "Results[Any]") -> str:
     last = results.offset + len(results.hits)
     if not results.hits:
         return f"No more: the words match {total(results)}."
     beyond = last > (results.total or 0) or any(getattr(hit, "by_meaning", False) for hit in results.hits)
     more = f" For more: --offset {results.next_offset}" if results.next_offset else ""
-    return f"{results.offset + 1} to {last}{'; the words match' if beyond else ' of'} {total(results)}.{more}"
+    among = "; the words match" if beyond else " of"
+    return f"{results.offset + 1} to {last}{among} {total(results)}.{more}"
 
 
 def _show_hit(rank: int, hit: Any) -> None:
-    facts = f"  {hit.score:.3f}" + "  (by meaning)" * getattr(hit, "by_meaning", False)
+    facts = f"  {hit.score:.3f}"
+    if getattr(hit, "by_meaning", False):
+        facts += "  (by meaning)"
     say(f"{rank:>2}. ", styled(trail(hit), bold=True), styled(facts, dim=True))
     if hasattr(hit, "raw"):
         say("    ", marked(hit.raw, hit.highlights))
     else:
         say(quoted(hit.excerpt, "    "))
         if by := squeeze(hit.fields.get("author") or hit.fields.get("sender", "")):
-            say("    ", styled(f"by {by[:_BYLINE]}{'…' * (len(by) > _BYLINE)}", dim=True))
+            shortened = by if len(by) <= _BYLINE else f"{by[:_BYLINE]}…"
+            say("    ", styled(f"by {shortened}", dim=True))
     if getattr(hit, "tagged", None):
         say("    tagged:   ", hit.tagged)
         say("    entities: ", "; ".join(f"{entity.text} ({entity.type})" for entity in hit.entities))

@@ -1,6 +1,6 @@
 """`index`, `embed`, `tag` and `remove`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,8 +20,11 @@ from trecqa.readers.document import Columns
 from trecqa.store.paths import is_url
 from trecqa.wording import counted
 
+if TYPE_CHECKING:
+    from trecqa.ingest.indexing import Indexed
+
 _SHOWN = 10  # clashes and paths named on the terminal
-Cluster = Annotated[
+ClusterOption = Annotated[
     str | None,
     typer.Option(
         "--cluster", metavar="ADDRESS", help="Run the models on the workers of this Dask scheduler."
@@ -54,7 +57,7 @@ def index(
     title_column: Annotated[str | None, _column("title")] = None,
     text_column: Annotated[str | None, _column("text; several with commas")] = None,
     date_column: Annotated[str | None, _column("date; add :dmy or :mdy if ambiguous")] = None,
-    address: Cluster = None,
+    address: ClusterOption = None,
     pipeline: PipelineOption = None,
     index: IndexOption = "default",
     json: JsonOption = False,
@@ -64,11 +67,9 @@ def index(
     With no path, refresh every path given before, each with the options that it was given.
     """
     named = {"id": id_column, "title": title_column, "text": text_column, "date": date_column}
-    columns = (
-        Columns(**{k: v for k, v in named.items() if v})
-        if any(v is not None for v in named.values())
-        else None
-    )
+    columns = None
+    if any(name is not None for name in named.values()):  # an empty name goes back to guessing
+        columns = Columns(**{role: name for role, name in named.items() if name})
     with open_collection(index, pipeline=pipeline) as collection, cluster(address) as executor:
         result = collection.index(
             *paths or [],
@@ -85,17 +86,21 @@ def index(
             f"{getattr(result, name):,} {name}" for name in ("added", "updated", "removed", "unchanged")
         )
         say(f"{collection.path}: {', '.join(counts)}")
+    _note_leftovers(result, paths_given=bool(paths))
+    raise typer.Exit(1 if result.failed else 0)
+
+
+def _note_leftovers(result: "Indexed", paths_given: bool) -> None:
     if result.unsupported:
-        note(
-            f"Not read: {', '.join(f'{count:,} {kind}' for kind, count in sorted(result.unsupported.items()))}"
-        )
+        kinds = (f"{count:,} {kind}" for kind, count in sorted(result.unsupported.items()))
+        note(f"Not read: {', '.join(kinds)}")
     if result.advice:
         note(f"Nothing was read: {result.advice}")
     for clash in result.clashes[:_SHOWN]:
         note(f"The id {clash.id} names two different texts; the one in {clash.source} is {clash.docno}")
     if len(result.clashes) > _SHOWN:
         note(f"{len(result.clashes) - _SHOWN:,} more ids clash; --json lists them all")
-    for path in result.kept_out[:_SHOWN] if paths else []:
+    for path in result.kept_out[:_SHOWN] if paths_given else []:
         note(f"{path} was removed, and stays out until you index it by name")
     if result.unembedded_words:
         note(f"{counted(result.unembedded_words, 'word')} await `trecqa embed`, to be found by meaning too.")
@@ -103,11 +108,10 @@ def index(
         note(f"{counted(result.untagged_words, 'word')} await `trecqa tag`. You can ask and search already.")
     for failure in result.failed:
         note(f"trecqa: cannot index {failure.source}: {failure.reason}")
-    raise typer.Exit(1 if result.failed else 0)
 
 
 def embed(
-    address: Cluster = None,
+    address: ClusterOption = None,
     device: DeviceOption = None,
     index: IndexOption = "default",
     json: JsonOption = False,
@@ -129,7 +133,7 @@ def tag(
         Literal["model", "rules", "both"] | None,
         typer.Option(help="What finds persons, organisations, locations and events, from now on."),
     ] = None,
-    address: Cluster = None,
+    address: ClusterOption = None,
     pipeline: PipelineOption = None,
     index: IndexOption = "default",
     json: JsonOption = False,

@@ -32,12 +32,14 @@ class Command(TyperCommand):
 
 def joined(words: list[str]) -> str:
     """The shell takes the quotes off `author:"Mara Voss"`, so they are put back where they must have been."""
-    return " ".join(
-        f'{spaced[1]}"{spaced[2]}"'
-        if (spaced := _SPACED_VALUE.fullmatch(word)) and (words[1:] or _TAGS.fullmatch(word))
-        else word.removeprefix(" ")  # which `Command` put there
-        for word in words
-    )
+    parts = []
+    for word in words:
+        spaced = _SPACED_VALUE.fullmatch(word)
+        if spaced and (len(words) > 1 or _TAGS.fullmatch(word)):  # one argument may be a whole query
+            parts.append(f'{spaced[1]}"{spaced[2]}"')
+        else:
+            parts.append(word.removeprefix(" "))  # which `Command` put there
+    return " ".join(parts)
 
 
 def flag(name: str, option: Option) -> Any:

@@ -60,7 +60,10 @@ def _highlighted(text: str, spans: Iterable[tuple[int, int]], colour: str | None
 def cited(citation: "Citation") -> Styled:
     """Where a passage is from. On a terminal the path is a hyperlink."""
     path, *facts = place(citation)
-    facts += [citation.docno] * (not citation.source.endswith(citation.docno)) + [CHANGED] * citation.changed
+    if not citation.source.endswith(citation.docno):
+        facts.append(citation.docno)
+    if citation.changed:
+        facts.append(CHANGED)
     path = linked(path, citation, fragment(os.path.basename(citation.source), citation))
     return styled(Styled("  ".join([path, *map(_one_line, facts)])), dim=True)
 

@@ -13,7 +13,9 @@ from trecqa.outputs import Guard
 if TYPE_CHECKING:
     from trecqa.report.page import Report
 
-Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The runs, ours or another system's.")]
+RunsArgument = Annotated[
+    list[Path], typer.Argument(metavar="RUN...", help="The runs, ours or another system's.")
+]
 CsvOption = Annotated[
     Path | None,
     typer.Option("--csv", metavar="FOLDER", help="Also write each section's numbers as CSV here."),
@@ -21,7 +23,7 @@ CsvOption = Annotated[
 
 
 def report_qa(
-    runs: Runs,
+    runs: RunsArgument,
     patterns: Annotated[Path, typer.Option(help="Lines of a question's id and a regular expression.")],
     output: OutputOption,
     questions: Annotated[Path | None, typer.Option(help="The questions, if not those of the run.")] = None,
@@ -43,7 +45,7 @@ def report_qa(
 
 
 def report_filter(
-    runs: Runs,
+    runs: RunsArgument,
     qrels: Annotated[Path, typer.Option(help="Judgements of the stream.")],
     output: OutputOption,
     measure: Annotated[

@@ -21,7 +21,7 @@ from trecqa.cli.options import (
     open_collection,
     with_flags,
 )
-from trecqa.cli.output import note, say, say_json
+from trecqa.cli.output import note, say, say_json, say_paths
 from trecqa.options import HITS, SearchOptions, SentenceOptions
 from trecqa.wording import counted
 
@@ -52,9 +52,11 @@ def search(
     Plain words rank by any word. Also: "a phrase", "near words"~5, AND, OR, NOT, brackets, prefix*, fuzzy~,
     title:word, author:name and date:[1990 TO 1991-06]. Text such as max_size or ->> is found exactly first.
     """
-    _check(output, of_hits=True)
+    _check_format(output, of_hits=True)
     with open_collection(index, ranker=ranker, device=device) as collection:
-        _give(collection, collection.search(joined(query), **vars(options)), output, json, paths)
+        results = collection.search(joined(query), **vars(options))
+        exported = _export(collection, results, output) if output else None
+    _show(results, json, paths, exported)
 
 
 @with_flags(SentenceOptions, without=["fields"])
@@ -76,10 +78,12 @@ def sentences(
     The query language of `search`, and also: tagged:lead/VERB, tagged:"ADJ * NOUN",
     tagged:"*ing/NOUN of NOUN", entities:PERSON and entities:"PERSON/Marie Curie".
     """
-    _check(output, of_hits=not (options.concordance or options.count))
+    _check_format(output, of_hits=not (options.concordance or options.count))
     options = replace(options, fields=fields or json)
     with open_collection(index, pipeline=pipeline, ranker=ranker, device=device) as collection:
-        _give(collection, collection.sentences(joined(query or []), **vars(options)), output, json, paths)
+        results = collection.sentences(joined(query or []), **vars(options))
+        exported = _export(collection, results, output) if output else None
+    _show(results, json, paths, exported)
 
 
 def similar(
@@ -106,30 +110,30 @@ def similar(
     _show(results, json, paths)
 
 
-def _show(results: "Results[Any]", json: bool, paths: bool) -> None:
+def _show(results: "Results[Any]", json: bool, paths: bool, exported: str | None = None) -> None:
+    """The line on what was `exported` takes the place of the hits."""
     for line in results.notes:
         note(line)
-    (say_json if json else hits.show_paths if paths else hits.show)(results)
-
-
-def _give(
-    collection: "Collection", results: "Results[Any]", output: Path | None, json: bool, paths: bool
-) -> None:
-    if not output:
-        return _show(results, json, paths)
-    written = collection.export(results, output)
-    if json or paths:
-        return _show(results, json, paths)
-    for line in results.notes:
-        note(line)
-    cut = results.next_offset and results.counts is None and results.next_offset < (results.total or 0)
-    more = f"; {hits.total(results)} match, and -k {results.total} writes them all" if cut else ""
-    say(f"{output}: {counted(written, 'record')}{more}")
+    if json:
+        return say_json(results)
+    if paths:
+        return say_paths(each.source for hit in results.hits for each in (hit, *hit.copies))
+    if exported:
+        say(exported)
+    else:
+        hits.show(results)
     if results.suggestion:
         say(f"Did you mean: {results.suggestion}")
 
 
-def _check(output: Path | None, of_hits: bool) -> None:
+def _export(collection: "Collection", results: "Results[Any]", output: Path) -> str:
+    written = f"{output}: {counted(collection.export(results, output), 'record')}"
+    if results.counts is None and results.next_offset and results.next_offset < (results.total or 0):
+        return f"{written}; {hits.total(results)} match, and -k {results.total} writes them all"
+    return written
+
+
+def _check_format(output: Path | None, of_hits: bool) -> None:
     if output:
         from trecqa.search.exports import check_format
 

@@ -1,4 +1,4 @@
-"""`serve` and `mcp`: the faces that stay running, with the models loaded."""
+"""`serve` and `mcp`: the commands that stay running, with the models loaded."""
 
 import signal
 import sys

@@ -32,8 +32,12 @@ def status(index: IndexOption = "default", json: JsonOption = False) -> None:
     rest = "; `trecqa embed` does the rest" if found.embedded < found.documents else ""
     say(f"Embedded    {counted(found.embedded, 'document')}{rest}")
     if found.fields:
-        more = f", and {len(found.fields) - _FIELDS_SHOWN:,} more" * (len(found.fields) > _FIELDS_SHOWN)
-        say("Fields      ", ", ".join(found.fields[:_FIELDS_SHOWN]), more)
+        more = len(found.fields) - _FIELDS_SHOWN
+        say(
+            "Fields      ",
+            ", ".join(found.fields[:_FIELDS_SHOWN]),
+            f", and {more:,} more" if more > 0 else "",
+        )
     for source in found.sources:
         say(f"Source      {source}")
 

@@ -47,7 +47,7 @@ def show(
     if shown.is_whole:
         say(styled(shown.title or shown.docno, bold=True))
         facts = "".join(f"{fact}  " for fact in (shown.docno, shown.date) if fact)
-        changed = f"  {CHANGED}" * shown.changed
+        changed = f"  {CHANGED}" if shown.changed else ""
         say(*(styled(each, dim=True) for each in (facts, linked(shown.source, shown), changed)))
         for name, value in () if outline else shown.fields.items():
             say(styled(f"{name}: {value}", dim=True))
@@ -100,7 +100,8 @@ def _part(
 ) -> "Shown":
     docno, pasted = _pasted(collection, name)
     part: dict[str, Any] = {"section": section, "page": page, "start": start, "end": end}
-    return collection.show(docno, **(pasted if set(part.values()) == {None} else part))
+    is_given = any(value is not None for value in part.values())
+    return collection.show(docno, **(part if is_given else pasted))
 
 
 def _pasted(collection: "Collection", name: str) -> tuple[str, dict[str, Any]]:
@@ -116,6 +117,7 @@ def _pasted(collection: "Collection", name: str) -> tuple[str, dict[str, Any]]:
         return name, {}
     if anchor:
         return whole.docno, {"section": f"#{unquote(anchor)}"}
+    # Only where the text is the file's own, from its first line, does a line give an offset.
     rest = whole.text.split("\n", int(line) - 1)[-1]
     return whole.docno, {"start": whole.length - len(rest)} if whole.line == 1 and rest else {}
 
@@ -124,8 +126,8 @@ def _show_outline(shown: "Shown") -> None:
     say()
     top = min((len(each.section) for each in shown.outline), default=0)
     for each in shown.outline:
-        where = f"page {each.page}  " * bool(each.page) + f"{each.start}-{each.end}"
-        say("  " * (len(each.section) - top), each.name, "  ", styled(where, dim=True))
+        indent, page = "  " * (len(each.section) - top), f"page {each.page}  " if each.page else ""
+        say(indent, each.name, "  ", styled(f"{page}{each.start}-{each.end}", dim=True))
     if not shown.outline:
         size = counted(shown.pages, "page") if shown.pages else counted(shown.length, "character")
         say(f"No headings here. The document has {size}.")

@@ -13,7 +13,7 @@ from trecqa.search.results import Results, SentenceHit
 from trecqa.store.documents import Citation
 from trecqa.text.spacing import printable, squeeze
 from trecqa.viewing.citations import CHANGED, place, trail
-from trecqa.viewing.parts import Shown
+from trecqa.viewing.parts import Section, Shown
 
 MAX_RESULTS = 20
 MAX_TEXT = 6000  # characters of a document or an outline in one reply: about 1,500 tokens
@@ -29,9 +29,8 @@ def answers(result: Answers) -> str:
     if result.suggestion:
         parts.append(line(f"Answering: {result.suggestion}"))
     if not result.confident:
-        parts.append(
-            line(f"No confident answer. {result.doubt}") + " The closest passages:" * bool(result.answers)
-        )
+        closest = " The closest passages:" if result.answers else ""
+        parts.append(line(f"No confident answer. {result.doubt}") + closest)
     likely = [answer for answer in result.answers[: result.shown] if answer.confidence >= _NEGLIGIBLE]
     for rank, answer in enumerate(likely or result.answers[:1], 1):
         fact = f", answer: {line(answer.answer)}" if answer.form == "span" and result.confident else ""
@@ -46,13 +45,16 @@ def hits(results: Results[Any]) -> str:
         passage = _around_match(hit) if isinstance(hit, SentenceHit) else hit.excerpt.text
         facts = [hit.date, hit.fields.get("author") or hit.fields.get("sender")]
         facts.append(f"similarity {hit.score:.2f}" if results.total is None else None)
-        about = line(", ".join(filter(None, facts)), 100)
-        parts.append(_result(f"{rank}. {line(trail(hit))}" + f" ({about})" * bool(about), passage, hit))
+        head = f"{rank}. {line(trail(hit))}"
+        if about := line(", ".join(filter(None, facts)), 100):
+            head += f" ({about})"
+        parts.append(_result(head, passage, hit))
     if not results.hits:
         parts.append("No more." if results.offset else "Nothing matches.")
     elif results.total is not None:
         more = f" For more: offset={results.next_offset}" if results.next_offset else ""
-        parts.append(f"The words match {'at most ' * (not results.total_is_exact)}{results.total}.{more}")
+        total = results.total if results.total_is_exact else f"at most {results.total}"
+        parts.append(f"The words match {total}.{more}")
     if results.suggestion:
         parts.append(line(f"Did you mean: {results.suggestion}"))
     return "\n\n".join(parts)
@@ -62,11 +64,14 @@ def text(shown: Shown) -> str:
     body = shown.text[: _cut(shown.text)]
     end = shown.start + len(body)
     fields = [f"{name}: {value}" for name, value in shown.fields.items() if name not in _OF_FILE]
-    about = [] if shown.start else _notes([f"date: {shown.date}"] * bool(shown.date) + fields)
+    if shown.date:
+        fields.insert(0, f"date: {shown.date}")
+    about = [] if shown.start else _notes(fields)
     extent = f"Characters {shown.start} to {end} of {shown.length}."
     if end < shown.end:
         extent += f" Next: {_call(shown, start=end, end=shown.end if shown.end < shown.length else None)}"
-        extent += f" Sections: {_call(shown, outline=True)}" * bool(shown.outline)
+        if shown.outline:
+            extent += f" Sections: {_call(shown, outline=True)}"
     return "\n".join([line(trail(shown)), _source(shown), *about, _fenced(body), extent])
 
 
@@ -80,11 +85,7 @@ def outline(shown: Shown) -> str:
     depths = sorted({len(each.section) for each in shown.outline})
     for depth in reversed(depths):
         listed = [each for each in shown.outline if len(each.section) <= depth]
-        lines = [
-            f"> {'  ' * (len(each.section) - depths[0])}{line(each.name, 100)}"
-            f" ({f'page {each.page}, ' * bool(each.page)}{each.start}-{each.end})"
-            for each in listed
-        ]
+        lines = [_entry(each, depths[0]) for each in listed]
         fitting = bisect_right(list(accumulate(len(each) + 1 for each in lines)), MAX_TEXT)
         if fitting == len(lines) or sum(len(each.section) < depth for each in listed) < 3:
             break
@@ -113,6 +114,11 @@ def line(text: str, most: int = _MAX_LINE) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
+def _entry(section: Section, top: int) -> str:
+    indent, page = "  " * (len(section.section) - top), f"page {section.page}, " if section.page else ""
+    return f"> {indent}{line(section.name, 100)} ({page}{section.start}-{section.end})"
+
+
 def _result(head: str, passage: str, found: Any) -> str:
     return "\n".join(
         [head, _quoted(passage[: 2 * _MAX_SENTENCE]), _source(found), _call(found, start=found.start)]
@@ -120,7 +126,8 @@ def _result(head: str, passage: str, found: Any) -> str:
 
 
 def _source(citation: Citation) -> str:
-    return "Source: " + ", ".join([*map(line, place(citation)), *[CHANGED] * citation.changed])
+    source = f"Source: {', '.join(map(line, place(citation)))}"
+    return f"{source}, {CHANGED}" if citation.changed else source
 
 
 def _call(citation: Citation, **given: object) -> str:
@@ -144,15 +151,16 @@ def _fenced(text: str) -> str:
 
 
 def _notes(notes: Sequence[str]) -> list[str]:
-    more = len(notes) - _MAX_LISTED
-    return [*map(line, notes[:_MAX_LISTED]), *[f"And {more} more."] * (more > 0)]
+    lines, more = list(map(line, notes[:_MAX_LISTED])), len(notes) - _MAX_LISTED
+    return [*lines, f"And {more} more."] if more > 0 else lines
 
 
 def _around_match(hit: SentenceHit) -> str:
     first = hit.highlights[0][0] if hit.highlights and len(hit.raw) > _MAX_SENTENCE else 0
     start = max(first - _MAX_SENTENCE // 2, 0)
     end = start + _MAX_SENTENCE
-    return "…" * (start > 0) + squeeze(hit.raw[start:end]) + "…" * (end < len(hit.raw))
+    before, after = "…" if start > 0 else "", "…" if end < len(hit.raw) else ""
+    return before + squeeze(hit.raw[start:end]) + after
 
 
 def _cut(text: str) -> int:

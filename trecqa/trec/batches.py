@@ -16,9 +16,8 @@ class Batch:
 
     @classmethod
     def of(cls, given: Iterable[Any], within: Lists, noun: str) -> "Batch":
-        ids, texts = (
-            (list(given), list(given.values())) if isinstance(given, Mapping) else (None, list(given))
-        )
+        ids = list(given) if isinstance(given, Mapping) else None
+        texts = list(given.values() if isinstance(given, Mapping) else given)
         if isinstance(within, Mapping):
             return cls(ids, texts, _by_id(within, ids, noun))
         lists = None if within is None else list(map(list, within))
@@ -31,7 +30,6 @@ class Batch:
 
 
 def _by_id(within: Mapping[object, Any], ids: list[object] | None, noun: str) -> list[list[str]]:
-    from trecqa.trec.runs import best_first
     from trecqa.trec.scores import align
 
     names = list(map(str, ids or ()))
@@ -40,4 +38,15 @@ def _by_id(within: Mapping[object, Any], ids: list[object] | None, noun: str) ->
         raise InputError(
             f"within goes by id, and no {noun} has one of its ids; give a dictionary of texts by id"
         )
-    return [best_first(lists.get(name, ())) for name in names]
+    return [_best_first(lists.get(name, ())) for name in names]
+
+
+def _best_first(listed: Any) -> list[str]:
+    """The docnos of one topic's scores, ranking or plain list."""
+    from trecqa.trec.runs import ranked
+
+    if isinstance(listed, str):
+        raise InputError(f"within must give each id a list of docnos, not {listed[:40]!r}")
+    if isinstance(listed, Mapping):
+        return ranked(listed)
+    return [str(each[0] if isinstance(each, tuple) else each) for each in listed]

@@ -104,11 +104,13 @@ def check_stream(key: Path, qrels: Qrels, stream: str, order: Sequence[str]) -> 
     return notes
 
 
-def check_feedback(path: Path, told: Mapping[str, Mapping[str, bool]], key: Path, qrels: Qrels) -> list[str]:
-    """What an adaptive filter was told of its deliveries, against the qrels that score it."""
+def check_feedback(
+    path: Path, feedback: Mapping[str, Mapping[str, bool]], key: Path, qrels: Qrels
+) -> list[str]:
+    """What an adaptive filter was feedback of its deliveries, against the qrels that score it."""
     differing = [
         relevant != (qrels[topic].get(docno, 0) > 0)
-        for topic, own in align(told, qrels).items()
+        for topic, own in align(feedback, qrels).items()
         if topic in qrels
         for docno, relevant in own.items()
     ]

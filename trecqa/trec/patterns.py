@@ -34,9 +34,8 @@ def read_patterns(path: PathLike) -> dict[str, list[Pattern]]:
     """Each question's patterns. The pattern NIL says that the question has no answer in the collection."""
     path = as_path(path)
     patterns: dict[str, list[Pattern]] = {}
-    for line, (topic, text) in parse_table(path, read_text(path), [("topic", "text")]).columns(
-        "topic", "text"
-    ):
+    table = parse_table(path, read_text(path), [("topic", "text")])
+    for line, (topic, text) in table.columns("topic", "text"):
         if not text:
             raise bad_line(path, line, f"expected a question's id and a pattern, found only {topic[:40]!r}")
         if _repeats(text) > MAX_REPEATS:

@@ -120,8 +120,8 @@ def _falling(scores: Sequence[float]) -> list[float]:
     """
     # Floats of one sign are ordered as their bits are, so one step down is one integer less.
     bits = np.clip(np.nan_to_num(scores, nan=-1e30), -1e30, 1e30).astype(np.float32).view(np.int32)
-    places = np.arange(len(bits))
-    steps = np.minimum.accumulate(np.where(bits < 0, -(bits & 0x7FFFFFFF), bits) + places) - places
+    signed, places = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits), np.arange(len(bits))
+    steps = np.minimum.accumulate(signed + places) - places  # each at least one under the last
     return np.copysign(np.abs(steps).astype(np.int32).view(np.float32), steps).tolist()
 
 
@@ -188,15 +188,6 @@ def read_within(
     if lists.keys().isdisjoint(topics):
         raise InputError(f"{path} has a list for none of the questions or topics in {source}")
     return {topic: lists[topic] for topic in topics if topic in lists}
-
-
-def best_first(listed: Any) -> list[str]:
-    """Best first, of one topic's scores, ranking or plain list."""
-    if isinstance(listed, str):
-        raise InputError(f"within must give each id a list of docnos, not {listed[:40]!r}")
-    if isinstance(listed, Mapping):
-        return ranked(listed)
-    return [str(each[0] if isinstance(each, tuple) else each) for each in listed]
 
 
 def _top_docs(path: Path, text: str) -> dict[str, list[str]]:

@@ -65,7 +65,9 @@ class RecordFile:
         width, spaced = len(self.layout), self.separator == " "
         for line, cells in _split(self.lines, self.separator, self.layout):
             if len(cells) != width or not (spaced or _has_ids(cells, self.layout)):
-                wanted = f"`{_spelt(self.layout)}`{' with ids of one word' * (len(cells) == width)}"
+                wanted = f"`{_spelt(self.layout)}`"
+                if len(cells) == width:
+                    wanted += " with ids of one word"
                 raise bad_line(self.path, line, f"expected {wanted}, found {self.lines[line - 1][:80]!r}")
             yield line, cells
 
@@ -94,12 +96,12 @@ def parse_table(
     As in trec_eval, any line that begins with `#` is a comment; with `hashtags`, only if a space follows.
     """
     lines = lines_of(text)
-    marked = _head(lines)  # a header may be written `#topic docno`
+    with_comments = _head(lines)  # a header may be written `#topic docno`
     if not hashtags and "#" in text:
         lines = ["" if line.lstrip().startswith("#") else line for line in lines]
     head = _head(lines)
     named = [*layouts, *headed]
-    if header := _find_header(head, named) or _commented_header(marked, head, named):
+    if header := _find_header(head, named) or _commented_header(with_comments, head, named):
         start, separator, layout = header
     else:
         separator, layout = max(
@@ -107,9 +109,9 @@ def parse_table(
             key=lambda form: sum(_fits(cells, form[1]) for _, cells in _split(head, *form)),
         )
         start = _title_length(head, separator, layout)
-        for line, cells in islice(_split(head, separator, layout), not start):
-            if len(cells) > 1 and set(map(heading, cells)) <= _HEADING_WORDS:
-                raise bad_line(path, line, f"this header lacks a column of `{_spelt(layouts[0])}`")
+        line, cells = next(_split(head, separator, layout), (0, []))
+        if not start and len(cells) > 1 and set(map(heading, cells)) <= _HEADING_WORDS:
+            raise bad_line(path, line, f"this header lacks a column of `{_spelt(layouts[0])}`")
     if "\0" in text and PROSE.isdisjoint(layout):  # trec_eval would end an id there
         raise bad_line(path, text.count("\n", 0, text.index("\0")) + 1, "this line holds a NUL character")
     lines[:start] = [""] * start
@@ -180,12 +182,13 @@ def _find_header(head: list[str], layouts: Sequence[Layout]) -> tuple[int, str, 
 
 
 def _commented_header(
-    marked: list[str], head: list[str], layouts: Sequence[Layout]
+    with_comments: list[str], head: list[str], layouts: Sequence[Layout]
 ) -> tuple[int, str, Layout] | None:
     """A header behind a `#` counts only if it stands above all the records, and the first of them fits it."""
-    if header := _find_header(marked, layouts):
+    if header := _find_header(with_comments, layouts):
         start, separator, layout = header
-        if any(n > start and _fits(cells, layout) for n, cells in islice(_split(head, separator, layout), 1)):
+        line, cells = next(_split(head, separator, layout), (0, []))
+        if line > start and _fits(cells, layout):
             return header
     return None
 
@@ -204,7 +207,7 @@ def _title_length(head: list[str], separator: str, layout: Layout) -> int:
     rows = list(_split(head, separator, layout))
     numbered = sum(_has_digit(cells[0]) for _, cells in rows) > len(rows) / 2
     records = [n for n, cells in rows if _fits(cells, layout)]
-    first = next((n for n, cells in rows if n in records and _has_digit(cells[0]) >= numbered), 1)
+    first = next((n for n, cells in rows if n in records and (_has_digit(cells[0]) or not numbered)), 1)
     above = [cells for n, cells in rows if n < first]
     if numbered and any(_has_digit(cells[0][:5]) for cells in above):
         return 0

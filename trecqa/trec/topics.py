@@ -35,8 +35,10 @@ class Topic:
         """The parts asked for or, when they are empty, the parts that the topic has."""
         if unknown := [field for field in fields if field not in FIELDS]:
             raise InputError(f"a topic has no field {unknown[0]!r}; choose among {', '.join(FIELDS)}")
-        asked, whole = (" ".join(filter(None, (getattr(self, f) for f in fs))) for fs in (fields, FIELDS))
-        return asked or whole
+        return self._joined(fields) or self._joined(FIELDS)
+
+    def _joined(self, fields: Sequence[str]) -> str:
+        return " ".join(filter(None, (getattr(self, field) for field in fields)))
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def read_questions(path: PathLike) -> list[NumberedQuestion]:
 
 def plain_number(topic: str) -> str:
     """Early topics and SMART queries are numbered 051 where their qrels say 51."""
-    return topic.lstrip("0") or "0" if topic.isdigit() else topic
+    return (topic.lstrip("0") or "0") if topic.isdigit() else topic
 
 
 Records = Iterator[tuple[int, Sequence[str]]]  # a line number; the id, then the parts in FIELDS
@@ -84,7 +86,7 @@ def _records(path: Path, text: str) -> Records:
     return _rows(path, text)
 
 
-def _sections(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str], str]]:
+def _split_at(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str], str]]:
     """Each match of `opening`, with its line number and the text from there to the next."""
     matches = list(opening.finditer(text))
     line, counted = 1, 0
@@ -94,8 +96,8 @@ def _sections(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, re.Mat
 
 
 def _tagged(path: Path, text: str) -> Records:
-    for line, top, body in _sections(text, _TOP):
-        tags = [(tag[1].lower(), _LABEL.sub("", content)) for _, tag, content in _sections(body, _TAG)]
+    for line, top, body in _split_at(text, _TOP):
+        tags = [(tag[1].lower(), _LABEL.sub("", content)) for _, tag, content in _split_at(body, _TAG)]
         if sum(name == "num" for name, _ in tags) > 1:
             raise bad_line(path, line, "this topic has two <num> tags; is a <top> missing?")
         named = dict(tags)
@@ -111,9 +113,9 @@ def _unescaped(text: str) -> str:
 
 
 def _smart(text: str) -> Records:
-    for line, query, body in _sections(text, _SMART_QUERY):
+    for line, query, body in _split_at(text, _SMART_QUERY):
         # .A and .N say who wrote the papers sought and who asked.
-        parts = [part for _, field, part in _sections(body, _SMART_FIELD) if field[1].upper() in "TW"]
+        parts = [part for _, field, part in _split_at(body, _SMART_FIELD) if field[1].upper() in "TW"]
         yield line, [plain_number(query[1] or ""), " ".join(parts)]
 
 

@@ -24,9 +24,10 @@ NOT_FOR_EDITORS = (
 
 def trail(citation: "Citation") -> str:
     """The title and the headings. A title that is also the top heading stands once."""
-    repeated = bool(citation.section) and citation.title.startswith(citation.section[0])
-    names = [citation.title or citation.docno, *citation.section[repeated:]]
-    return " › ".join(names)
+    headings = citation.section
+    if headings and citation.title.startswith(headings[0]):
+        headings = headings[1:]
+    return " › ".join([citation.title or citation.docno, *headings])
 
 
 def place(citation: "Citation") -> list[str]:
@@ -51,7 +52,7 @@ def is_viewable(path: str) -> bool:
 
 
 def fragment(name: str, citation: "Citation") -> str:
-    """What takes a browser to the cited place in a file of this name, unless that only holds the cited one."""
+    """What takes a browser to the cited place in a file of this name; nothing if it only contains the cited file."""
     if not os.path.basename(citation.member or citation.source).startswith(name):
         return ""
     if citation.page and not name.lower().endswith(SLIDES):

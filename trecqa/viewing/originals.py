@@ -55,7 +55,8 @@ def original(document: StoredDocument, even_if_changed: bool = False) -> Origina
         inner = extract(file, os.path.basename(path), document.member, document.line, document.title)
     except InputError as error:
         file.close()
-        raise InputError(f"cannot open {path}: {error}" + "; index it again" * document.changed) from error
+        advice = "; index it again" if document.changed else ""
+        raise InputError(f"cannot open {path}: {error}{advice}") from error
     if inner:
         file.close()
         return Original(inner[0], BytesIO(inner[1]), None)
