@@ -27,7 +27,7 @@ from trecqa.trec.qrels import read_qrels
 from trecqa.trec.topics import read_topics
 
 Cases = tuple[np.ndarray, np.ndarray, np.ndarray]  # evidence, whether relevant, importance
-LEAST_PROBABILITY = 0.03  # less probable documents are legion, and never delivered
+LEAST_PROBABILITY = 0.03  # less probable documents are many, and never delivered
 
 
 class Recording(DefaultFilter):
@@ -57,11 +57,8 @@ def run(task: Task, settings: DefaultSettings, weights: np.ndarray) -> tuple[flo
     relevant = np.array([docno in truth[topic] for topic, docno in zip(topics, docnos, strict=True)])
     # T11SU counts every topic alike, so a document of a small topic matters more.
     importance = np.array([len(truth[topic]) for topic in topics]) ** -0.75 / len(ids)
-    return float(np.mean([outcome.t11su() for outcome in outcomes])), (
-        np.array(evidence),
-        relevant,
-        importance,
-    )
+    score = float(np.mean([outcome.t11su() for outcome in outcomes]))
+    return score, (np.array(evidence), relevant, importance)
 
 
 def variants(task: Task) -> Iterator[tuple[Task, DefaultSettings]]:
@@ -111,9 +108,8 @@ def main(data: Path, scratch: Path) -> None:
         others = fit([cases for other in tasks if other != name for _, cases in runs_of[other]])
         scores = [score for score, _ in runs_of[name]] + [run(task, DefaultSettings(), others)[0]]
         print(f"{name:18}", *(f"{score:.3f}" for score in scores))
-    for kind, weight in zip(
-        EVIDENCE, fit([cases for runs in runs_of.values() for _, cases in runs]), strict=True
-    ):
+    weights = fit([cases for runs in runs_of.values() for _, cases in runs])
+    for kind, weight in zip(EVIDENCE, weights, strict=True):
         print(f"{kind}: {weight:.2f}")
 
 

@@ -24,7 +24,7 @@ class Small:
         labels = np.array([[1 if text in group else rest for text in texts] for group in examples.values()])
         self.vectoriser = Vectoriser(self.settings.representation())
         documents, own = self.vectoriser.training(
-            self.vectoriser.loose([Text(text, text) for text in texts]),
+            self.vectoriser.unstored([Text(text, text) for text in texts]),
             [Text(topic, (words or {}).get(topic, "")) for topic in self.topics],
         )
         self.method = registry.start(Training(mode, self.topics, own, documents, labels), self.settings)
@@ -32,7 +32,7 @@ class Small:
 
     def chunk(self, *texts, days=None):
         loose = [Text(str(self.seen + i), text, date=days and days[i]) for i, text in enumerate(texts)]
-        return self.vectoriser.chunk(self.vectoriser.loose(loose), self.seen + np.arange(len(texts)))
+        return self.vectoriser.chunk(self.vectoriser.unstored(loose), self.seen + np.arange(len(texts)))
 
     def scores(self, text):
         self.method.read(self.chunk(text))

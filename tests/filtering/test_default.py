@@ -29,7 +29,7 @@ def measures(world, run):
 def chunk(world):
     vectoriser = Vectoriser(DefaultSettings().representation())
     return vectoriser.training(
-        vectoriser.loose([Text(r["id"], r["text"]) for r in world.records[:60]]), [Text("t", "")]
+        vectoriser.unstored([Text(r["id"], r["text"]) for r in world.records[:60]]), [Text("t", "")]
     )[0]
 
 

@@ -49,7 +49,7 @@ def test_a_loose_copy_reads_as_the_stored_document(world):
     vectoriser = Vectoriser(DefaultSettings().representation())
     with Collection(world.train).snapshot() as snapshot:
         stored, _ = vectoriser.training(vectoriser.stored(snapshot, snapshot.stream_order()), [Text("t", "")])
-    copies = vectoriser.loose([Text(r["id"], r["text"], r["title"]) for r in world.records[:80]])
+    copies = vectoriser.unstored([Text(r["id"], r["text"], r["title"]) for r in world.records[:80]])
     loose = vectoriser.chunk(copies, stored.positions)
     assert (loose.counts != stored.counts).nnz == 0
     assert stored.counts.sum(axis=1).tolist() == [3 + 12] * 80

@@ -23,6 +23,11 @@ from trecqa.wording import counted, first_few
 if TYPE_CHECKING:
     from trecqa.filtering.experiment import FilterRun
 
+MethodOption = Annotated[
+    Literal["default", "associative", "margin", "clusters"],
+    typer.Option(help="Our own filter, or one of the three published ones."),
+]
+
 
 def run_filter(
     topics: Annotated[Path, typer.Argument(help="The topics. Their titles and descriptions are used.")],
@@ -39,10 +44,7 @@ def run_filter(
         Path | None,
         typer.Option(metavar="QRELS", help="Judgements of the stream, told only for what is delivered."),
     ] = None,
-    method: Annotated[
-        Literal["default", "associative", "margin", "clusters"],
-        typer.Option(help="Our own filter, or one of the three published ones."),
-    ] = "default",
+    method: MethodOption = "default",
     vectors: Annotated[
         str | None,
         typer.Option(metavar="LIST", help="Any of words, phrases, entities and mesh.  [default: words]"),

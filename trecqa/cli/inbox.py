@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from trecqa.collection import Collection
 
 TopicArgument = Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="Only this topic.")]
+NamedTopic = Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")]
+DocnoArgument = Annotated[
+    str, typer.Argument(metavar="DOCNO", help="A docno, or the path of an indexed file.")
+]
 BacklogOption = Annotated[
     bool, typer.Option("--backlog", help="Take the best of all the documents that are not judged.")
 ]
@@ -140,8 +144,8 @@ def _write_cards(output: Path, cards: list[Card]) -> None:
 
 
 def judge(
-    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")],
-    docno: Annotated[str, typer.Argument(metavar="DOCNO", help="A docno, or the path of an indexed file.")],
+    topic: NamedTopic,
+    docno: DocnoArgument,
     verdict: Annotated[
         Literal["yes", "no", "undo"],
         typer.Argument(metavar="yes|no|undo", case_sensitive=False, help="Is it relevant?"),
@@ -159,8 +163,8 @@ def judge(
 
 
 def split(
-    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")],
-    docno: Annotated[str, typer.Argument(metavar="DOCNO", help="A docno, or the path of an indexed file.")],
+    topic: NamedTopic,
+    docno: DocnoArgument,
     index: IndexOption = "default",
     json: JsonOption = False,
 ) -> None:

@@ -3,11 +3,12 @@
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from trecqa.cli.cards import say_delivery
+from trecqa.cli.filter_runs import MethodOption
 from trecqa.cli.inbox import TopicArgument, docno_of
 from trecqa.cli.options import (
     DeviceOption,
@@ -40,10 +41,7 @@ def add(
         list[str] | None, typer.Option(metavar="DOCNO|FILE", help="A relevant document, indexed or not.")
     ] = None,
     source: SourceOption = None,
-    method: Annotated[
-        Literal["default", "associative", "margin", "clusters"],
-        typer.Option(help="Our own filter, or one of the three published ones."),
-    ] = "default",
+    method: MethodOption = "default",
     miss: Annotated[
         float | None,
         typer.Option(
@@ -121,13 +119,13 @@ def remove(
 ) -> None:
     """Drop topics with their judgements, which cannot be rebuilt. Asks first."""
     with open_collection(index) as collection:
-        doomed = {topic.name: topic for topic in map(collection.topics.summary, names)}
-        lost = f"{', '.join(doomed)} and {counted(sum(t.yes + t.no for t in doomed.values()), 'judgement')}"
+        chosen = {topic.name: topic for topic in map(collection.topics.summary, names)}
+        lost = f"{', '.join(chosen)} and {counted(sum(t.yes + t.no for t in chosen.values()), 'judgement')}"
         confirm(f"remove {lost} for good", yes)
-        for name in doomed:
+        for name in chosen:
             collection.topics.remove(name)
     if json:
-        return say_json({"removed": list(doomed)})
+        return say_json({"removed": list(chosen)})
     say(f"Removed {lost}.")
 
 
@@ -176,7 +174,7 @@ def import_(
 def _say_verdicts(done: "ImportedJudgements", json: bool) -> None:
     if done.unmatched:
         rows, lines = counted(len(done.unmatched), "row"), first_few(list(map(str, done.unmatched)), 10)
-        note(f"Left out {rows} that no one document here answers to, at line {lines}.")
+        note(f"Left out {rows} that fit no document here, or several, at line {lines}.")
     if json:
         return say_json(done)
     changed = f" That changed {counted(done.changed, 'earlier judgement')}." if done.changed else ""

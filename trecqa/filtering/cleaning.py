@@ -71,9 +71,8 @@ def _without_commonest(vectors: csr_array, length: float) -> csr_array:
 def duplicate_groups(pairs: list[NearDuplicates], documents: int) -> np.ndarray:
     """By document: a number that it shares with its near duplicates, and with theirs."""
     ends = np.array([[pair.first, pair.second] for pair in pairs], dtype=int).reshape(-1, 2).T
-    return connected_components(coo_array((np.ones(len(pairs)), tuple(ends)), (documents, documents)), False)[
-        1
-    ]
+    graph = coo_array((np.ones(len(pairs)), tuple(ends)), (documents, documents))
+    return connected_components(graph, directed=False)[1]
 
 
 def held_out_fits(vectors: csr_array, labels: np.ndarray, group: np.ndarray) -> np.ndarray:

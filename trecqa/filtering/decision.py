@@ -6,11 +6,13 @@ import numpy as np
 
 from trecqa.filtering.default_settings import DefaultSettings
 
-HALVING_LOSS = 3  # a net loss of so many penalties halves the value of a label
+HALVING_LOSS = 3  # a net loss of so many penalties halves the bonus for exploring
 _PRIOR_F, _PRIOR_DOCUMENTS = 0.6, 10  # a topic's F is taken for this, until more documents say otherwise
 
 
 class DecisionRule:
+    """Each topic's threshold and net gain. A topic that has lost `give_up` delivers no more."""
+
     def __init__(self, topics: int, settings: DefaultSettings) -> None:
         self._settings = s = settings
         break_even = _PRIOR_F / (1 + s.beta**2) if s.beta else s.penalty / (s.reward + s.miss + s.penalty)

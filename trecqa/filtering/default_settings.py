@@ -14,7 +14,7 @@ class DefaultSettings(Settings):
     reward: float = 2.0
     penalty: float = 1.0
     miss: float = 0.0
-    give_up: float = 0.0  # the net loss at which a topic is lost; 0 for never
+    give_up: float = 0.0  # the net loss at which a topic stops delivering; 0 for never
     length: int = 0  # how many documents the stream is expected to have; 0 for unknown
     beta: float = 0.0  # above 0, aim at F-beta in place of the utility
     curiosity: float = 1.0  # scales the value of a label

@@ -74,10 +74,8 @@ def run_filter(
         def judge(topic: str, docno: str) -> bool | None:
             return grades.get(topic, {}).get(docno, 0) > 0 if mode == "adaptive" else None
 
-        deliveries = []
-        for period in follow(
-            learner, ids, vectoriser.stream(stream, order), judge, chosen.snapshot_every, explain
-        ):
+        deliveries, chunks = [], vectoriser.stream(stream, order)
+        for period in follow(learner, ids, chunks, judge, chosen.snapshot_every, explain):
             deliveries += period.deliveries
             record(period)
     bare = [topic for place, topic in enumerate(ids) if not len(training.examples(place))]
@@ -110,13 +108,9 @@ def prepare(
         documents, topic_words = vectoriser.training(vectoriser.stored(train, numbers, advance), words)
     bare = ~(labels > 0).any(axis=1)
     if len(empty := np.flatnonzero(bare & (np.diff(topic_words.counts.indptr) == 0))):
+        lacking = "words but stop words" if "words" in wanted.vectors else f"{settings.vectors} in its words"
         raise InputError(
-            f"topic {ids[empty[0]]} has nothing to learn from: no relevant example, and "
-            + (
-                "no words but stop words"
-                if "words" in wanted.vectors
-                else f"no {settings.vectors} in its words"
-            )
+            f"topic {ids[empty[0]]} has nothing to learn from: no relevant example, and no {lacking}"
         )
     return vectoriser, Training(mode, ids, topic_words, documents, labels)
 

@@ -52,9 +52,8 @@ class Space:
 
     def place(self, chunk: Chunk) -> Points:
         terms, embeddings = self._vectors(chunk.counts, chunk.embeddings)
-        shared = terms[:, self._known] @ self._term_axes + np.vecdot(
-            embeddings[:, None], self._embedding_axes
-        )
+        shared = terms[:, self._known] @ self._term_axes
+        shared += np.vecdot(embeddings[:, None], self._embedding_axes)
         owners = rows_of(terms)
         cells = owners, np.arange(terms.nnz) - terms.indptr[owners]
         columns = np.zeros((terms.shape[0], TERMS), dtype=np.intp)

@@ -1,4 +1,4 @@
-"""The truncated singular value decomposition."""
+"""The truncated singular value decomposition, and principal axes."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,3 +22,8 @@ def truncated_svd(*blocks: csr_array | np.ndarray, rank: int) -> tuple[np.ndarra
         basis = np.linalg.qr(gram(basis)).Q
     squares, rotation = np.linalg.eigh(basis.T @ gram(basis))
     return basis @ rotation, squares.clip(0)
+
+
+def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
+    """Axes by columns: those along which the rows vary most, least first. It is exact, for a matrix of few columns."""
+    return np.linalg.eigh(centred.T @ centred).eigenvectors.T[-count:].copy()

@@ -86,9 +86,8 @@ class Timeline:
 
     def arrived(self) -> np.ndarray:
         """For the judged topics that the run followed, which are those that have thresholds."""
-        topics = self.qrels.keys() & align(
-            next(iter(self.periods[0].thresholds.values()), self.qrels), self.qrels
-        )
+        followed = next(iter(self.periods[0].thresholds.values()), self.qrels)
+        topics = self.qrels.keys() & align(followed, self.qrels)
         relevant = self._count([{topic: self.qrels[topic] for topic in topics}])[:, 0]
         sizes = np.array([len(period.docnos) for period in self.periods])
         return np.column_stack([relevant, sizes * len(topics) - relevant])

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from trecqa.errors import InputError
 from trecqa.filtering import cleaning
 from trecqa.filtering.method import Representation
-from trecqa.filtering.svd import truncated_svd
+from trecqa.filtering.svd import principal_axes, truncated_svd
 from trecqa.filtering.vectoriser import Vectoriser
 from trecqa.filtering.vectors import TfIdf, unit
 from trecqa.snapshot import Snapshot
@@ -99,5 +99,5 @@ def project(vectors: csr_array) -> np.ndarray:
     points = left * np.sqrt(squares)
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-6
     points -= points.mean(axis=0)
-    points = points @ np.linalg.svd(points, full_matrices=False).Vh[:3].T
+    points = points @ principal_axes(points, 3)[::-1].T
     return np.pad(points.astype(float), [(0, 0), (0, 3 - points.shape[1])])

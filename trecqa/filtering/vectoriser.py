@@ -1,4 +1,4 @@
-"""From a collection's documents, or from loose texts, to the chunks that a method reads."""
+"""From a collection's documents, or from other texts, to the chunks that a method reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +64,7 @@ class Vectoriser:
 
     def training(self, documents: Analysed, topics: Sequence[Text]) -> tuple[Chunk, Chunk]:
         """Fix the columns, and give the chunks of the training documents and of the topics' words."""
-        words = self.loose(topics)
+        words = self.unstored(topics)
         self._columns = TermColumns([*documents.kinds, *words.kinds])
         weight = self._wanted.title_weight
         return (
@@ -90,17 +90,17 @@ class Vectoriser:
         documents = snapshot.documents(numbers)
         if not self._wanted.titles:  # the index's words and the stored embeddings both include them
             advance(len(documents))
-            return self.loose(documents)
+            return self.unstored(documents)
         vectors = self._cached(snapshot.folder, documents, advance)
         return self._analyse(documents, snapshot.index.word_ids(numbers), vectors)
 
-    def kept(self, folder: Path, copies: Sequence[Stored], advance: progress.Advance) -> Analysed:
+    def kept(self, folder: Path, texts: Sequence[Stored], advance: progress.Advance) -> Analysed:
         """Texts that are in no index, but whose embeddings are worth remembering in this folder."""
         if not self._wanted.titles:
-            advance(len(copies))
-            return self.loose(copies)
-        vectors = self._cached(folder, copies, advance)
-        return self._analyse(copies, tokenize(list(map(_whole, copies))), vectors)
+            advance(len(texts))
+            return self.unstored(texts)
+        vectors = self._cached(folder, texts, advance)
+        return self._analyse(texts, tokenize(list(map(_whole, texts))), vectors)
 
     def _cached(
         self, folder: Path, documents: Sequence[Stored], advance: progress.Advance
@@ -113,7 +113,7 @@ class Vectoriser:
             advance(len(part))
         return [vectors[d.digest] for d in documents if vectors]
 
-    def loose(self, texts: Sequence[Text | Stored]) -> Analysed:
+    def unstored(self, texts: Sequence[Text | Stored]) -> Analysed:
         texts = texts if self._wanted.titles else list(map(_untitled, texts))
         wholes = [_whole(text) for text in texts]
         vectors = openings.embedded(wholes, self._device) if self._wanted.embeddings else []
@@ -137,14 +137,9 @@ class Vectoriser:
                 kinds.append(concept_terms(self._source, kind, [d.title for d in documents], texts))
             else:
                 raise InputError(f"{kind} vectors are for `run filter` only")
-        return Analysed(
-            [document.docno for document in documents],
-            [document.date and document.date[:10] for document in documents],
-            kinds,
-            np.array(vectors, dtype=np.float32)
-            if vectors
-            else np.zeros((len(documents), 0), dtype=np.float32),
-        )
+        days = [document.date and document.date[:10] for document in documents]
+        embeddings = np.array(vectors, np.float32) if vectors else np.zeros((len(documents), 0), np.float32)
+        return Analysed([document.docno for document in documents], days, kinds, embeddings)
 
     def _stems(self, tokens: Tokens, title_lengths: np.ndarray) -> TermLists:
         words, rows = decode(tokens.words), tokens.text_of()

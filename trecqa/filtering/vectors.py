@@ -98,9 +98,8 @@ class TfIdf:
     def __call__(self, counts: csr_array, best: int = 0) -> csr_array:
         """With `best`, each document keeps only so many terms."""
         vectors = counts.copy()
-        vectors.data = term_weights(counts.data, self._frequencies[counts.indices], self._total).astype(
-            np.float32
-        )
+        weights = term_weights(counts.data, self._frequencies[counts.indices], self._total)
+        vectors.data = weights.astype(np.float32)
         return unit(heaviest(vectors, best) if best else vectors)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from trecqa.errors import CollectionError
-from trecqa.store import rereading  # noqa: F401 (it adds to the migrations)
 from trecqa.store.schema import FORMAT_VERSION, migrations
 
 TRANSACTION_WAIT = 60  # seconds

@@ -61,7 +61,7 @@ def document_names(db: Database) -> np.ndarray:
 
 
 class Embeddings:
-    """One transaction. Within a generation, vectors and entries are only added to."""
+    """One transaction. Vectors and entries are only added, until `keep_only` starts a new generation."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db

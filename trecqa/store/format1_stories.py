@@ -1,4 +1,4 @@
-"""Sorting out format 1's stories, which took in any text with four fifths in common, and any rewritten file.
+"""Migrating format 1's stories, which took in any text with four fifths in common, and any rewritten file.
 
 Only the document whose text a story kept is known to have been judged. Any other stays if it is a copy or an edit
 of that text, and else goes back to the inbox.
@@ -23,17 +23,17 @@ class OldLink(NamedTuple):
     digest: str
 
 
-def refold(db: Database, old: Sequence[tuple[int, str, str, str]]) -> None:
+def regroup(db: Database, old: Sequence[tuple[int, str, str, str]]) -> None:
     """`old` has the story, docno, source and digest of each row of format 1's `tellings`."""
     by_story = defaultdict(list)
     for story, *rest in old:
         by_story[story].append(OldLink(*rest))
     for story, links in by_story.items():
-        _refold(db, story, links)
+        _regroup(db, story, links)
     db.conn.execute("UPDATE stories SET docno = '' WHERE relevant IS NULL")
 
 
-def _refold(db: Database, story: int, links: Sequence[OldLink]) -> None:
+def _regroup(db: Database, story: int, links: Sequence[OldLink]) -> None:
     sql = db.conn.execute
     [(topic, docno, digest, relevant)] = sql(
         "SELECT topic, docno, digest, relevant FROM stories WHERE id = ?", [story]
@@ -50,19 +50,21 @@ def _refold(db: Database, story: int, links: Sequence[OldLink]) -> None:
     gone = {link.digest: link for link in links if link.digest == digest or _holds(db, link.digest)}
     for link in live:
         gone.pop(link.digest, None)
-    parted: dict[int, KeptText] = {}
+    split_off: dict[int, KeptText] = {}
     sketches = Sketches([])
     for link in [*live, *gone.values()]:
-        text, home = texts.get(link), story
+        text, target = texts.get(link), story
         own = link.docno in names
         if text and link.digest != digest and not (shown and _belongs(shown, text, own)):
-            mark = sketch(text.title, text.text)
-            if not (home := next((s for s in sketches.like(mark) if is_copy(parted[s], text)), 0)):
-                home = _new_story(db, story, text.digest, mark)
-                parted[home] = text
-                sketches.add(home, mark)
-        judged = home == story and relevant is not None and (link.docno == docno or (len(live) == 1 and own))
-        row = LinkRow(hashed(link.docno), link.digest, hashed(link.source), home, judged, _stamp(db, link))
+            its_sketch = sketch(text.title, text.text)
+            if not (target := next((s for s in sketches.like(its_sketch) if is_copy(split_off[s], text)), 0)):
+                target = _new_story(db, story, text.digest, its_sketch)
+                split_off[target] = text
+                sketches.add(target, its_sketch)
+        judged = (
+            target == story and relevant is not None and (link.docno == docno or (len(live) == 1 and own))
+        )
+        row = LinkRow(hashed(link.docno), link.digest, hashed(link.source), target, judged, _stamp(db, link))
         story_links.insert(db, topic, row)
 
 
@@ -70,12 +72,12 @@ def _belongs(shown: KeptText, text: KeptText, same_name: bool) -> bool:
     return is_copy(shown, text) or (same_name and is_edit(shown, text, same_name))
 
 
-def _new_story(db: Database, parent: int, digest: str, mark: bytes) -> int:
+def _new_story(db: Database, parent: int, digest: str, its_sketch: bytes) -> int:
     made = db.conn.execute(
         """INSERT INTO stories (topic, docno, digest, position, score, sketch)
         SELECT topic, '', ?, ifnull(position, seen), ifnull(score, 0), ?
         FROM stories JOIN topics ON topics.id = topic WHERE stories.id = ?""",
-        [digest, mark, parent],
+        [digest, its_sketch, parent],
     )
     assert made.lastrowid
     return made.lastrowid

@@ -13,7 +13,7 @@ from trecqa.store.documents import StoredDocument
 from trecqa.store.stories import Delivered
 from trecqa.store.topics import KeptText, StandingTopic
 
-_COPY = "docno, digest, title, date, extras, substr(text, 1, :characters)"
+_KEPT = "docno, digest, title, date, extras, substr(text, 1, :characters)"
 _WHOLE = 2**31 - 1  # characters
 
 
@@ -45,9 +45,8 @@ def waiting(db: Database, topic: StandingTopic) -> list[tuple[Delivered, list[St
     cards = []
     for story, digest, position, score, terms, nearest, sentence in rows:
         first, *others = (found[link.document] for link in links[story])
-        cards.append(
-            (Delivered(first, position, score, terms, nearest, sentence * (first.digest == digest)), others)
-        )
+        shown = sentence if first.digest == digest else 0  # an edit may have moved it
+        cards.append((Delivered(first, position, score, terms, nearest, shown), others))
     return cards
 
 
@@ -99,15 +98,15 @@ def history(db: Database, topic: StandingTopic) -> list[JudgedDocument]:
     return found
 
 
-def text_of(db: Database, verdict: JudgedDocument, characters: int) -> KeptText:
-    query = f"""SELECT :docno AS {_COPY} FROM copies WHERE digest = :digest
-        UNION ALL SELECT {_COPY} FROM documents WHERE id = :document"""
-    return KeptText(*db.conn.execute(query, verdict._asdict() | {"characters": characters}).fetchone())
+def text_of(db: Database, judged: JudgedDocument, characters: int) -> KeptText:
+    query = f"""SELECT :docno AS {_KEPT} FROM copies WHERE digest = :digest
+        UNION ALL SELECT {_KEPT} FROM documents WHERE id = :document"""
+    return KeptText(*db.conn.execute(query, judged._asdict() | {"characters": characters}).fetchone())
 
 
 def texts(db: Database, stories: Sequence[int], characters: int) -> list[KeptText]:
     """The judged text of each."""
-    query = f"""SELECT {_COPY} FROM json_each(:stories) AS wanted CROSS JOIN stories ON stories.id = value
+    query = f"""SELECT {_KEPT} FROM json_each(:stories) AS wanted CROSS JOIN stories ON stories.id = value
         JOIN copies USING (digest) ORDER BY wanted.key"""
     return [
         KeptText(*row)
@@ -115,7 +114,7 @@ def texts(db: Database, stories: Sequence[int], characters: int) -> list[KeptTex
     ]
 
 
-def read(db: Database, topic: StandingTopic) -> list[tuple[int, int, int]]:
+def verdicts(db: Database, topic: StandingTopic) -> list[tuple[int, int, int]]:
     """The story, document and verdict of each text that was judged itself, oldest first. Document 0 is none.
 
     This is asked after every judgement, so `story_links.current` is left only the stories that need it: those with
@@ -182,7 +181,7 @@ def rivals(db: Database, topic: StandingTopic, limit: int, characters: int) -> l
 def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: int) -> list[KeptText]:
     """The lowest digests are a fair sample, and one that changes little as documents come."""
     rows = db.conn.execute(
-        f"""SELECT {_COPY} FROM documents WHERE id IN (
+        f"""SELECT {_KEPT} FROM documents WHERE id IN (
             SELECT id FROM documents INDEXED BY documents_digest
             WHERE +id IN (SELECT value FROM json_each(:ids)) AND digest NOT IN (SELECT digest FROM copies)
             ORDER BY digest LIMIT :limit)""",
@@ -193,7 +192,7 @@ def unjudged_sample(db: Database, ids: Sequence[int], limit: int, characters: in
 
 def _latest(db: Database, where: str, **values: object) -> list[Example]:
     """Oldest first."""
-    query = f"""SELECT relevant, position, {_COPY} FROM stories JOIN copies USING (digest)
+    query = f"""SELECT relevant, position, {_KEPT} FROM stories JOIN copies USING (digest)
         WHERE relevant IS NOT NULL AND {where} ORDER BY id DESC LIMIT :limit"""
     rows = db.conn.execute(query, values).fetchall()
     return [Example(KeptText(*row[2:]), bool(row[0]), row[1]) for row in reversed(rows)]

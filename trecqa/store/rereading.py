@@ -1,28 +1,8 @@
-"""What a collection keeps of its files across a new reader, and the steps of format 2 that concern its paths."""
+"""Files that are read again only because their reader is new. A topic must not take their documents for news."""
 
 from sqlite_utils import Database
 
-from trecqa.store import roots
-from trecqa.store.schema import migrations
 from trecqa.store.sources import Stamp
-
-
-@migrations()
-def note_rereads(db: Database) -> None:
-    db.execute("CREATE TABLE rereads (document INTEGER PRIMARY KEY)")  # new only because their reader is
-    db.execute(
-        """CREATE TRIGGER forget_reread AFTER DELETE ON documents BEGIN
-            DELETE FROM rereads WHERE document = old.id;
-        END"""
-    )
-
-
-@migrations()
-def hash_removed_paths(db: Database) -> None:
-    """A path that was removed stays out of its folder, and its name out of the database."""
-    for (path,) in db.conn.execute("SELECT path FROM roots WHERE options IS NULL").fetchall():
-        roots.drop(db, path)
-        roots.keep_out(db, path)
 
 
 def last_before(db: Database, path: str, stamp: Stamp) -> int | None:

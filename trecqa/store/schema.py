@@ -5,6 +5,7 @@ from itertools import chain, pairwise
 
 from sqlite_utils import Database, Migrations
 
+from trecqa.store import roots
 from trecqa.text.blocks import Block, linked
 from trecqa.text.sentences import pieces
 
@@ -245,9 +246,9 @@ def fold_only_copies(db: Database) -> None:
         """,
     )
     if old:
-        from trecqa.store.format1_stories import refold
+        from trecqa.store.format1_stories import regroup
 
-        refold(db, old)
+        regroup(db, old)
 
 
 @migrations()
@@ -271,6 +272,24 @@ def index_passages(db: Database) -> None:
 def narrow_topics(db: Database) -> None:
     """A topic's field filters are kept apart from the words that it learns from."""
     db.execute("ALTER TABLE topics ADD COLUMN filters TEXT NOT NULL DEFAULT ''")
+
+
+@migrations()
+def note_rereads(db: Database) -> None:
+    db.execute("CREATE TABLE rereads (document INTEGER PRIMARY KEY)")  # new only because their reader is
+    db.execute(
+        """CREATE TRIGGER forget_reread AFTER DELETE ON documents BEGIN
+            DELETE FROM rereads WHERE document = old.id;
+        END"""
+    )
+
+
+@migrations()
+def hash_removed_paths(db: Database) -> None:
+    """A path that was removed stays out of its folder, and its name out of the database."""
+    for (path,) in db.conn.execute("SELECT path FROM roots WHERE options IS NULL").fetchall():
+        roots.drop(db, path)
+        roots.keep_out(db, path)
 
 
 FORMAT_VERSION = 2

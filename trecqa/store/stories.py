@@ -30,7 +30,7 @@ class Log:
     """One topic's stories, within one of the caller's transactions."""
 
     def __init__(self, db: Database, topic: StandingTopic, only: StoredDocument | None = None) -> None:
-        """Notes the new name of a document that moved, or the new text of one that was edited, before both change.
+        """Saves the new name of a document that moved, or the new text of one that was edited, before both change.
 
         To judge `only` one document, it reads just the stories that are like it.
         """
@@ -41,22 +41,22 @@ class Log:
         for story, some in self._links.items():
             self._links[story] = [story_links.save(db, topic, link) for link in some]
             if self._links[story] != some:
-                self._follow(story)
+                self._refresh(story)
         self._story_of = {link.document: story for story, some in self._links.items() for link in some}
-        if not story_links.is_noted(db, topic):
-            story_links.mark_noted(db, topic)
+        if not story_links.is_up_to_date(db, topic):
+            story_links.mark_up_to_date(db, topic)
             rounds.begin(db, topic)
 
-    def deliver(self, matches: Sequence[Delivered]) -> int:
+    def deliver(self, deliveries: Sequence[Delivered]) -> int:
         """Gives the number of new stories."""
         known = {(link.docno, link.digest): link for some in self._links.values() for link in some}
         before = len(self._links)
-        for match in matches:
-            docno, digest = match.document.docno, match.document.digest
+        for delivered in deliveries:
+            docno, digest = delivered.document.docno, delivered.document.digest
             if self._sql("SELECT 1 FROM documents WHERE digest = ?", [digest]).fetchone():
-                link = known.get((docno, digest)) or self._enter(match)
+                link = known.get((docno, digest)) or self._enter(delivered)
                 if not link.judged:  # a copy of an example must reach the inbox if that is taken back
-                    self._count_as_delivered(link.story, match.position, match.score)
+                    self._count_as_delivered(link.story, delivered.position, delivered.score)
         return len(self._links) - before
 
     def judge(self, document: StoredDocument, relevant: bool | None) -> None:
@@ -75,8 +75,8 @@ class Log:
                 self._count_as_delivered(link.story)
         self._save(replace(link, judged=relevant is not None))
         if relevant is not None:
-            self._show(link.story, document, relevant)
-        self._settle(link.story, relevant)
+            self._set_text(link.story, document, relevant)
+        self._set_verdict(link.story, relevant)
 
     def verdict(self, document: StoredDocument, own: bool = False) -> bool | None:
         """Its own or, unless only that is wanted, that of the story that it is a copy of."""
@@ -100,9 +100,9 @@ class Log:
         found = list(self._versions(docno, digest))
         for story in found if relevant is None else found[:1]:
             if judged := self._judged(story):  # the judgement is now that of a copy, and stays
-                self._show(story, documents.by_id(self._db, judged.document), self._verdict(judged))
+                self._set_text(story, documents.by_id(self._db, judged.document), self._verdict(judged))
             else:
-                self._settle(story, relevant)
+                self._set_verdict(story, relevant)
         return bool(found)
 
     def split(self, document: StoredDocument) -> None:
@@ -115,7 +115,7 @@ class Log:
         only_judged = link.judged and not any(other.judged for other in others)
         [first, *_] = self._move(others if only_judged else [link])
         if first.judged:
-            self._show(first.story, document, relevant)
+            self._set_text(first.story, document, relevant)
         else:
             self._count_as_delivered(first.story)
 
@@ -125,20 +125,17 @@ class Log:
             AND relevant IS NOT NULL ORDER BY id DESC"""
         return {story: bool(yes) for story, yes in self._sql(query, [self._topic.id, docno, digest or None])}
 
-    def _enter(self, match: Delivered) -> StoryLink:
+    def _enter(self, delivered: Delivered) -> StoryLink:
         """Put a document under the story that it is a copy of, or else under a new one."""
-        document = match.document
+        document = delivered.document
         own = sketch(document.title, document.text)
         story = next((story for story in self._sketches.like(own) if self._is_copy(story, document)), None)
         if story is None:
             story = self._insert(
                 """INSERT INTO stories (topic, docno, digest, position, score, terms, sentence, sketch, nearest)
-                VALUES (?1, '', ?2, ?3, ?4, ?5, ?6, ?7,
-                    (SELECT docno FROM stories WHERE topic = ?1 AND docno = ?8 AND relevant))""",
-                [
-                    *(self._topic.id, document.digest, match.position, match.score),
-                    *(match.terms, match.sentence, own, match.nearest),
-                ],
+                VALUES (:topic, '', :digest, :position, :score, :terms, :sentence, :sketch,
+                    (SELECT docno FROM stories WHERE topic = :topic AND docno = :nearest AND relevant))""",
+                vars(delivered) | {"topic": self._topic.id, "digest": document.digest, "sketch": own},
             )
             self._sketches.add(story, own)
         link = story_links.save(self._db, self._topic, StoryLink.of(story, document))
@@ -155,31 +152,31 @@ class Log:
         old = leaving[0].story
         new = self._insert(
             """INSERT INTO stories (topic, docno, digest, position, score, terms, nearest, sentence)
-            SELECT topic, '', digest, position, score, terms, nearest, sentence FROM stories WHERE id = ?""",
-            [old],
+            SELECT topic, '', digest, position, score, terms, nearest, sentence FROM stories WHERE id = :old""",
+            {"old": old},
         )
         self._links[old] = [link for link in self._links[old] if link not in leaving]
         self._links[new] = [
             story_links.save(self._db, self._topic, replace(link, story=new)) for link in leaving
         ]
         self._story_of.update((link.document, new) for link in leaving)
-        self._follow(new)
+        self._refresh(new)
         judged = self._judged(old)
         if judged and any(link.judged for link in leaving):  # the text that it kept may be leaving
-            self._show(old, documents.by_id(self._db, judged.document), self._verdict(judged))
-        self._follow(old)
+            self._set_text(old, documents.by_id(self._db, judged.document), self._verdict(judged))
+        self._refresh(old)
         return self._links[new]
 
-    def _follow(self, story: int) -> None:
-        """A story that waits is the text on its card. One that is judged takes the name of what was judged."""
+    def _refresh(self, story: int) -> None:
+        """A story that waits takes the text of its first document. One that is judged takes the judged one's docno."""
         if not (some := self._links[story]):
             return
         if self._verdict(some[0]) is None:
-            self._show(story, documents.by_id(self._db, some[0].document), None)
+            self._set_text(story, documents.by_id(self._db, some[0].document), None)
         elif judged := self._judged(story):
             self._sql("UPDATE stories SET docno = ? WHERE id = ?", [judged.docno, story])
 
-    def _show(self, story: int, document: StoredDocument, relevant: bool | None) -> None:
+    def _set_text(self, story: int, document: StoredDocument, relevant: bool | None) -> None:
         if relevant is not None:
             topics.keep(self._db, KeptText.of(document))
         docno = "" if relevant is None else document.docno
@@ -189,7 +186,7 @@ class Log:
             [docno, document.digest, relevant, sketch(document.title, document.text), story],
         )
 
-    def _settle(self, story: int, relevant: bool | None) -> None:
+    def _set_verdict(self, story: int, relevant: bool | None) -> None:
         self._sql(
             "UPDATE stories SET relevant = ?1, docno = iif(?1 IS NULL, '', docno) WHERE id = ?2",
             [relevant, story],
@@ -205,7 +202,7 @@ class Log:
         query = "UPDATE stories SET position = ?, score = ? WHERE id = ? AND position IS NULL"
         self._sql(query, [self._topic.seen if position is None else position, score or 0, story])
 
-    def _insert(self, statement: str, values: Sequence[object]) -> int:
+    def _insert(self, statement: str, values: dict[str, object]) -> int:
         story = self._sql(statement, values).lastrowid
         assert story
         return story

@@ -1,4 +1,7 @@
-"""Which of the collection's documents tell a topic's stories, though they may have moved or been edited since."""
+"""Which documents belong to each of a topic's stories, though they may have moved or been edited since.
+
+A link joins one document to one story. The links are stored in the table `tellings`.
+"""
 
 import json
 import re
@@ -23,14 +26,14 @@ _HELD = "documents JOIN holdings ON document = documents.id JOIN sources ON sour
 
 
 class LinkRow(NamedTuple):
-    """Of the table `tellings`."""
+    """A link as it is stored. Names are hashed, so that a deleted file leaves none behind."""
 
-    name: int
+    name: int  # of the docno
     digest: str
-    source: int
+    source: int  # of the path
     story: int
     judged: bool
-    stamp: int | None = None
+    stamp: int | None = None  # of the file's size and time, while it waits for a new reader
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,22 @@ def hashed(*parts: object) -> int:
 def current(
     db: Database, topic: StandingTopic, stories: Collection[int] | None = None
 ) -> dict[int, list[StoryLink]]:
-    """By story, the documents that tell it now. The first is the one that its card shows.
+    """By story, the documents that belong to it now. The first is the one that its card shows.
 
-    Once every move and edit is noted in the log, some `stories` can be looked up without all the others.
+    Once every move and edit is saved in the log, some `stories` can be looked up without all the others.
     """
-    few = stories is not None and is_noted(db, topic)
+    only_some = stories is not None and is_up_to_date(db, topic)
     query = f"""SELECT name, digest, source, story, judged, stamp FROM tellings WHERE topic = :topic
         AND (NOT :few OR digest IN (SELECT digest FROM tellings WHERE story {_AMONG})) ORDER BY story"""
-    rows = db.conn.execute(query, {"topic": topic.id, "few": few, "among": json.dumps([*(stories or ())])})
+    rows = db.conn.execute(
+        query, {"topic": topic.id, "few": only_some, "among": json.dumps([*(stories or ())])}
+    )
     lost = {row[:2]: LinkRow(*row) for row in rows}
     links = defaultdict(list)
     for link in list(_same_texts(db, lost)):
-        if not few or link.story in (stories or ()):
+        if not only_some or link.story in (stories or ()):
             links[link.story].append(link)
-    for link in () if few else _edited(db, topic, lost.values(), links):
+    for link in () if only_some else _edited(db, topic, lost.values(), links):
         links[link.story].append(link)
     query = f"SELECT id, digest FROM stories WHERE id {_AMONG}"
     shown = dict(db.conn.execute(query, {"among": json.dumps([*links])}))
@@ -78,12 +83,12 @@ def current(
     return dict(links)
 
 
-def is_noted(db: Database, topic: StandingTopic) -> bool:
+def is_up_to_date(db: Database, topic: StandingTopic) -> bool:
     """Whether the log was brought up to date with the collection's latest commit."""
     return setting(db, f"noted {topic.id}") == segments.commit(db)
 
 
-def mark_noted(db: Database, topic: StandingTopic) -> None:
+def mark_up_to_date(db: Database, topic: StandingTopic) -> None:
     set_setting(db, f"noted {topic.id}", segments.commit(db))
 
 
@@ -122,7 +127,8 @@ def _same_texts(db: Database, lost: dict[tuple[int, str], LinkRow]) -> Iterator[
     ).fetchall()
     own = [lost.pop((hashed(docno), digest), None) for _, docno, digest, _ in live]
     for (id, docno, digest, path), known in zip(live, own, strict=True):
-        if known := known or next((lost.pop(row[:2]) for row in by_digest[digest] if row[:2] in lost), None):
+        under_old_names = (lost.pop(row[:2]) for row in by_digest[digest] if row[:2] in lost)
+        if known := known or next(under_old_names, None):
             yield StoryLink(known.story, id, docno, digest, path, bool(known.judged), known)
         else:
             yield StoryLink(by_digest[digest][0].story, id, docno, digest, path)
@@ -155,9 +161,8 @@ def _edited(
         rows = (documents.by_id(db, id) for id in ids if by_source[source])
         sketches = Sketches([(new.id, sketch(new.title, new.text)) for new in rows])
         for row in by_source[source].values():
-            for new in (
-                documents.by_id(db, id) for id in sketches.like(_sketch(db, row.story)) if id not in taken
-            ):
+            alike = [id for id in sketches.like(_sketch(db, row.story)) if id not in taken]
+            for new in (documents.by_id(db, id) for id in alike):
                 if _continues(db, row.story, links, new, same_name=row.stamp == stamps[source]):
                     taken.add(new.id)
                     yield StoryLink.of(row.story, new, row)
@@ -171,7 +176,7 @@ def _continues(
         return is_edit(judged, new, same_name)
     if story in links:
         return is_copy(documents.by_id(db, links[story][0].document), new)
-    # No copy is kept of what is not judged. A rough test will do, since the card will show the new text.
+    # No text is kept of what is not judged. A rough test will do, since the card will show the new text.
     return bool(Sketches([(story, _sketch(db, story))]).like(sketch(new.title, new.text)))
 
 

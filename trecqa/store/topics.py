@@ -25,16 +25,16 @@ class StandingTopic:
     method: str = "default"
     sources: tuple[str, ...] = ()
     miss: float | None = None
-    scheme: str | None = None
-    watermark: int = 0
-    seen: int = 0
+    scheme: str | None = None  # how the labelled table that it came from was read, as JSON
+    watermark: int = 0  # the id of the last document that it has been past
+    seen: int = 0  # how many documents it has filtered
     id: int = 0
     filters: str = ""  # on fields, as `search.filters.matching` reads them
 
 
 @dataclass(frozen=True)
 class KeptText:
-    """A text to learn from."""
+    """A text that a topic learns from. A judged one is kept in the table `copies`, and outlives its file."""
 
     docno: str
     digest: str
@@ -50,7 +50,7 @@ class KeptText:
 
     @classmethod
     def from_outside(cls, name: str, document: Document) -> Self:
-        """Only MeSH headings are learned from. Any other field may be a label, and makes no other text of it."""
+        """Only MeSH headings are learned from. Any other field may be a label, so it must not change the digest."""
         extras = json.dumps({"fields": {"mesh": mesh} if (mesh := document.fields.get("mesh")) else {}})
         digest = hashlib.sha256("\0".join([document.title, extras, document.text]).encode()).hexdigest()
         return cls(
@@ -101,11 +101,11 @@ def add(db: Database, topic: StandingTopic, outsiders: Iterable[KeptText] = ()) 
         [*settings, last_id(db), topic.filters],
     )
     [added] = load(db, topic.name)
-    for copy in {copy.digest: copy for copy in outsiders}.values():
-        keep(db, copy)
+    for kept in {kept.digest: kept for kept in outsiders}.values():
+        keep(db, kept)
         db.conn.execute(
             "INSERT INTO stories (topic, docno, digest, relevant) VALUES (?, ?, ?, 1)",
-            [added.id, copy.docno, copy.digest],
+            [added.id, kept.docno, kept.digest],
         )
     return added
 
@@ -133,8 +133,8 @@ def returned(db: Database, topic: StandingTopic) -> list[int]:
     return [id for (id,) in db.conn.execute(query, [topic.watermark, not (topic.sources or topic.filters)])]
 
 
-def keep(db: Database, copy: KeptText) -> None:
-    row = copy.digest, copy.title, copy.date, copy.extras, copy.text
+def keep(db: Database, kept: KeptText) -> None:
+    row = kept.digest, kept.title, kept.date, kept.extras, kept.text
     db.conn.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?)", row)
 
 

@@ -53,7 +53,9 @@ class _Screening:
     def __init__(self, snapshot: Snapshot, topic: StandingTopic) -> None:
         self._snapshot, self._topic = snapshot, topic
         self.watched = arrivals.watched(snapshot, topic)
-        self.stories, ids, verdicts = np.array(judgements.read(snapshot.db, topic), np.int64).reshape(-1, 3).T
+        self.stories, ids, verdicts = (
+            np.array(judgements.verdicts(snapshot.db, topic), np.int64).reshape(-1, 3).T
+        )
         self.numbers, self.relevant = find(snapshot.index.ids, ids), verdicts > 0
         self.inside = np.append(self.watched, False)[self.numbers]  # else its text is gone, or never was here
         self.unread = self.watched.copy()
@@ -117,7 +119,7 @@ class _Screening:
         settled = count if count < 2 else min(1 << count.bit_length() - 1, _RENEWAL)
         settled = max(settled, count - count % _RENEWAL)
         yeses = self.stories[:settled][self.relevant[:settled]][-_OPENINGS:].tolist()
-        texts = [f"{copy.title} {copy.text}" for copy in judgements.texts(db, yeses, _OPENING)]
+        texts = [f"{kept.title} {kept.text}" for kept in judgements.texts(db, yeses, _OPENING)]
         read = self.numbers[:settled][self.inside[:settled]]
         unread = np.setdiff1d(numbers, read, assume_unique=True)
         return np.union1d(read, pool.likeliest(index, unread, [self._topic.words, *texts], wanted + _RENEWAL))

@@ -14,8 +14,11 @@ def check_words(topic: StandingTopic, examples: Sequence[KeptText] = ()) -> None
         raise InputError(
             f"a topic's words are over the limit of {MAX_WORDS:,} characters; give them as an example"
         )
-    texts = [topic.words, *(part for copy in examples for part in (copy.title, copy.text[:MAX_WORDS]))]
+    texts = [
+        topic.words,
+        *(part for example in examples for part in (example.title, example.text[:MAX_WORDS])),
+    ]
     if all(STOP_WORDS.issuperset(words(text)) for text in texts):
         raise InputError(
-            f"topic {topic.name!r} has nothing to learn from; give it telling words, or an example"
+            f"topic {topic.name!r} has nothing to learn from; give it more than stop words, or an example"
         )

@@ -32,13 +32,15 @@ class Classes:
         self._settings = registry.settings_of("default", {})
         self._vectoriser = Vectoriser(self._settings.representation(), device)
         # In order of their digests, so that nothing depends on how the file was sorted.
-        copies = dict(sorted({copy.digest: copy for some in examples.values() for copy in some}.items()))
-        rows = {digest: row for row, digest in enumerate(copies)}
-        self._truth = np.zeros((len(examples), len(copies)), dtype=bool)  # classes by rows
+        texts = dict(
+            sorted({example.digest: example for some in examples.values() for example in some}.items())
+        )
+        rows = {digest: row for row, digest in enumerate(texts)}
+        self._truth = np.zeros((len(examples), len(texts)), dtype=bool)  # classes by rows
         for place, some in enumerate(examples.values()):
-            self._truth[place, [rows[copy.digest] for copy in some]] = True
+            self._truth[place, [rows[example.digest] for example in some]] = True
         self._documents, self._words = self._vectoriser.training(
-            analysed(self._vectoriser, folder, list(copies.values())), [Text(name, "") for name in examples]
+            analysed(self._vectoriser, folder, list(texts.values())), [Text(name, "") for name in examples]
         )
 
     def __len__(self) -> int:
@@ -76,7 +78,9 @@ class Classes:
                 texts = [
                     Text("", document.text, document.title) for document in documents[start : start + CHUNK]
                 ]
-                chunk = self._vectoriser.chunk(self._vectoriser.loose(texts), start + np.arange(len(texts)))
+                chunk = self._vectoriser.chunk(
+                    self._vectoriser.unstored(texts), start + np.arange(len(texts))
+                )
                 choices += self._choices(method, chunk)
                 advance(len(texts))
         return choices

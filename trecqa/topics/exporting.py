@@ -68,14 +68,14 @@ def write(db: Database, chosen: Sequence[StandingTopic], file: TextIO, format: F
 
 
 def _records(db: Database, topic: StandingTopic) -> list[_Record]:
-    """A text that is gone, or was never indexed, is written from the copy that the topic kept."""
+    """A text that is gone, or was never indexed, is written from what the topic kept of it."""
     records = []
-    for verdict in judgements.history(db, topic):
-        if verdict.document is None:
-            copy, path = judgements.text_of(db, verdict, ABSTRACT), ""
+    for judged in judgements.history(db, topic):
+        if judged.document is None:
+            kept, path = judgements.text_of(db, judged, ABSTRACT), ""
         else:
-            [document] = documents.by_ids(db, [verdict.document]).values()
-            copy, path = KeptText.of(document), document.source
-        said, text = "yes" if verdict.relevant else "no", squeeze(copy.text[:ABSTRACT])
-        records.append(_Record(topic.name, copy.docno, said, copy.title, copy.date, text, path, copy.fields))
+            document = documents.by_id(db, judged.document)
+            kept, path = KeptText.of(document), document.source
+        said, text = "yes" if judged.relevant else "no", squeeze(kept.text[:ABSTRACT])
+        records.append(_Record(topic.name, kept.docno, said, kept.title, kept.date, text, path, kept.fields))
     return records

@@ -20,9 +20,10 @@ from trecqa.text.spacing import squeeze
 MAX_CLASSES = 500
 MIN_ROWS = 4
 _SAMPLE = 300  # rows that show which column has the text
-_TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_TABLES = (".csv", ".tsv", ".tab", *_WORKBOOKS)
 _USUAL_LABELS = ("label", "labels", "class", "classes", "category", "categories", "tag", "tags", "topics")
-_OF_TOPICS = ("id", "num", "qid", "topic", "title", "query", "text", "description", "narrative")
+_TOPIC_COLUMNS = ("id", "num", "qid", "topic", "title", "query", "text", "description", "narrative")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def find_label(path: Path) -> str | None:
     if at is not None and len({row.cells[at] for row in table.rows}) < len(table.rows):
         return table.header[at]
     names = list(filter(None, map(plain_name, table.header)))
-    if path.suffix.lower() in _TABLES[3:] or (len(names) > 2 and not set(names) <= set(_OF_TOPICS)):
+    if path.suffix.lower() in _WORKBOOKS or (len(names) > 2 and not set(names) <= set(_TOPIC_COLUMNS)):
         raise InputError(f"{path}: say with --label which column has the classes: {listed(table)}")
     return None
 
@@ -80,17 +81,17 @@ def read_labelled(path: Path, label: str, columns: Columns, separator: str | Non
         if names and has_words(document)
     ]
     classes: dict[str, list[KeptText]] = {}
-    for copy, names in rows:
+    for example, names in rows:
         for name in names:
-            classes.setdefault(name, []).append(copy)
+            classes.setdefault(name, []).append(example)
     where = f"{path}: the column {table.header[at]}"
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise InputError(f"{where} must name from 2 to {MAX_CLASSES} classes, and it names {len(classes):,}")
-    if len({copy.digest for copy, _ in rows}) < MIN_ROWS:
+    if len({example.digest for example, _ in rows}) < MIN_ROWS:
         raise InputError(
             f"{where} labels fewer than {MIN_ROWS} different texts, which is too few to learn from"
         )
-    if all(len(copies) == 1 for copies in classes.values()):
+    if all(len(examples) == 1 for examples in classes.values()):
         raise InputError(f"{where} gives no two rows the same class; name another with --label")
     scheme = Scheme(path.name, label, columns, all(len(names) == 1 for _, names in rows))
     return Labelled(scheme, dict(sorted(classes.items())), len(documents) - len(rows))

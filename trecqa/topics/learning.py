@@ -1,4 +1,4 @@
-"""From topics' logs to a method that stands where they stand, and on through the documents that are new."""
+"""Training a filtering method from topics' logs, and running it on the documents that are new."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,12 +33,10 @@ CURIOSITY = 1.5
 _BLANK = KeptText.from_outside("", Document(""))  # a method needs some document to start from
 
 
-def analysed(
-    vectoriser: Vectoriser, folder: Path, copies: Sequence[KeptText], label: str = "Reading examples"
-) -> Analysed:
+def analysed(vectoriser: Vectoriser, folder: Path, texts: Sequence[KeptText]) -> Analysed:
     """Their embeddings are remembered in the collection's folder, as those of documents are."""
-    with progress.task(label, len(copies), "documents") as advance:
-        return vectoriser.kept(folder, copies, advance)
+    with progress.task("Reading examples", len(texts), "documents") as advance:
+        return vectoriser.kept(folder, texts, advance)
 
 
 def settings_of(topic: StandingTopic) -> Settings:
@@ -87,10 +85,10 @@ class Learner:
             for delivery in period.deliveries:
                 place = places[delivery.docno]
                 position = self._seen + place - began[delivery.topic]
-                found[delivery.topic].append(self._match(numbers[place : place + 1], position, delivery))
+                found[delivery.topic].append(self._delivered(numbers[place : place + 1], position, delivery))
         return found
 
-    def _match(self, number: np.ndarray, position: int, delivery: Delivery) -> Delivered:
+    def _delivered(self, number: np.ndarray, position: int, delivery: Delivery) -> Delivered:
         assert delivery.reason
         terms, [document] = delivery.reason.terms, self._snapshot.documents(number)
         [sentence] = best_sentences(self._snapshot.index, number, dict.fromkeys(stem(terms), 1.0))
@@ -112,16 +110,16 @@ class Learner:
         ids = self._snapshot.index.ids[ordinary].tolist()
         sample = judgements.unjudged_sample(self._snapshot.db, ids, BACKGROUND_DOCUMENTS, MAX_CHARACTERS)
         background = sample or [_BLANK]
-        copies = {
-            copy.digest: copy for copy in [*background, *(each.kept for some in examples for each in some)]
+        texts = {
+            kept.digest: kept for kept in [*background, *(each.kept for some in examples for each in some)]
         }
-        columns = {digest: column for column, digest in enumerate(copies)}
-        labels = np.zeros((len(self._topics), len(copies)), dtype=np.int8)
+        columns = {digest: column for column, digest in enumerate(texts)}
+        labels = np.zeros((len(self._topics), len(texts)), dtype=np.int8)
         for place, some in enumerate(examples):
             for example in some:
                 labels[place, columns[example.kept.digest]] = 1 if example.relevant else -1
         documents, words = self._vectoriser.training(
-            analysed(self._vectoriser, self._snapshot.folder, list(copies.values())),
+            analysed(self._vectoriser, self._snapshot.folder, list(texts.values())),
             [Text(topic.name, topic.words) for topic in self._topics],
         )
         return Training("adaptive", [topic.name for topic in self._topics], words, documents, labels)
@@ -141,17 +139,18 @@ class Learner:
         last = places[0][0] if places else self._seen
         for start in range(0, len(places), CHUNK):
             part = places[start : start + CHUNK]
-            copies = analysed(
+            texts = analysed(
                 self._vectoriser, self._snapshot.folder, [by_place[place][0][1].kept for place in part]
             )
-            method.read(self._vectoriser.chunk(copies, np.array([position for position, _ in part])))
+            method.read(self._vectoriser.chunk(texts, np.array([position for position, _ in part])))
             for row, place in enumerate(part):
-                _pass(method, last, last := place[0], every)
+                _checkpoint_between(method, last, place[0], every)
+                last = place[0]
                 for topic, each in by_place[place]:
                     method.learn(row, topic, each.relevant)
-        _pass(method, last, self._seen, every)
+        _checkpoint_between(method, last, self._seen, every)
 
 
-def _pass(method: Method, start: int, end: int, every: int) -> None:
+def _checkpoint_between(method: Method, start: int, end: int, every: int) -> None:
     if start // every < end // every:
         method.checkpoint()

@@ -48,14 +48,14 @@ class Pool:
             with suppress(CollectionError):  # words alone will do
                 self._read_embeddings(snapshot)
         own = DocumentVectors(self.terms.vectors, self._embeddings)
-        key, (known, placed) = ([copy.digest for copy in others], own.embeddings.shape), self._placed
+        key, (known, placed) = ([kept.digest for kept in others], own.embeddings.shape), self._placed
         if key != known or not placed:
-            texts = [f"{copy.title}\n{copy.text}".replace("\0", " ") for copy in others]
+            texts = [f"{kept.title}\n{kept.text}".replace("\0", " ") for kept in others]
             vectors = np.zeros((len(texts), own.embeddings.shape[1]), np.float32)
             if vectors.size:
                 with suppress(ModelError):
                     found = openings.cached(snapshot.folder, dict(zip(key[0], texts, strict=True)), device)
-                    vectors[:] = [found[copy.digest] for copy in others]
+                    vectors[:] = [found[kept.digest] for kept in others]
             self._placed = key, (placed := DocumentVectors(self.terms.place(texts), vectors))
         return own, placed
 

@@ -74,25 +74,24 @@ class Topics:
 
         globs = tuple(sorted(anchored(sources)))  # `filter` may run in another folder
         topic = StandingTopic(name, words.encode(errors="replace").decode(), method or "default", globs, miss)
-        settings_of(topic)
-        copies = [KeptText.from_outside(Path(file).name, read_one(Path(file))) for file in files]
-        docnos = examples
-        if not docnos:
-            check_words(topic, copies)
+        settings_of(topic)  # refuses a method or a cost that does not fit
+        outsiders = [KeptText.from_outside(Path(file).name, read_one(Path(file))) for file in files]
+        if not examples:
+            check_words(topic, outsiders)
             self._store.create()
         with self._snapshots.latest() as snapshot:
-            read = narrow(snapshot, topic.words, standing=True)
-        topic = replace(topic, words=read.text, filters=read.filters)
+            narrowed = narrow(snapshot, topic.words, standing=True)
+        topic = replace(topic, words=narrowed.text, filters=narrowed.filters)
         with self._store.writing() as db:
-            found = [self._document(db, docno) for docno in docnos]
-            check_words(topic, [*copies, *map(KeptText.of, found)])
-            topic = topics.add(db, topic, copies)
+            found = [self._document(db, docno) for docno in examples]
+            check_words(topic, [*outsiders, *map(KeptText.of, found)])
+            topic = topics.add(db, topic, outsiders)
             log = Log(db, topic)
             for document in found:
                 log.judge(document, True)
             rounds.begin(db, topic, afresh=True)
         matches = [card for card in self.backlog(topic.name).deliveries if card.terms]
-        return Added(self.summary(topic.name), matches, read.notes)
+        return Added(self.summary(topic.name), matches, narrowed.notes)
 
     @checked
     def import_(
@@ -272,9 +271,8 @@ class Topics:
         with self._store.reading() as db:
             for topic in topics.load(db):
                 if topic.watermark < last:
-                    groups[topic.method, topic.miss, topic.sources, topic.filters, topic.watermark].append(
-                        topic
-                    )
+                    shared = topic.method, topic.miss, topic.sources, topic.filters, topic.watermark
+                    groups[shared].append(topic)
         return next(iter(groups.values()), [])
 
     def _document(self, db: Database, docno: str) -> StoredDocument:

@@ -26,13 +26,13 @@ def strongest_terms(snapshot: Snapshot, topic: StandingTopic) -> list[str]:
     words = decode(tokens.words)
     by_word = np.bincount(ids, weights[texts] * np.log1p(counts), len(words))
 
-    worth: Counter[str] = Counter()
+    by_stem: Counter[str] = Counter()
     spelling: dict[str, str] = {}  # each stem's strongest word
     for weight, word, term in sorted(zip(by_word.tolist(), words, stem(words), strict=True), reverse=True):
         if word not in STOP_WORDS and not word[0].isdigit():
-            worth[term] += weight
+            by_stem[term] += weight
             spelling.setdefault(term, word)
-    terms, level = list(+worth), snapshot.index.texts
+    terms, level = list(+by_stem), snapshot.index.texts
     rarity = bm25_idf(level.df(encode(terms)), level.count)
-    best = np.argsort(-rarity * [worth[term] for term in terms], kind="stable")[:SHOWN]
+    best = np.argsort(-rarity * [by_stem[term] for term in terms], kind="stable")[:SHOWN]
     return [spelling[terms[place]] for place in best]

@@ -23,9 +23,11 @@ from trecqa.topics.labelled import listed, read_table
 _USUAL = ("verdict", "judgement", "judgment", "included", "include", "label_included", "relevant", "decision")
 _YES = "1 yes y true t include included relevant accept accepted keep"
 _NO = "0 no n false f exclude excluded irrelevant notrelevant notincluded reject rejected"
-_OPEN = "maybe undecided unsure unclear unseen notseen conflict na nan none null ? - -1"
+_UNDECIDED = "maybe undecided unsure unclear unseen notseen conflict na nan none null ? - -1"
 _VERDICTS = {
-    word: verdict for said, verdict in ((_YES, True), (_NO, False), (_OPEN, None)) for word in said.split()
+    word: verdict
+    for said, verdict in ((_YES, True), (_NO, False), (_UNDECIDED, None))
+    for word in said.split()
 }
 _OPENING = 1000  # characters of a text that tell two records of one title apart
 
@@ -66,7 +68,7 @@ def read_verdicts(path: Path, topic: str, label: str | None, columns: Columns) -
 
 def match(db: Database, path: Path, rows: Sequence[JudgedRow]) -> tuple[dict[int, bool], list[int]]:
     """The verdict of each document by its id, and the lines of the rows that name none, or not just one."""
-    holders = _holders(db, {key for row in rows for key in row.keys})
+    holders = _documents_by_key(db, {key for row in rows for key in row.keys})
     chosen: dict[int, JudgedRow] = {}
     unmatched = []
     for row in rows:
@@ -110,19 +112,10 @@ def _references(path: Path, names: Sequence[str]) -> Sheet:
     if (at := find_column(present, names)) is None:
         raise InputError(f"{path}: no reference has a note such as `N1  - {names[0]}: yes`")
     noted = (present[at], "topic")
-    rows = [
-        Row(
-            each.line or 0,
-            (
-                each.id,
-                each.title,
-                each.text,
-                each.fields.get("doi", ""),
-                *(notes.get(name, "") for name in noted),
-            ),
-        )
-        for each, notes in records
-    ]
+    rows = []
+    for each, notes in records:
+        cells = each.id, each.title, each.text, each.fields.get("doi", "")
+        rows.append(Row(each.line or 0, (*cells, *(notes.get(name, "") for name in noted))))
     return Sheet(("docno", "title", "abstract", "doi", *noted), rows)
 
 
@@ -147,7 +140,7 @@ def _row_keys(row: Document, docno: int | None, cells: Sequence[str]) -> list[Ke
     return keys if title else [*keys, ("id", name, "")]  # its text may be only the reader's note
 
 
-def _holders(db: Database, wanted: set[Key]) -> defaultdict[Key, list[int]]:
+def _documents_by_key(db: Database, wanted: set[Key]) -> defaultdict[Key, list[int]]:
     holders = defaultdict(list)
     names = documents.names(db)
     for document in documents.between(db, 0, documents.last_id(db)):

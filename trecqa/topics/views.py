@@ -1,4 +1,4 @@
-"""What the logs say, worked out with no model."""
+"""Cards, summaries and histories, made from a topic's log. None of them needs a model."""
 
 from collections.abc import Sequence
 
@@ -16,22 +16,24 @@ from trecqa.topics.terms import strongest_terms
 
 
 def waiting(db: Database, topic: StandingTopic) -> list[Card]:
-    return [card(db, topic, match, copies) for match, copies in judgements.waiting(db, topic)]
+    return [card(db, topic, delivered, copies) for delivered, copies in judgements.waiting(db, topic)]
 
 
-def card(db: Database, topic: StandingTopic, match: Delivered, copies: Sequence[StoredDocument] = ()) -> Card:
-    document, words = match.document, match.terms.splitlines()
-    _, text, highlights = snippet(document, match.sentence, stem(words))
-    title, present = judgements.example(db, topic, match.nearest) if match.nearest else (None, False)
-    like = f"“{title}”" if title else match.nearest
-    reasons = [words and f"mentions {', '.join(words)}", like and f"is like {like}"]
-    reason = (
-        "; ".join(part for part in reasons if isinstance(part, str)) or "is close to the topic as a whole"
-    )
+def card(
+    db: Database, topic: StandingTopic, delivered: Delivered, copies: Sequence[StoredDocument] = ()
+) -> Card:
+    document, words = delivered.document, delivered.terms.splitlines()
+    _, text, highlights = snippet(document, delivered.sentence, stem(words))
+    title, present = judgements.example(db, topic, delivered.nearest) if delivered.nearest else (None, False)
+    like = f"“{title}”" if title else delivered.nearest
+    reasons = [f"mentions {', '.join(words)}"] if words else []
+    if like:
+        reasons.append(f"is like {like}")
+    reason = "; ".join(reasons) or "is close to the topic as a whole"
     return Card(
         topic.name,
         document.docno,
-        match.score or 0.0,
+        delivered.score or 0.0,
         document.title,
         document.source,
         document.date,
@@ -40,7 +42,7 @@ def card(db: Database, topic: StandingTopic, match: Delivered, copies: Sequence[
         highlights,
         reason,
         words,
-        match.nearest,
+        delivered.nearest,
         title,
         present,
         [copy.docno for copy in copies],

@@ -11,6 +11,7 @@ from trecqa.filtering.calibration import fit_weights
 from trecqa.filtering.decision import DecisionRule
 from trecqa.filtering.default_settings import DefaultSettings
 from trecqa.filtering.method import Method, Reason, Training
+from trecqa.filtering.svd import principal_axes
 from trecqa.filtering.svm import fit_svm
 from trecqa.filtering.vectors import Chunk, TfIdf
 
@@ -75,8 +76,7 @@ class DefaultClassifier(Method):
         self._columns = np.union1d(documents.counts.indices, training.words.counts.indices)
         self._words = self._tfidf(training.words.counts).power(2).T.tocsr()
         self._centre = documents.embeddings.mean(axis=0)
-        centred = documents.embeddings - self._centre
-        self._axes = np.linalg.eigh(centred.T @ centred).eigenvectors.T[-EMBEDDING_DIMENSIONS:].copy()
+        self._axes = principal_axes(documents.embeddings - self._centre, EMBEDDING_DIMENSIONS)
         self._examples, has_words = self._vectors(documents), self._has_words(documents)
         words = csr_array(
             self._vectors(training.words) * (np.diff(training.words.counts.indptr) > 0)[:, None]

@@ -120,10 +120,8 @@ class Secondaries:
         self._sums[cluster] = self._sums[cluster] + document
         vector = _best(self._sums[cluster], self._columns.shape[1])
         self._weights[cluster] = 0
-        self._columns[cluster, : vector.nnz], self._weights[cluster, : vector.nnz] = (
-            vector.indices,
-            vector.data,
-        )
+        self._columns[cluster, : vector.nnz] = vector.indices
+        self._weights[cluster, : vector.nnz] = vector.data
 
 
 class ClusterFilter(Method):

@@ -32,7 +32,7 @@ WEIGHTS, VARIANCES = np.array(list(EVIDENCE.values())).T
 
 # These were set by searching on the same four collections.
 DRIFT = 0.002  # the variance that the constant gains with each judgement
-BURST_DOCUMENTS = 30  # the time in which a relevant document stops making another likelier
+BURST_DOCUMENTS = 30  # after so many, a relevant document hardly makes another likelier
 PSEUDO_RELEVANT_SHARE = 0.006  # of the unlabelled training documents, the best are taken as weak examples
 WORDS_NOISE, PSEUDO_RELEVANT_NOISE = 0.3, 8.0  # a judged document has 1
 EASY_SCORE = 0.6  # a relevant document that scored above this has nothing to teach
@@ -95,7 +95,7 @@ class TopicState:
         return evidence
 
     def estimate(self, evidence: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's probability, and what its label is worth on the same scale.
+        """Each document's probability, and the value of its label on the same scale.
 
         A label makes the calibration surer. It also improves the profile, which pays in step with
         the relevant documents still to come, and less the more labels there are.

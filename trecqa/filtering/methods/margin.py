@@ -115,13 +115,9 @@ class MarginFilter(Method):
         of_none = (training.labels < 0).any(axis=0) & ~(training.labels > 0).any(axis=0)
         self._none = self._tfidf(training.documents.counts[of_none])
         if self._adaptive:
-            self.queues = [
-                [
-                    Queued(examples[[row]])
-                    for row in np.flatnonzero(classes == topic)[-settings.queue_length :]
-                ]
-                for topic in range(self._topics + 1)
-            ]
+            members = (np.flatnonzero(classes == topic) for topic in range(self._topics + 1))
+            latest = (rows[-settings.queue_length :] for rows in members)
+            self.queues = [[Queued(examples[[row]]) for row in rows] for rows in latest]
             self._learn_queues()
         else:
             self._examples = examples, classes
