@@ -36,7 +36,7 @@ class Committer:
 
     def _reset(self) -> None:
         self._batches: list[ParsedBatch] = []
-        self._bad_members: dict[str, set[str]] = {}  # of each source that was read to its end
+        self._finished: dict[str, set[str]] = {}  # each source that was read to its end, with its bad members
         self._spool: IO[bytes] | None = None
         self._size = self._spooled = 0
         self._deadline = time.monotonic() + _COMMIT_SECONDS
@@ -51,24 +51,26 @@ class Committer:
         self._batches.append(batch)
         self._size += size
         for part in batch.parts:
-            ended = part.finished or part.failure
-            (self._unfinished.discard if ended else self._unfinished.add)(part.source)
+            if part.ended:
+                self._unfinished.discard(part.source)
+            else:
+                self._unfinished.add(part.source)
             for reason in part.problems:
                 self.survey.fail(part.source, reason)
             if part.finished:
-                self._bad_members[part.source] = part.bad_members
+                self._finished[part.source] = part.bad_members
             if part.failure:
                 quietly = part.unsupported and not self.survey.changes[part.source].expected
                 self.survey.fail(part.source, part.failure, quietly)
 
     def commit(self) -> None:
         try:
-            if self._bad_members and self._spool:
+            if self._finished and self._spool:
                 self._spool_batches()
                 self.reconciler = self.store.write_at_length(
                     lambda db: self._apply(db, deepcopy(self.reconciler))
                 )
-            elif self._bad_members:
+            elif self._finished:
                 with self.store.writing() as db:
                     self._apply(db, self.reconciler)
         finally:
@@ -100,9 +102,8 @@ class Committer:
         for part in batch.parts:
             change = self.survey.changes[part.source]
             for record in part.records:
-                new = self._is_wanted(part.source, record.member) and reconciler.hold(
-                    db, part.source, change.stamp, record
-                )
+                is_wanted = self._is_wanted(part.source, record.member)
+                new = reconciler.hold(db, part.source, change.stamp, record) if is_wanted else None
                 if new:
                     entries.append(
                         NewDocument(
@@ -117,15 +118,17 @@ class Committer:
                 is_new.append(bool(new))
                 spans.append(record.sentence_count + 1)
             if part.finished:
-                reconciler.finish(db, part.source, change.stamp, self._bad_members[part.source])
+                reconciler.finish(db, part.source, change.stamp, self._finished[part.source])
         return batch.tokens.keep(np.repeat(np.array(is_new, bool), np.array(spans, int)))
 
     def _is_wanted(self, source: str, member: str) -> bool:
         """Nothing is taken from a file, or from a member of an archive, that failed further on."""
-        if not member or source not in self._bad_members:
-            return source in self._bad_members
+        if source not in self._finished:
+            return False
+        if not member:
+            return True
         excluded = any(globs.match(f"{source}/{member}") for globs in self.survey.changes[source].excluded)
-        return not (excluded or is_in(member, self._bad_members[source]))
+        return not (excluded or is_in(member, self._finished[source]))
 
     def _spool_batches(self) -> None:
         # It has no name, so nothing else can read or change it, and a kill leaves nothing behind.

@@ -115,7 +115,7 @@ def _batches(entries: Iterable[_Waiting]) -> Iterator[_Batch]:
 
 
 def _entries(store: Store, embeddable: Embeddable, waiting: np.ndarray) -> Iterator[_Waiting]:
-    """Of those of these documents that are still there."""
+    """A document that has been removed meanwhile is left out."""
     index = embeddable.index
     for start in range(0, len(waiting), _READ_AT_ONCE):
         numbers = waiting[start : start + _READ_AT_ONCE]
@@ -135,11 +135,6 @@ def _save(store: Store, batch: _Batch, vectors: np.ndarray) -> None:
     with embeddings.writing(store.folder) as stored:
         with store.reading() as db:
             there = documents.by_ids(db, {*batch.texts.values(), *batch.finished})
-        stored.add(
-            {
-                text: vector
-                for (text, id), vector in zip(batch.texts.items(), vectors, strict=True)
-                if id in there
-            },
-            [entry for id, entry in batch.finished.items() if id in there],
-        )
+        made = zip(batch.texts.items(), vectors, strict=True)
+        kept = {text: vector for (text, id), vector in made if id in there}
+        stored.add(kept, [entry for id, entry in batch.finished.items() if id in there])

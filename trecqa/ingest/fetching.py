@@ -89,10 +89,10 @@ async def _get(url: str, state: FeedState) -> tuple[httpx2.Response, bytes, Feed
             request, login = response.next_request, None  # which keeps the login only for the same server
             if request.url.scheme not in ("http", "https"):
                 raise InputError("it redirects to something other than a web address")
-            if permanent := permanent and response.status_code in (301, 308):
-                state = replace(
-                    state, moved_to=str(request.url), login_follows="Authorization" in request.headers
-                )
+            permanent = permanent and response.status_code in (301, 308)
+            if permanent:
+                has_login = "Authorization" in request.headers
+                state = replace(state, moved_to=str(request.url), login_follows=has_login)
     raise InputError(f"it redirects over {_MAX_REDIRECTS} times")
 
 
@@ -105,40 +105,39 @@ async def _body(response: httpx2.Response) -> bytes:
     encoding = response.headers.get("Content-Encoding", "").strip().lower()
     if len(data) <= MAX_BYTES and (data.startswith(b"\x1f\x8b") or (encoding == "deflate" and data)):
         has_header = data.startswith((b"\x1f\x8b", b"x"))  # some servers send `deflate` bare
-        data[:] = zlib.decompressobj(47 if has_header else -15).decompress(data, MAX_BYTES + 1)
+        window_bits = zlib.MAX_WBITS + 32 if has_header else -zlib.MAX_WBITS
+        data[:] = zlib.decompressobj(window_bits).decompress(data, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MB")
     return bytes(data)
 
 
 def _refused(response: httpx2.Response, state: FeedState) -> Fetched:
-    reason = (
-        f"the server answered {response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}"
-    )
-    asked = response.headers.get("Retry-After", "").strip() if response.status_code in (429, 503) else ""
-    moment = parsedate_tz(asked)
-    wait = float(asked) if asked.isdecimal() else mktime_tz(moment) - time.time() if moment else 0
-    if (wait := _LONGEST_WAIT if response.status_code == 410 else min(wait, _LONGEST_WAIT)) > 0:
+    code = response.status_code
+    reason = f"the server answered {code} {httpx2.codes.get_reason_phrase(code)}"
+    if (wait := min(_seconds_to_wait(response), _LONGEST_WAIT)) > 0:
         until = time.time() + wait
-        reason += (
-            f", so it is not asked again before {time.strftime('%Y-%m-%d %H:%M', time.localtime(until))}"
-        )
+        reason += time.strftime(", so it is not asked again before %Y-%m-%d %H:%M", time.localtime(until))
         return Fetched(replace(state, not_before=until, refusal=reason), failure=reason)
-    if response.status_code == 401:
+    if code == 401:
         reason += "; give the right login, as in https://user:password@host/feed"
     return Fetched(replace(state, moved_to="", login_follows=True), failure=reason)  # it may have moved back
 
 
+def _seconds_to_wait(response: httpx2.Response) -> float:
+    if response.status_code == 410:  # it is gone
+        return _LONGEST_WAIT
+    asked = response.headers.get("Retry-After", "").strip() if response.status_code in (429, 503) else ""
+    if moment := parsedate_tz(asked):
+        return mktime_tz(moment) - time.time()
+    return float(asked) if asked.isdecimal() else 0
+
+
 def _cause(error: BaseException) -> str:
     """The library wraps what the system said in errors of its own, some of which say nothing."""
-    while (
-        inner := error.exceptions[0]
-        if isinstance(error, ExceptionGroup)
-        else error.__cause__ or error.__context__
-    ):
-        if isinstance(error, OSError) and error.errno:
-            break
-        error = inner
+    inner = error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__ or error.__context__
+    if inner and not (isinstance(error, OSError) and error.errno):
+        return _cause(inner)
     if isinstance(error, ConnectionError) and error.errno:
         return os.strerror(error.errno)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

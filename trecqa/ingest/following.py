@@ -26,9 +26,8 @@ def follow(db: Database, paths: Sequence[str], changes: Mapping[str, Any]) -> di
         for root in list(filter(excluded.match, known)):  # a new exclusion ends what was named inside it
             roots.drop(db, root)
             del known[root]
-        old = known.get(path) or replace(
-            next(iter(roots.above(db, path).values()), RootOptions()), exclude=()
-        )
+        inherited = next(iter(roots.above(db, path).values()), RootOptions())
+        old = known.get(path) or replace(inherited, exclude=())
         new = replace(old, **given)
         if adds:
             new = replace(new, exclude=list(dict.fromkeys([*old.exclude, *new.exclude])))

@@ -52,26 +52,26 @@ def index(store: Store, paths: Sequence[str], changes: Mapping[str, object]) -> 
         commits.repair(store)
         with store.writing() as db:
             chosen, before = follow(db, paths, changes), documents.count(db)
-            run = Reconciler(sources.begin_run(db))
+            run = sources.begin_run(db)
         survey = Survey(store)
         for root, options in chosen.items():
             if not is_url(root):
                 survey.visit(root, options)
-        committer = Committer(survey, run)
+        committer = Committer(survey, Reconciler(run))
         _read_files(committer)
         if urls := list(filter(is_url, chosen)):
             from trecqa.ingest.polling import poll
 
             poll(committer, urls, named)
-        run = committer.reconciler
+        done = committer.reconciler
         with store.writing() as db:
             # A record that moved and changed came as a new document, and has just taken its old docno.
-            updated = run.updated + len(run.clashed & _drop(store, db, survey.vanished))
-            removed = before + run.inserted - updated - documents.count(db)
-            unchanged = (sources.count_held(db, paths) if paths else documents.count(db)) - run.inserted
-            clashes, untagged = records.clashes(db, run.clashed), tagged.words_waiting(db)
+            updated = done.updated + len(done.clashed & _drop(store, db, survey.vanished))
+            removed = before + done.inserted - updated - documents.count(db)
+            unchanged = (sources.count_held(db, paths) if paths else documents.count(db)) - done.inserted
+            clashes, untagged = records.clashes(db, done.clashed), tagged.words_waiting(db)
         commits.maintain(store)
-    counts = run.inserted - updated, updated, removed, unchanged
+    counts = done.inserted - updated, updated, removed, unchanged
     advice = "" if any(counts) or survey.failed or urls else survey.advice()
     return Indexed(
         *counts, survey.failed, dict(survey.unsupported), clashes, untagged, survey.kept_out, advice=advice
@@ -84,10 +84,8 @@ def remove(store: Store, paths: Sequence[str]) -> int:
     with store.lock():
         commits.repair(store)
         with store.writing() as db:
-            before, found = (
-                documents.count(db),
-                {path: (sources.stamps_under(db, path), roots.load(db, path)) for path in paths},
-            )
+            before = documents.count(db)
+            found = {path: (sources.stamps_under(db, path), roots.load(db, path)) for path in paths}
             for path, (held, inner) in sorted(found.items()):
                 if not held and not inner:
                     raise InputError(f"nothing in {store.folder} comes from {path}; see `trecqa status`")
@@ -106,12 +104,11 @@ def _read_files(committer: Committer) -> None:
         by_columns.setdefault(change.options.columns, {})[path] = change.stamp[0]
     with progress.task("Reading", sum(change.stamp[0] for change in changes.values()), "B") as advance:
         for columns, sizes in by_columns.items():
-            with closing(
-                read_all(sizes, columns, {path for path in sizes if changes[path].named})
-            ) as batches:
+            named = {path for path in sizes if changes[path].named}
+            with closing(read_all(sizes, columns, named)) as batches:
                 for batch in batches:
                     committer.add(batch)
-                    advance(sum(sizes[part.source] for part in batch.parts if part.finished or part.failure))
+                    advance(sum(sizes[part.source] for part in batch.parts if part.ended))
                     del batch  # so that a commit can free its text before it inverts its tokens
         committer.commit()
 

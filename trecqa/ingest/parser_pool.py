@@ -43,7 +43,7 @@ def read_all(
 
 
 def _read_in_workers(sizes: Mapping[str, int], columns: Columns, named: Set[str]) -> Iterator[ParsedBatch]:
-    groups = _groups(sizes, sum(sizes.values()))
+    groups = _groups(sizes)
     workers = deque(_Worker(columns, named) for _ in range(min(cores(), len(groups))))
     try:
         for worker in workers:
@@ -69,9 +69,11 @@ def _timeout() -> int:
     return int(given)
 
 
-def _groups(sizes: Mapping[str, int], total: int) -> deque[list[str]]:
+def _groups(sizes: Mapping[str, int]) -> deque[list[str]]:
     """Runs of files of about equal size, as many as keep every core busy to the end."""
-    share = (total + 1) / ((total // (_GROUP_BYTES * cores()) + 1) * cores())
+    total = sum(sizes.values())
+    rounds = total // (_GROUP_BYTES * cores()) + 1
+    share = (total + 1) / (rounds * cores())
     groups: dict[float, list[str]] = {}
     before = 0
     for path, size in sizes.items():
@@ -99,10 +101,10 @@ class _Worker:
         try:
             while self.results.poll(seconds):
                 if batch := self.results.recv():
-                    ended = {part.source for part in batch.parts if part.finished or part.failure}
+                    ended = {part.source for part in batch.parts if part.ended}
                     self.unread = [path for path in self.unread if path not in ended]
                     return batch
-                self.reading = next(self.unbegun)
+                self.reading = next(self.unbegun)  # it sends None as it begins each file
             reason = f"its parser gave no result in {seconds:g} seconds"
         except (EOFError, OSError):
             reason = "its parser crashed"

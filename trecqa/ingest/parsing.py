@@ -24,6 +24,7 @@ from trecqa.text.sentences import sentence_bounds, spans_of
 from trecqa.text.tokens import Tokens, tokenize
 
 _BATCH_CHARACTERS = 6_000_000  # larger batches analyse each distinct word fewer times, but take more memory
+_RECORD_OVERHEAD = 200  # characters that a record counts for, beside its text
 _MAX_ID = 500  # characters
 
 
@@ -38,6 +39,10 @@ class Part:
     unsupported: bool = False
     bad_members: set[str] = field(default_factory=set)  # of an archive
     problems: list[str] = field(default_factory=list)  # why those, or other parts, could not be read
+
+    @property
+    def ended(self) -> bool:
+        return self.finished or bool(self.failure)
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def pack(sources: Iterable[tuple[str, Iterable[Document]]]) -> Iterator[ParsedBa
                     parts, spans, size, earlier = [Part(source)], [], 0, 0
                 parts[-1].records.append(record)
                 spans.append(its_spans)
-                size += len(record.text) + 200
+                size += len(record.text) + _RECORD_OVERHEAD
             parts[-1].finished = True
         except (InputError, OSError, MemoryError) as error:
             reason = getattr(error, "strerror", None) or str(error) or "reading it takes too much memory"
@@ -145,8 +150,6 @@ def _digest(document: Document, text: bytes, extras: str) -> str:
     words = hashlib.sha256("\0".join([document.title, document.date or "", "{}", ""]).encode())
     words.update(text)
     bare = words.hexdigest()
-    return (
-        bare[:32]
-        if extras == "{}"
-        else bare[:16] + hashlib.sha256(f"{bare}{extras}".encode()).hexdigest()[:16]
-    )
+    if extras == "{}":
+        return bare[:32]
+    return bare[:16] + hashlib.sha256(f"{bare}{extras}".encode()).hexdigest()[:16]

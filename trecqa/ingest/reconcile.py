@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -15,6 +16,12 @@ from trecqa.store.sources import Stamp
 
 # Two exports of one reference or message spell these in their own ways. Any other field tells two records apart.
 _DESCRIPTIVE = {"author", "journal", "doi", "keywords", "mesh", "sender", "recipient", "source", "link"}
+
+
+class _Replaced(NamedTuple):
+    id: int
+    docno: str
+    digest: str
 
 
 @dataclass
@@ -44,15 +51,15 @@ class Reconciler:
                     records.hold(db, source, self.run, document, record)
                 return None
             if relation == "newer" and not replaced:
-                replaced = document, docno, digest
+                replaced = _Replaced(document, docno, digest)
         if replaced:
-            docno = replaced[1]
-            new = records.replace(db, replaced[0], docno, record)
+            docno = replaced.docno
+            new = records.replace(db, replaced.id, docno, record)
         else:
             docno = next(name for name in _docnos(path, record) if not documents.id_of(db, name))
             new = records.insert(db, docno, record)
-        if replaced and self._first and replaced[0] >= self._first:
-            self.superseded.add(replaced[0])
+        if replaced and self._first and replaced.id >= self._first:
+            self.superseded.add(replaced.id)
         else:
             self.inserted, self.updated = self.inserted + 1, self.updated + bool(replaced)
         self._first = self._first or new
@@ -73,9 +80,8 @@ class Reconciler:
         source = self._source(db, path, stamp)
         if not is_url(path):
             unseen = sources.unseen(db, source, self.run)
-            sources.release(
-                db, source, [document for document, member in unseen if not is_in(member, bad_members)]
-            )
+            gone = [document for document, member in unseen if not is_in(member, bad_members)]
+            sources.release(db, source, gone)
         sources.stamp(db, source, *stamp[:2], None if bad_members else stamp[2])
 
     def _relation(self, db: Database, document: int, record: Record, same_source: bool) -> str:
@@ -90,9 +96,10 @@ class Reconciler:
         if not record.digest.startswith(record.name):  # without an id, only its fields tell it from another
             differing -= _DESCRIPTIVE
         more = len(record.fields) - len(stored)
-        if last_run == self.run:
-            return "other" if differing else "newer" if more > 0 else "same"
-        return "newer" if more >= 0 and differing.isdisjoint(stored) else "other" if differing else "same"
+        is_fuller = more > 0 and not differing
+        if last_run != self.run:  # a later run may also add fields to a stored record
+            is_fuller = more >= 0 and differing.isdisjoint(stored)
+        return "newer" if is_fuller else "other" if differing else "same"
 
     def _source(self, db: Database, path: str, stamp: Stamp) -> int:
         if path not in self._sources:

@@ -85,17 +85,15 @@ class Survey:
         self.failed += [Failure(path, reason) for path, reason in walk.failures.items()]
         gone = stored.keys() - (walk.files.keys() - unread)
         self.vanished += [path for path in gone if not any(within(path, bad) for bad in walk.failures)]
-        for path in sorted(
-            path for path, stamp in walk.files.items() if stored.get(path) != stamp or path in unread
-        ):
+        changed = {path for path, stamp in walk.files.items() if stored.get(path) != stamp}
+        for path in sorted(changed | unread):
             if path in unread:
                 self.fail(path, "trecqa does not read this type of file", quietly=path != root)
             elif not is_utf8(path):
                 self.fail(path, "its name is not valid UTF-8; rename it")
             else:
-                self.changes[path] = Change(
-                    walk.files[path], options, excluded, path == root or path in stored, path in named
-                )
+                expected = path == root or path in stored
+                self.changes[path] = Change(walk.files[path], options, excluded, expected, path in named)
 
     def advice(self) -> str:
         """Why nothing was read, and what to type."""
@@ -116,17 +114,14 @@ class Survey:
         return "there are no files; name a folder of documents, as in `trecqa index ~/Documents`"
 
     def fail(self, path: str, reason: str, quietly: bool = False) -> None:
-        if quietly:
-            file = Path(path)
-            self.unsupported[file.suffix.lower() or "(none)"] += 1
-            if not (
-                is_document(file)
-                or is_unsupported(file, True)
-                or (path in self.changes and self.changes[path].named)
-            ):
-                self._unasked["".join(suffixes(file.name))] += 1
-        else:
+        """`quietly` only counts it among the files of types that are not read."""
+        if not quietly:
             self.failed.append(Failure(path, reason))
+            return
+        file, named = Path(path), path in self.changes and self.changes[path].named
+        self.unsupported[file.suffix.lower() or "(none)"] += 1
+        if not (named or is_document(file) or is_unsupported(file, True)):
+            self._unasked["".join(suffixes(file.name))] += 1
 
 
 def _has_entries(folder: str) -> bool:

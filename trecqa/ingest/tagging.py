@@ -19,7 +19,7 @@ from trecqa.store.database import Store
 from trecqa.store.meta import set_setting, setting
 from trecqa.store.tagged import TagRow
 
-_BATCH_CHARACTERS = 60_000  # about a second's work
+_BATCH_CHARACTERS = 60_000  # under a second's work
 _FEW_WORDS = 15_000  # take less time to tag than a second process takes to import spaCy
 
 

@@ -112,7 +112,8 @@ def _update_entities(db: Database) -> None:
     ids = tagged.document_ids(db)
     with progress.task("Updating entities", len(ids), "documents") as advance:
         for at in range(0, len(ids), _DOCUMENTS_AT_ONCE):
-            stored = documents.by_ids(db, some := ids[at : at + _DOCUMENTS_AT_ONCE])
+            some = ids[at : at + _DOCUMENTS_AT_ONCE]
+            stored = documents.by_ids(db, some)
             rows = tagged.as_modelled(db, some[0], some[-1])
             texts = [documents.Sentence(stored[row.document], row.number).raw for row in rows]
             tagged.replace(db, completed_rows(db, texts, rows))

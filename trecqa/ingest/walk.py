@@ -19,6 +19,10 @@ _MAILDIR = {"cur", "new", "tmp"}
 _MARKERS = {"pyvenv.cfg", "conda-meta", DATABASE}  # of environments and collections
 
 
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def _not_mail(folder: str, names: Set[str]) -> set[str]:
     """In a Maildir or an MH folder, the deleted messages and the mail program's own files."""
     if names >= _MAILDIR:
@@ -65,7 +69,7 @@ class Walk:
         elif stat.S_ISDIR(status.st_mode):
             self._folder(root)
         elif stat.S_ISREG(status.st_mode):
-            self.files[root] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            self.files[root] = _stamp(status)
             self.met_files = status.st_size > 0
         else:
             self.failures[root] = "it is neither a file nor a folder"
@@ -89,7 +93,8 @@ class Walk:
 
     def _entry(self, entry: os.DirEntry[str], waiting: list[str]) -> None:
         path = entry.path
-        if removed := bool(self.removed) and hashed(path) in self.removed:
+        removed = bool(self.removed) and hashed(path) in self.removed
+        if removed:
             self.kept_out.append(path)
         if removed or path in self.skip or any(globs.match(path) for globs in self.exclude):
             self.met_files = True
@@ -108,7 +113,7 @@ class Walk:
         if stat.S_ISREG(status.st_mode):
             self.met_files = True
             if not self.include or self.include.match(path):
-                self.files[path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                self.files[path] = _stamp(status)
             else:
                 self.left_out.add("not included")
         elif stat.S_ISDIR(status.st_mode) and entry.name not in _JUNK_FOLDERS and self._enters(path):

@@ -96,7 +96,7 @@ def _load(pipeline: str) -> Any:
 
     source = fetch(pipeline)
     try:
-        nlp = spacy.load(source, exclude=_UNUSED)
+        nlp: Any = spacy.load(source, exclude=_UNUSED)
     except (OSError, ValueError, AttributeError) as error:
         raise ModelError(
             f"cannot load the spaCy pipeline {pipeline!r}: name an installed pipeline or its folder"

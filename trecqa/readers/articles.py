@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from trecqa.readers.dates import printed_day, published
 from trecqa.readers.document import Document, paragraphs
-from trecqa.readers.fields import bare_doi, named
+from trecqa.readers.fields import as_fields, bare_doi
 from trecqa.readers.markup import elements, words
 from trecqa.readers.references import untagged
 from trecqa.readers.source import Source
@@ -24,7 +24,7 @@ def read_pubmed(source: Source) -> Iterator[Document]:
             words(article.find(".//ArticleTitle")) or words(article.find(".//BookTitle")),
             words(article.find("*/PMID")),
             date=printed_day(("-" if numeric else " ").join(parts)),
-            fields=named(
+            fields=as_fields(
                 author=map(_author, article.iterfind(".//AuthorList/Author")),
                 journal=words(article.find(".//Journal/Title")),
                 doi=bare_doi(" ".join(words(article.find(where)) for where in _DOIS)),
@@ -46,7 +46,7 @@ def read_endnote_xml(source: Source) -> Iterator[Document]:
             untagged(words(record.find("titles/title"))),
             doi or words(record.find("accession-num")),
             date=published(words(record.find("dates/year")), words(record.find("dates/pub-dates/date"))),
-            fields=named(
+            fields=as_fields(
                 author=map(words, record.iterfind("contributors/authors/author")),
                 journal=words(record.find("titles/secondary-title")) or words(record.find("*/full-title")),
                 doi=doi,

@@ -10,7 +10,7 @@ from dataclasses import replace
 from trecqa.errors import InputError
 from trecqa.readers.dates import published
 from trecqa.readers.document import Document, paragraphs
-from trecqa.readers.fields import bare_doi, keyword_list, named
+from trecqa.readers.fields import as_fields, bare_doi, keyword_list
 from trecqa.readers.references import untagged
 from trecqa.readers.source import Source
 from trecqa.text.spacing import squeeze
@@ -51,10 +51,8 @@ def read_bibtex(source: Source) -> Iterator[Document]:
                 macros |= values
             else:
                 document = _document(key[1].strip() if key else "", values, line)
-                # Scopus gives one key to all that an author wrote in a year.
-                yield (
-                    replace(document, id=document.fields.get("doi", "")) if document.id in keys else document
-                )
+                is_repeated = document.id in keys  # Scopus gives one key to an author's papers of a year
+                yield replace(document, id=document.fields.get("doi", "")) if is_repeated else document
                 keys.add(document.id)
     if faults and not keys:
         raise InputError(faults[0])
@@ -78,9 +76,10 @@ def _values(text: str, at: int, macros: dict[str, str], source: Source) -> tuple
                 source.allowance.spend(len(pieces[-1]))  # macros can double each other
             joined = _JOINED.match(text, at)
         key, value = name[1].strip().lower(), "".join(pieces)
-        values[key] = (
-            f"{values[key]}; {value}" if key == "keywords" and key in values else values.get(key, value)
-        )
+        if key not in values:
+            values[key] = value
+        elif key == "keywords":
+            values[key] += f"; {value}"
     if not name:
         raise ValueError("the entry has something other than `name = {value}` in it")
     is_closed = name[0].endswith(("}", ")"))  # or else a stray brace may have taken in the rest
@@ -108,6 +107,7 @@ def _document(key: str, values: dict[str, str], line: int) -> Document:
         return next((values[name] for name in names if values.get(name)), "")
 
     listed = (_plain(values.get(name, "")) for name in ("keywords", "author_keywords", "keywords-plus"))
+    authors = _AND.split(squeeze(first("author", "editor")))
     doi = bare_doi(re.sub(r"[\\{}]", "", first("doi")))
     date = _plain(first("date") or f"{first('month')} {first('day')}")
     return Document(
@@ -116,10 +116,8 @@ def _document(key: str, values: dict[str, str], line: int) -> Document:
         key or doi,
         date=published(_plain(first("year", "date")), date),
         line=line,
-        fields=named(
-            author=(
-                _plain(each) for each in _AND.split(squeeze(first("author", "editor"))) if each != "others"
-            ),
+        fields=as_fields(
+            author=(_plain(each) for each in authors if each != "others"),
             journal=_plain(first("journal", "journaltitle", "booktitle")),
             doi=doi,
             keywords=(keyword for each in listed for keyword in keyword_list(each)),
@@ -134,6 +132,5 @@ def _plain(value: str) -> str:
         return squeeze(_TIE.sub(" ", re.sub("[{}]", "", value)).replace("---", "—").replace("--", "–"))
     from trecqa.readers.texts.latex import latex_text
 
-    return squeeze(
-        latex_text(_BARE_SIGN.sub(lambda sign: sign[0] if len(sign[0]) > 1 else f"\\{sign[0]}", value))
-    )
+    escaped = _BARE_SIGN.sub(lambda sign: sign[0] if len(sign[0]) > 1 else f"\\{sign[0]}", value)
+    return squeeze(latex_text(escaped))

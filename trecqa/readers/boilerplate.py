@@ -8,7 +8,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from trecqa.readers.looks import MAX_DEPTH, is_unclosed
-from trecqa.readers.prose import raised
+from trecqa.readers.prose import as_superscript
 
 # A selector takes time for each of its parts that a node gets to, so those that need one attribute ask for it first.
 _NEVER_TEXT = """script, style, noscript, template, svg, iframe, object, select, textarea,
@@ -31,11 +31,13 @@ _BOILERPLATE_NAME = re.compile(
 )
 _NAMEABLE = ":is(div, section, header, ul, ol, dl, p, table, form):is([class], [id])"
 _SECTION_CLASS = re.compile("sect|chapter|appendix|refentry|table|example|figure")
-_WAYS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
-_DECLARED_WAY = (
-    "a:is([accesskey=p], [accesskey=n], [accesskey=u], " + ", ".join(f"[rel={way}]" for way in _WAYS) + ")"
+_DIRECTIONS = ("prev", "previous", "next", "up", "home", "top", "contents", "index")
+_DECLARED_DIRECTION = (
+    "a:is([accesskey=p], [accesskey=n], [accesskey=u], "
+    + ", ".join(f"[rel={name}]" for name in _DIRECTIONS)
+    + ")"
 )
-_WAY = re.compile("|".join(reversed(_WAYS)) + r"|\W", re.IGNORECASE)
+_DIRECTION = re.compile("|".join(reversed(_DIRECTIONS)) + r"|\W", re.IGNORECASE)
 _MAX_CLASSES = 100
 _MAX_MARK = 20  # characters of a footnote's mark
 _MAX_NAVIGATION = 500  # characters: the titles of five pages
@@ -47,12 +49,13 @@ def strip_marks(page: LexborHTMLParser, css: str = "") -> None:
     _remove(page.css(f"{_NEVER_TEXT}, {_MARKS}"))
     links = page.css("a[href*='#']")
     _remove([mark for link in links if (mark := _mark(link))])
-    for node in {node.mem_id: node for node in page.css(", ".join([_RAISED, *raising]))}.values():
-        if node.prev and not is_unclosed(node) and raised(node.prev.text()[-1:], text := node.text()) != text:
-            node.insert_before("^")
-    within = filter(_leads_within, links)
-    lists = {each.mem_id: each for link in within if (each := around(link, ("ul", "ol"), 3))}
-    _remove([each for each in lists.values() if _is_shallow(each) and _is_contents(each)])
+    for node in _distinct(page.css(", ".join([_RAISED, *raising]))):
+        if node.prev and not is_unclosed(node):
+            text = node.text()
+            if as_superscript(node.prev.text()[-1:], text) != text:
+                node.insert_before("^")
+    lists = (enclosing(link, ("ul", "ol"), 3) for link in links if _leads_within(link))
+    _remove([each for each in _distinct(filter(None, lists)) if _is_shallow(each) and _is_contents(each)])
 
 
 def article(page: LexborHTMLParser) -> LexborNode | None:
@@ -89,7 +92,7 @@ def _mark(link: LexborNode) -> LexborNode | None:
     text = link.text(strip=True)
     if text in _PERMALINKS:
         return link if link.css_first("code") is None else None
-    if sup := around(link, ("sup",), 1):
+    if sup := enclosing(link, ("sup",), 1):
         return sup
     mark = link.css_first("sup") if len(text) <= _MAX_MARK else None
     return link if mark and mark.text(strip=True) == text else None
@@ -113,11 +116,11 @@ def _navigation(root: LexborNode) -> list[LexborNode]:
     """The tables and lines of Prev, Up, Home and Next."""
     holders: dict[int, LexborNode] = {}
     weights: Counter[int] = Counter()
-    declaring = {link.mem_id for link in root.css(_DECLARED_WAY)}
+    declaring = {link.mem_id for link in root.css(_DECLARED_DIRECTION)}
     for link in root.css("a[href]"):
         declared = link.mem_id in declaring
-        if declared or link.text(strip=True).strip("<>«»←→[] ").lower() in _WAYS:
-            holder = around(link, ("table",), 5) or around(link, ("p", "div", "ul"), 3)
+        if declared or link.text(strip=True).strip("<>«»←→[] ").lower() in _DIRECTIONS:
+            holder = enclosing(link, ("table",), 5) or enclosing(link, ("p", "div", "ul"), 3)
             if holder:
                 holders[holder.mem_id] = holder
                 weights[holder.mem_id] += 1 + declared
@@ -129,8 +132,8 @@ def _is_navigation(holder: LexborNode) -> bool:
         return False
     if holder.tag == "table":  # which gives the neighbours' titles too
         return len(holder.css("tr")) <= 3
-    linked = sum(len(_WAY.sub("", link.text())) for link in holder.css("a[href]"))
-    return len(_WAY.sub("", holder.text())) <= linked
+    linked = sum(len(_DIRECTION.sub("", link.text())) for link in holder.css("a[href]"))
+    return len(_DIRECTION.sub("", holder.text())) <= linked
 
 
 def _menus(root: LexborNode) -> list[LexborNode]:
@@ -166,12 +169,8 @@ def _names_boilerplate(names: str) -> bool:
     return bool(_BOILERPLATE_NAME.search(names))
 
 
-def around(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
-    while within and (parent := node.parent):
-        if parent.tag in tags:
-            return parent
-        node, within = parent, within - 1
-    return None
+def enclosing(node: LexborNode, tags: tuple[str, ...], within: int) -> LexborNode | None:
+    return next((ancestor for ancestor in _ancestors(node, within) if ancestor.tag in tags), None)
 
 
 def _ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
@@ -193,6 +192,10 @@ def _letters(node: LexborNode) -> int:
     return sum(map(str.isalpha, node.text()))
 
 
+def _distinct(nodes: Iterable[LexborNode]) -> Iterable[LexborNode]:
+    return {node.mem_id: node for node in nodes}.values()
+
+
 def _remove(nodes: Iterable[LexborNode]) -> None:
-    for node in {node.mem_id: node for node in nodes}.values():
+    for node in _distinct(nodes):
         node.decompose(recursive=False)  # only unlinks it, so that those within it stay valid

@@ -17,28 +17,17 @@ _SHAPES = {
     }.items()
     for tag in tags.split()
 }
-_SEPARATORS = {
-    "mtr": " ",
-    "mr": " ",
-    "func": " ",
-    "mtable": "; ",
-    "m": "; ",
-    "eqArr": "; ",
-    "oMathPara": "; ",
-}
+_SEPARATORS = dict.fromkeys(("mtr", "mr", "func"), " ")
+_SEPARATORS |= dict.fromkeys(("mtable", "m", "eqArr", "oMathPara"), "; ")
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "del")
 _ATOM = re.compile(r"[-−+]?(?:[\d.]+|[^\W\d_]+|.)|\([^()]*\)|")
 # Parts that need a space between them, as in `1 1/2` and `x^2 3`.
 _RUN_TOGETHER = re.compile(r"(?<=\d)\0(?=\d+/)|(?:(?<=[/^_]\w)|(?<=[/^_]\w\w))\0(?=[\w√])")
-_INVISIBLE = {
-    0x2061: " ",
-    0x2062: "",
-    0x2063: "",
-    0x2064: " ",
-}  # a function's application, times, comma, plus
+# The unseen signs for a function's application, times, comma and plus.
+_INVISIBLE = {0x2061: " ", 0x2062: "", 0x2063: "", 0x2064: " "}
 
 
-def joined(tag: str, parts: Sequence[str]) -> str:
+def linear_form(tag: str, parts: Sequence[str]) -> str:
     """An element of either notation, given the texts of its parts."""
     if tag in _UNSEEN:
         return ""
@@ -47,7 +36,7 @@ def joined(tag: str, parts: Sequence[str]) -> str:
     if tag == "mfenced":
         return f"({', '.join(parts)})"
     if tag == "rad" and parts:
-        return joined("mroot", parts[::-1]) if parts[1:] and parts[0] else joined("msqrt", parts)
+        return linear_form("mroot", parts[::-1]) if parts[1:] and parts[0] else linear_form("msqrt", parts)
     if tag in _SHAPES and len(parts) > 1:
         base = parts[0] if parts[0].isalnum() else _grouped(parts[0])
         return _SHAPES[tag].format(*map(_grouped, parts), "", base=base)
@@ -59,7 +48,7 @@ def equation(element: Element) -> str:
     """An equation in XML."""
     tag = element.tag.rpartition("}")[2]
     if not len(element):
-        return joined(tag, [element.text or ""] if tag == "t" else [(element.text or "").strip()])
+        return linear_form(tag, [element.text or ""] if tag == "t" else [(element.text or "").strip()])
     parts = [equation(child) for child in element if not child.tag.endswith("Pr")]
     if tag == "d":
         inside = _sign(element, "sepChr", "|").join(parts)
@@ -67,7 +56,7 @@ def equation(element: Element) -> str:
     if tag == "nary" and len(parts) == 3:
         limits = (f"{mark}{_grouped(part)}" for mark, part in zip("_^", parts, strict=False) if part)
         return f"{_sign(element, 'chr', '∫')}{''.join(limits)} {parts[2]}"
-    return joined(tag, parts)
+    return linear_form(tag, parts)
 
 
 def _sign(element: Element, name: str, usual: str) -> str:

@@ -26,9 +26,8 @@ def extract(
         source = Source(file, "", USUAL_COLUMNS, Allowance(file)).unpacked(name)
         while (reader := reader_of(source, named=True)) in _HOLDERS and member:
             members = stack.enter_context(closing(_members(source, reader)))
-            name, opened = next(
-                (each for each in members if f"{member}/".startswith(f"{each[0]}/")), ("", None)
-            )
+            holding = ((name, opened) for name, opened in members if f"{member}/".startswith(f"{name}/"))
+            name, opened = next(holding, ("", None))
             if not (opened and (inner := opened())):
                 raise InputError(f"{member} is no longer in it")
             source, member = source.member(name, inner, ""), member[len(name) + 1 :]
@@ -36,19 +35,22 @@ def extract(
             return "message.eml", _message(source, line, title)
         if source.file is file:
             return None
-        return name.rpartition("/")[2][: -len(suffixes(name)[1]) or None], source.data()
+        file_name, compression = name.rpartition("/")[2], suffixes(name)[1]
+        return file_name[: len(file_name) - len(compression)], source.data()
 
 
 def _members(source: Source, reader: str) -> archives.Members:
     if reader == _MBOX:
         for _, data in mail.messages(source):
             message = mime.parse(data)
-            holder = mail.holder(mime.header(message, "Message-ID").strip("<>"), data)
+            holder = mail.member_name(mime.header(message, "Message-ID").strip("<>"), data)
             yield from ((f"{holder}/{name}", opened) for name, opened in _attachments(message))
     elif reader == "mail.read_message":
         yield from _attachments(mime.parse(mail.message_bytes(source)))
+    elif reader == "archives.read_zip":
+        yield from archives.zip_members(source)
     else:
-        yield from (archives.zip_members if reader == "archives.read_zip" else archives.tar_members)(source)
+        yield from archives.tar_members(source)
 
 
 def _attachments(message: Message) -> archives.Members:

@@ -19,7 +19,7 @@ from trecqa.errors import InputError
 from trecqa.files import decode
 from trecqa.readers.dates import iso
 from trecqa.readers.document import Document, storable
-from trecqa.readers.fields import named
+from trecqa.readers.fields import as_fields
 from trecqa.readers.markup import check_entities
 from trecqa.readers.source import Source, explained
 from trecqa.readers.webpages import fragment_prose
@@ -50,18 +50,14 @@ def parse_feed(data: bytes, charset: str | None = None, address: str = "") -> li
         feed = feedparser.parse(
             BytesIO(text.lstrip().encode()), sanitize_html=False, resolve_relative_uris=False
         )
-        if (_is_malformed(feed) and not (feed.entries and _END.search(text))) or not (
-            feed.entries or feed.get("version")
-        ):
+        is_malformed = isinstance(feed.get("bozo_exception"), SAXException)
+        is_cut_short = is_malformed and not (feed.entries and _END.search(text))
+        if is_cut_short or not (feed.entries or feed.get("version")):
             raise InputError("it is not a whole RSS or Atom feed")
         home, name = feed.feed.get("link", ""), _prose(feed.feed.get("title_detail")).text
         ids = _ids(feed.entries, home)
         items = [_item(entry, id, name, address or home) for entry, id in zip(feed.entries, ids, strict=True)]
     return [storable(item) for item in items if item.title or item.text]
-
-
-def _is_malformed(feed: Any) -> bool:
-    return isinstance(feed.get("bozo_exception"), SAXException)
 
 
 def _ids(entries: list[Any], home: str) -> Iterator[str]:
@@ -88,7 +84,7 @@ def _item(entry: Any, id: str, source: str, base: str) -> Document:
         title=squeeze(_prose(entry.get("title_detail")).text),
         id=id,
         date=iso(datetime.fromtimestamp(timegm(moment), UTC)) if moment else None,
-        fields=named(
+        fields=as_fields(
             source=[source, entry.get("source", {}).get("title", "")],
             author=(each.get("name") or each.get("email") or "" for each in entry.get("authors", ())),
             keywords=(each.get("label") or each.get("term") or "" for each in entry.get("tags", ())),

@@ -9,7 +9,7 @@ from trecqa.text.spacing import squeeze
 _DOI = re.compile(r"(?<![\w.])10\.\d{1,9}+(?>(?:\.\d{1,9}){0,3})/\S+")
 
 
-def named(**values: str | Iterable[str]) -> dict[str, str]:
+def as_fields(**values: str | Iterable[str]) -> dict[str, str]:
     """The fields that have a value. Several values are joined with `; `."""
     joined = {name: listed([each] if isinstance(each, str) else each) for name, each in values.items()}
     return {name: value for name, value in joined.items() if value}

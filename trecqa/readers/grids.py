@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from trecqa.readers.looks import is_bold
-from trecqa.readers.prose import Draft
+from trecqa.readers.looks import is_bold, number_attribute
+from trecqa.readers.prose import MAX_COLUMN_NAME, Draft, labelled_cell
 
-_MAX_NAME = 100  # characters; a longer column name, or cell that spans rows, is not worth repeating
+_MAX_REPEATED = 100  # characters of a cell that spans rows
 _MAX_SPAN = 64  # columns; keeps the grid in proportion to the file
 _MAX_BARE_CELL = 600  # characters; a table with no header and a longer cell lays out a page
 
-Words = Callable[[LexborNode], tuple[str, int]]  # an element's text, and the line on which it begins
+ElementText = Callable[[LexborNode], tuple[str, int]]  # an element's text, and the line on which it begins
 
 
 class _Cell(NamedTuple):
@@ -40,7 +40,7 @@ def holds_data(table: LexborNode) -> bool:
     )
 
 
-def table_drafts(table: LexborNode, words: Words, level: int) -> Iterator[Draft]:
+def table_drafts(table: LexborNode, words: ElementText, level: int) -> Iterator[Draft]:
     for caption in _children(table, "caption"):
         text, line = words(caption)
         if text:
@@ -48,17 +48,16 @@ def table_drafts(table: LexborNode, words: Words, level: int) -> Iterator[Draft]
     grid = list(_grid(table, words))
     width = max((len(cells) for cells, _, _ in grid), default=0)
     names: list[str] = []
-    for is_header, group in groupby(grid, lambda row: row[1] and (width == 1 or not _is_one(row[0]))):
+    for is_header, group in groupby(grid, lambda row: row[1] and (width == 1 or not _is_one_cell(row[0]))):
         rows = list(group)
         if is_header and len(rows) < len(grid):
             names = _column_names([cells for cells, _, _ in rows])
             yield Draft("header", "; ".join(dict.fromkeys(filter(None, names))), level, line=rows[0][2])
-            names = [name.rstrip(": ") if len(name) <= _MAX_NAME else "" for name in names]
+            names = [name.rstrip(": ") if len(name) <= MAX_COLUMN_NAME else "" for name in names]
             continue
         for cells, is_title, line in rows:
-            yield Draft(
-                "caption" if is_title and _is_one(cells) else "row", _row_text(cells, names), level, line=line
-            )
+            is_caption = is_title and _is_one_cell(cells)
+            yield Draft("caption" if is_caption else "row", _row_text(cells, names), level, line=line)
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:
@@ -83,7 +82,7 @@ def _names_columns(cells: Sequence[LexborNode], by_style: bool = True) -> bool:
     return all(cell.tag == "th" or (by_style and is_bold(cell)) for cell in cells)
 
 
-def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, int]]:
+def _grid(table: LexborNode, words: ElementText) -> Iterator[tuple[list[_Cell], bool, int]]:
     """Each row that has text: a cell for each column, whether it names the columns, and its line."""
     above: dict[int, tuple[_Cell, int]] = {}  # by column, a cell that spans rows and the last of them
     places, at_top = count(1), True
@@ -100,7 +99,7 @@ def _grid(table: LexborNode, words: Words) -> Iterator[tuple[list[_Cell], bool, 
         if first_line is not None:
             stands_out = at_top and not all(map(is_bold, rows[number + 1 : number + 3]))
             yield cells, _names_columns(nodes, by_style=stands_out), first_line
-            at_top = at_top and _is_one(cells)
+            at_top = at_top and _is_one_cell(cells)
 
 
 def _spread(
@@ -116,18 +115,17 @@ def _spread(
         for _ in range(min(_span(node, "colspan"), max(1, _MAX_SPAN - column))):
             taken[column] = cell
             if down > 1 and column < _MAX_SPAN:
-                repeated = cell if len(cell.text) <= _MAX_NAME else _Cell(cell.place, "", False)
+                repeated = cell if len(cell.text) <= _MAX_REPEATED else _Cell(cell.place, "", False)
                 above[column] = repeated, row + down - 1
             column += 1
     return [taken.get(at, _BLANK) for at in range(max(taken, default=-1) + 1)]
 
 
 def _span(cell: LexborNode, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
-    return max(1, int(value[:6])) if value.isdecimal() else 1
+    return max(1, number_attribute(cell, name, 1))
 
 
-def _is_one(cells: Sequence[_Cell]) -> bool:
+def _is_one_cell(cells: Sequence[_Cell]) -> bool:
     return cells[0].place == cells[-1].place
 
 
@@ -141,16 +139,13 @@ def _column_names(rows: Sequence[Sequence[_Cell]]) -> list[str]:
 
 def _row_text(cells: Sequence[_Cell], names: Sequence[str]) -> str:
     """A row as a sentence that stands alone: `Name: Ana Ruiz; Role: Chair`."""
-    if _is_one(cells):
+    if _is_one_cell(cells):
         return cells[0].text
     labels: dict[_Cell, dict[str, None]] = {}
     for cell, name in zip(cells, chain(names, repeat("")), strict=False):
         if cell.text:
             labels.setdefault(cell, {})[name] = None
-    parts = []
-    for cell, its_names in labels.items():
-        name = ", ".join(filter(None, its_names))
-        parts.append(f"{name}: {cell.text}" if 0 < len(name) <= _MAX_NAME else cell.text)
+    parts = [labelled_cell(", ".join(filter(None, columns)), cell.text) for cell, columns in labels.items()]
     if not names and len(parts) > 1 and (cells[0].is_name or parts[0].endswith(":")):
         return f"{parts[0].rstrip(': ')}: {'; '.join(parts[1:])}"
     return "; ".join(parts)

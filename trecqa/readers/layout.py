@@ -70,12 +70,17 @@ class Layout:
     doi: int | None
     of_references: bool
 
+    @property
+    def has_text(self) -> bool:
+        return bool(self.texts or self.more_texts)
+
     def document(self, cells: Sequence[object], line: int | None) -> Document:
         """A document whose date is still as it was written: see `dated`."""
         id = text = ""
         text_at = None
         for at in self.ids:
-            if id := bare_doi(as_text(cells[at])) if at == self.doi else as_text(cells[at]).strip():
+            written = as_text(cells[at])
+            if id := bare_doi(written) if at == self.doi else written.strip():
                 break
         for text_at in self.texts:
             if (text := as_text(cells[text_at])) and not text.isspace():
@@ -205,7 +210,8 @@ def find_layout(header: tuple[str, ...], columns: Columns) -> Layout:
     ids = find("id", columns.id)
     ids = ids + doi if of_references and not columns.id else ids[:1]
     year = [] if _date(columns)[0] else find("year")[:1]
-    year += year and find("month") + find("day")
+    if year:
+        year += find("month") + find("day")
     taken = {*find("id", columns.id)[:1], *title, *more, *date}
     # Of several columns of authors or of journals, only the preferred one is renamed.
     others = {at for role in ("author", "journal", "doi") for at in find(role)[1:]}
@@ -241,7 +247,7 @@ def missing(
     seen = squeeze(", ".join(filter(None, header)))[:300] or "none"
     if absent := [name for name in named if name and find_column(names, [name]) is None]:
         return f"wanted a {noun} named {absent[0]}, but saw {seen}"
-    if layout.texts or layout.more_texts or layout.of_references:
+    if layout.has_text or layout.of_references:
         return None
     unknown = [at for at, name in layout.fields if plain_name(name) not in ROLES]
     if layout.title is not None and not holds_prose([[row[at] for at in unknown] for row in rows]):

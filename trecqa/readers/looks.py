@@ -25,6 +25,11 @@ def classes(node: LexborNode) -> list[str]:
     return (node.attributes.get("class") or "").lower().split()
 
 
+def number_attribute(node: LexborNode, name: str, default: int) -> int:
+    value = (node.attributes.get(name) or "").strip()
+    return int(value[:9]) if value.isdecimal() else default
+
+
 def sibling(node: LexborNode, way: Way) -> LexborNode | None:
     return next((each for each in _siblings(node, way) if each.is_element_node), None)
 

@@ -13,7 +13,7 @@ from trecqa.errors import InputError
 from trecqa.files import MAX_WHOLE, check_size, decode
 from trecqa.readers import mime
 from trecqa.readers.document import Document, Unsupported
-from trecqa.readers.fields import named
+from trecqa.readers.fields import as_fields
 from trecqa.readers.formats import read_member
 from trecqa.readers.prose import concatenated
 from trecqa.readers.source import Source, TooLarge
@@ -63,10 +63,11 @@ def read_mbox(source: Source) -> Iterator[Document]:
             continue
         message, *attachments = _documents(replace(source, where=f"{source.where}line {line}: "), parsed)
         yield replace(message, line=line)
-        yield from (replace(each, member=f"{holder(message.id, data)}/{each.member}") for each in attachments)
+        for each in attachments:
+            yield replace(each, member=f"{member_name(message.id, data)}/{each.member}")
 
 
-def holder(id: str, data: bytes) -> str:
+def member_name(id: str, data: bytes) -> str:
     """What a message of an mbox is called in the paths of its attachments."""
     return id or blake2b(data, digest_size=8).hexdigest()
 
@@ -95,7 +96,8 @@ def attached_parts(message: Message) -> Iterator[tuple[str, Message]]:
     seen: Counter[str] = Counter()
     for part in mime.leaves(message):
         if not _is_body(part):
-            seen[name := mime.file_name(part)] += 1
+            name = mime.file_name(part)
+            seen[name] += 1
             yield name if seen[name] == 1 else f"{seen[name]}-{name}", part
 
 
@@ -115,7 +117,7 @@ def _documents(source: Source, message: Message) -> list[Document]:
     if mime.is_cut_short(message) and not unread and not _is_body(mime.leaves(message)[-1]):
         source.unread(f"{name}: the message ends within it")
     recipients = (each for name in ("To", "Cc", "Bcc") for each in mime.addresses(message, name))
-    people = named(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)
+    people = as_fields(sender=mime.header(message, "From").replace('"', ""), recipient=recipients)
     date = mime.date(message)
     document = replace(
         concatenated(_texts(source, message)),
@@ -162,9 +164,8 @@ def _best_forms(forms: list[list[Document]]) -> list[list[Document]]:
     for form in forms:
         words = {word for text in form for word in _WORD.findall(text.text.lower()) if word}
         if words - said or not kept:
-            replaces = len(said - words) <= _PLACEHOLDER and (
-                len(words) > len(said) or 2 * len(said - words) <= len(said)
-            )
+            lost = len(said - words)
+            replaces = lost <= _PLACEHOLDER and (len(words) > len(said) or 2 * lost <= len(said))
             kept, said = ([form], words) if replaces else ([*kept, form], said | words)
     return kept
 

@@ -5,21 +5,9 @@ from itertools import chain, repeat
 
 from selectolax.lexbor import LexborNode
 
-_ROMAN = {
-    "m": 1000,
-    "cm": 900,
-    "d": 500,
-    "cd": 400,
-    "c": 100,
-    "xc": 90,
-    "l": 50,
-    "xl": 40,
-    "x": 10,
-    "ix": 9,
-    "v": 5,
-    "iv": 4,
-    "i": 1,
-}
+from trecqa.readers.looks import number_attribute
+
+_ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
 def list_markers(node: LexborNode) -> Iterator[str]:
@@ -29,21 +17,16 @@ def list_markers(node: LexborNode) -> Iterator[str]:
 def _numbers(node: LexborNode) -> Iterator[str]:
     items, given = [child for child in node.iter() if child.tag == "li"], node.attributes
     step = -1 if "reversed" in given else 1
-    number = _number(node, "start", 1 if step > 0 else len(items))
+    number = number_attribute(node, "start", 1 if step > 0 else len(items))
     for item in items:
-        number = _number(item, "value", number)
+        number = number_attribute(item, "value", number)
         yield f"{numeral(number, given.get('type') or '1')}. "
         number += step
 
 
 def stated_marker(item: LexborNode) -> tuple[str, int]:
     """The marker and level of an item in no list, as a word processor's are."""
-    return f"{item.attrs.get('data-marker') or '-'} ", min(_number(item, "aria-level", 1), 10) - 1
-
-
-def _number(node: LexborNode, name: str, default: int) -> int:
-    value = (node.attributes.get(name) or "").strip()
-    return int(value[:9]) if value.isdecimal() else default
+    return f"{item.attrs.get('data-marker') or '-'} ", min(number_attribute(item, "aria-level", 1), 10) - 1
 
 
 def numeral(number: int, style: str) -> str:

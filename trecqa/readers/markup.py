@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from trecqa.errors import InputError
 from trecqa.files import text_blocks
 from trecqa.readers.equations import equation
-from trecqa.readers.prose import lowered, raised
+from trecqa.readers.prose import as_subscript, as_superscript
 from trecqa.readers.source import Source
 from trecqa.text.spacing import squeeze
 
@@ -60,6 +60,6 @@ def _text(element: Element) -> str:
             continue
         text, begun = "".join(begun), []
         if child.tag in ("sup", "sub"):
-            text = (raised if child.tag == "sup" else lowered)(pieces[-1], text)
+            text = (as_superscript if child.tag == "sup" else as_subscript)(pieces[-1], text)
         pieces += filter(None, (text, child.tail))
     return "".join(pieces)

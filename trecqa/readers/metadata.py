@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from trecqa.readers.dates import parse_date
 from trecqa.readers.document import Document
-from trecqa.readers.fields import bare_doi, keyword_list, named
+from trecqa.readers.fields import as_fields, bare_doi, keyword_list
 from trecqa.text.spacing import squeeze
 
 _SYNONYMS = {"authors": "author", "keyword": "keywords"}
 
 
-def described(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
+def with_metadata(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
     """A whole file with these fields. The first `title` and the first `date` that is one become its own."""
     values: dict[str, list[str]] = {}
     for name, value in pairs:
@@ -20,4 +20,4 @@ def described(document: Document, pairs: Iterable[tuple[str, str]]) -> Document:
         values.setdefault(name, []).extend(map(squeeze, parts))
     title = next(filter(None, values.pop("title", ())), document.title)
     date = next(filter(None, map(parse_date, values.pop("date", ()))), None)
-    return replace(document, title=title, date=date, fields=named(**values), whole_file=True)
+    return replace(document, title=title, date=date, fields=as_fields(**values), whole_file=True)

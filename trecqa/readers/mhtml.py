@@ -1,5 +1,6 @@
 """A web page saved as one file, which is a MIME message."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
@@ -13,7 +14,7 @@ from trecqa.readers.source import Source
 
 def read_mhtml(source: Source) -> Iterator[Document]:
     """The page, then each of its frames."""
-    message = mime.parse(source.data().removeprefix(b"\xef\xbb\xbf"))
+    message = mime.parse(source.data().removeprefix(BOM_UTF8))
     pages = [part for part in mime.leaves(message) if part.get_content_subtype() in ("html", "xhtml+xml")]
     if not pages:
         raise InputError("it is not a saved web page: no part of it is HTML")

@@ -5,8 +5,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-Tokens = list[tuple[str, str]]  # the kind of each, and its text
-Sections = list[tuple[re.Match[str] | None, Tokens]]  # each with its condition, if it has one
+_Pieces = list[tuple[str, str]]  # the kind of each, and its text
+_Sections = list[tuple[re.Match[str] | None, _Pieces]]  # each with its condition, if it has one
 
 BUILT_IN = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?"},
@@ -28,9 +28,9 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 def formatted(number: float, code: str) -> str:
     if not code or code == "General":
         return _general(number)
-    tokens, sign = _section(number, _sections(code[:255]))
-    value = Decimal(f"{abs(number):.15g}").scaleb(2 * tokens.count(("other", "%")))
-    patterns = [text for kind, text in tokens if kind == "digits"]
+    pieces, sign = _section(number, _sections(code[:255]))
+    value = Decimal(f"{abs(number):.15g}").scaleb(2 * pieces.count(("other", "%")))
+    patterns = [text for kind, text in pieces if kind == "digits"]
     if len(patterns) > 1:  # as in (000) 000-0000: each part is filled from the right
         digits, shown = _fixed(value, "".join(patterns)), []
         for pattern in reversed(patterns[1:]):
@@ -39,13 +39,13 @@ def formatted(number: float, code: str) -> str:
         shown.append(digits)
     else:
         shown = [_digits(value, pattern) for pattern in patterns]
-    text = "".join(shown.pop() if kind == "digits" else text for kind, text in tokens)
-    return ("-" * bool(sign and re.search("[1-9]", text)) + text).strip()
+    text = "".join(shown.pop() if kind == "digits" else text for kind, text in pieces)
+    return (f"-{text}" if sign and re.search("[1-9]", text) else text).strip()
 
 
 @lru_cache(1024)
-def _sections(code: str) -> Sections:
-    sections: Sections = [(None, [])]
+def _sections(code: str) -> _Sections:
+    sections: _Sections = [(None, [])]
     for token in _TOKEN.finditer(code):
         kind = token.lastgroup or ""
         if token[0] == ";":
@@ -57,13 +57,13 @@ def _sections(code: str) -> Sections:
     return sections[:3]
 
 
-def _section(number: float, sections: Sections) -> tuple[Tokens, bool]:
+def _section(number: float, sections: _Sections) -> tuple[_Pieces, bool]:
     """The part of the format for this number, and whether a minus sign must go before it."""
     if sections[0][0]:
-        for condition, tokens in sections:
+        for condition, pieces in sections:
             bound = float(condition[2]) if condition else 0
             if not condition or ("<" if number < bound else ">" if number > bound else "=") in condition[1]:
-                return tokens, number < 0
+                return pieces, number < 0
         return [("digits", "@")], number < 0
     place = 1 if number < 0 else 2 if number == 0 else 0
     place = place if place < len(sections) and sections[place][1] else 0
@@ -92,9 +92,8 @@ def _digits(value: Decimal, pattern: str) -> str:
 def _fixed(value: Decimal, pattern: str) -> str:
     bare = pattern.rstrip(",")  # each comma at the end divides by a thousand
     before, _, after = bare.partition(".")
-    rounded = value.scaleb(3 * (len(bare) - len(pattern))).quantize(
-        Decimal(10) ** -len(after), context=_EXACT
-    )
+    scaled = value.scaleb(3 * (len(bare) - len(pattern)))
+    rounded = scaled.quantize(Decimal(10) ** -len(after), context=_EXACT)
     whole, _, decimals = f"{rounded:f}".partition(".")
     whole = f"{int(whole):,}" if "," in before and int(whole) else whole.lstrip("0").zfill(before.count("0"))
     decimals = decimals.rstrip("0").ljust(after.count("0"), "0")

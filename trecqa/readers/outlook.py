@@ -18,7 +18,7 @@ from trecqa.files import decode
 from trecqa.readers.archives import compound_file
 from trecqa.readers.document import Document
 from trecqa.readers.mail import one_message
-from trecqa.readers.source import MAX_DEPTH, Source
+from trecqa.readers.source import MAX_ATTACHED_DEPTH, Source
 
 # The numbers of properties, as MS-OXPROPS lists them.
 _SUBJECT, _MESSAGE_ID, _BODY, _RTF, _HTML = 0x0037, 0x1035, 0x1000, 0x1009, 0x1013
@@ -27,6 +27,7 @@ _NAMES, _ADDRESSES, _DISPLAY_TO, _DISPLAY_CC = (0x3001,), (0x39FE, 0x3003), 0x0E
 _TIMES = (0x0039, 0x0E06, 0x3007)  # sent, delivered, made
 _FILE_NAMES, _ATTACHED, _MIME_TYPE = (0x3707, 0x3704, 0x3001), 0x3701, 0x370E
 _CODE_PAGE, _HTML_CODE_PAGE = 0x3FFD, 0x3FDE
+_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)  # from which Windows counts tenths of a microsecond
 _CHARSETS = {932: "shift_jis", 936: "gbk", 949: "euc-kr", 950: "big5", 20866: "koi8-r", 21866: "koi8-u"}
 _CHARSETS |= {50220: "iso-2022-jp", 51932: "euc-jp", 54936: "gb18030"}
 _CHARSETS |= {28590 + part: f"iso-8859-{part}" for part in range(1, 17)}
@@ -86,9 +87,7 @@ def _message(own: _Properties, depth: int) -> Message:
     message["To"] = ", ".join(map(_encoded, recipients or [own.text(_DISPLAY_TO), own.text(_DISPLAY_CC)]))
     message["Subject"], message["Message-ID"] = _encoded(own.text(_SUBJECT)), _encoded(own.text(_MESSAGE_ID))
     if ticks := next((own.numbers[time] for time in _TIMES if 0 < own.numbers.get(time, 0) < 2e18), 0):
-        message["Date"] = format_datetime(
-            datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=ticks // 10**7)
-        )
+        message["Date"] = format_datetime(_EPOCH + timedelta(seconds=ticks // 10**7))
     plain, html = own.text(_BODY), own.text(_HTML) or decode(own.data(_HTML), own.code_page(_HTML_CODE_PAGE))
     forms = [MIMEText(plain, "plain", "utf-8"), MIMEText(html, "html", "utf-8")]
     message.attach(MIMEMultipart("alternative", _subparts=forms))
@@ -98,7 +97,7 @@ def _message(own: _Properties, depth: int) -> Message:
         message.attach(_named(MIMEApplication(decompress(rtf)), "body.rtf"))
     for attached in own.inner("attach"):
         folder = f"{attached.folder}__substg1.0_{_ATTACHED:04X}000D/"
-        if depth < MAX_DEPTH and own.file.exists(f"{folder}__properties_version1.0"):
+        if depth < MAX_ATTACHED_DEPTH and own.file.exists(f"{folder}__properties_version1.0"):
             part: Message = MIMEMessage(_message(_Properties(own.file, folder, own.charset), depth + 1))
         else:
             is_sealed = "pkcs7-mime" in attached.text(_MIME_TYPE)

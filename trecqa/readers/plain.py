@@ -36,14 +36,14 @@ def read_plain(source: Source) -> Iterator[Document]:
 def _laid_out(text: str) -> Document:
     lines = [*map(str.rstrip, text.expandtabs().split("\n")), ""]
     title, headings = find_headings(lines)
-    drafts = list(_Layout(lines, headings).drafts())
+    drafts = list(_PlainText(lines, headings).drafts())
     if all(draft[0] == "paragraph" for draft in drafts):
         return Document(text, title)
     title = title or next((words for kind, words, *_ in drafts[:3] if kind == "heading"), "")
     return replace(assemble(drafts, len(lines) - 2), title=title)
 
 
-class _Layout:
+class _PlainText:
     def __init__(self, lines: list[str], headings: Headings) -> None:
         self._lines, self._headings = lines, headings
         self._texts = [*map(str.lstrip, lines)]

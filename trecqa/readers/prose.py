@@ -12,6 +12,8 @@ ADMONITIONS = frozenset(("note", "tip", "hint", "important", "caution", "warning
 BULLETS = "•◦▪▫■□●○‣⁃∙·\uf0b7\uf0a7"  # the last two are Word's, in symbol fonts
 ITEM = re.compile(rf"(?:([{BULLETS}]\s*+|[-*+–−]\s++)|(?:\d{{1,3}}[.)]|\(?[a-z]\)|\(\d\d?\))\s++)(?=\S)")
 
+MAX_COLUMN_NAME = 100  # characters; a longer one is not worth repeating in each row
+
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|ème|tm|sm", re.IGNORECASE)  # trade marks go the same way
 _EXPONENT = re.compile(r"[-−–+]?\.?\w")
 _SUM = re.compile(r"\w ?[-−+/] ?\w")
@@ -97,11 +99,20 @@ def concatenated(parts: Sequence[Document]) -> Document:
     return assemble(drafts)
 
 
+def labelled_cell(column: str, text: str) -> str:
+    return f"{column}: {text}" if 0 < len(column) <= MAX_COLUMN_NAME else text
+
+
+def with_surrogates_joined(text: str) -> str:
+    """A character beyond the first 65,536 comes from some formats in two halves. A lone half is dropped."""
+    return text.encode("utf_16_le", "surrogatepass").decode("utf_16_le", "ignore")
+
+
 def is_admonition(title: str) -> bool:
     return title.rstrip(":!").lower() in ADMONITIONS
 
 
-def raised(before: str, text: str) -> str:
+def as_superscript(before: str, text: str) -> str:
     """A superscript as it is typed, so that it joins no number or word: `10^6`, but `1st` and `CD4+`."""
     core = text.strip()
     if not before[-1:].strip() or not _EXPONENT.match(core) or _ORDINAL.fullmatch(core):
@@ -110,6 +121,6 @@ def raised(before: str, text: str) -> str:
     return f"^{exponent}{text[len(text.rstrip()) :]}"
 
 
-def lowered(before: str, text: str) -> str:
+def as_subscript(before: str, text: str) -> str:
     """A subscript joins its word, as in `H2O`, but not its number."""
     return f"_{text}" if before[-1:].isdigit() and text[:1].isdigit() else text

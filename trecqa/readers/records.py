@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -18,7 +19,7 @@ _SAMPLE = 20  # records by which an array is judged
 
 
 def read_json_lines(source: Source) -> Iterator[Document]:
-    if source.head().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"["):
+    if source.head().removeprefix(BOM_UTF8).lstrip().startswith(b"["):
         return read_json(source)
     return _documents(_line_values(source.lines()), source.columns)
 
@@ -50,7 +51,7 @@ def _unwrapped(value: object, source: Source) -> Values:
         if len(records) == before:
             own[name] = inner
     layout = find_layout(tuple(own), columns)
-    has_text = layout.texts or layout.more_texts or layout.of_references
+    has_text = layout.has_text or layout.of_references
     if not has_text and columns == USUAL_COLUMNS:
         arrays = (array for name in own for _, array in _arrays(name, own[name]))
         records += [(None, each) for array in arrays if _are_sentences(array) for each in array]
@@ -129,7 +130,7 @@ def _undated(values: Values, columns: Columns) -> Iterator[Document]:
         if (keys := tuple(record)) != names:
             layout = find_layout(keys, columns)
             # Once the fields are known to be right, a record may leave out any but its text or its title.
-            bare = not (layout.texts or layout.more_texts) and layout.title is None
+            bare = not layout.has_text and layout.title is None
             if (names is None or bare) and (fault := _fault(record, columns)):
                 raise InputError(_at(line) + fault)
             names = keys

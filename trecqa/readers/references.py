@@ -10,12 +10,12 @@ from trecqa.errors import InputError
 from trecqa.files import check_size
 from trecqa.readers.dates import published
 from trecqa.readers.document import Document, paragraphs
-from trecqa.readers.fields import bare_doi, mesh_names, named
-from trecqa.readers.prose import lowered, raised
+from trecqa.readers.fields import as_fields, bare_doi, mesh_names
+from trecqa.readers.prose import as_subscript, as_superscript
 from trecqa.readers.source import Source
 from trecqa.text.spacing import squeeze
 
-Tags = dict[str, list[str]]
+_TagValues = dict[str, list[str]]
 
 _SCRIPT = re.compile(r"<(sup|sub|inf)>(?:<[ib]>)?([^<]*+)", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|italic|bold|scp|sub|sup|inf)\s*+/?>", re.IGNORECASE)
@@ -138,7 +138,7 @@ def noted_ris(source: Source) -> Iterator[tuple[Document, dict[str, str]]]:
         )
 
 
-def _records(dialect: _Dialect, source: Source) -> Iterator[tuple[int, Tags]]:
+def _records(dialect: _Dialect, source: Source) -> Iterator[tuple[int, _TagValues]]:
     """Each record's first line and its tags' values. A value runs on over untagged lines."""
     tag_at = re.compile(dialect.tag).match
     lines: dict[str, list[list[str]]] = {}
@@ -172,12 +172,12 @@ def _is_wrapped(tag: re.Match[str], last: re.Match[str]) -> bool:
     return "  -" in last[0] or (tag[1] in ("T1", "T2") and tag.string[tag.end() :][:1].islower())
 
 
-def _joined(lines: dict[str, list[list[str]]]) -> Tags:
+def _joined(lines: dict[str, list[list[str]]]) -> _TagValues:
     values = {name: [*filter(str.strip, map("\n".join, each))] for name, each in lines.items()}
     return {name: each for name, each in values.items() if each}
 
 
-def _document(dialect: _Dialect, tags: Tags, line: int) -> Document:
+def _document(dialect: _Dialect, tags: _TagValues, line: int) -> Document:
     def values(name: str) -> list[str]:
         found = tags.get(name, [])
         return "\n".join(found).split("\n") if found and name in dialect.by_line.split() else found
@@ -204,7 +204,7 @@ def _document(dialect: _Dialect, tags: Tags, line: int) -> Document:
         next((each.strip().partition("\n")[0] for each in ids if each), ""),
         date=published(preferred(dialect.year)[0], preferred(dialect.date)[0] or month_and_day),
         line=line,
-        fields=named(
+        fields=as_fields(
             author=map(untagged, preferred(dialect.author)),
             journal=untagged(preferred(dialect.journal)[0]),
             doi=doi,
@@ -219,7 +219,7 @@ def untagged(text: str) -> str:
 
     def script(match: re.Match[str]) -> str:
         before = match.string[match.start() - 1 : match.start()]
-        return (raised if match[1].lower() == "sup" else lowered)(before, match[2])
+        return (as_superscript if match[1].lower() == "sup" else as_subscript)(before, match[2])
 
     if "<" in text:
         text = _INLINE_TAG.sub("", _SCRIPT.sub(script, text.replace("</sup><sup>", "")))

@@ -18,7 +18,7 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # and to keep a cell's leading zeros
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Parse:
     """The first lines of a file, as they are with one separator."""
 
     separator: str
@@ -41,7 +41,7 @@ class _Reading:
         )
         return sound, header.given, header.rank, header.roles, self.regular
 
-    def explains(self, other: "_Reading") -> bool:
+    def explains(self, other: "_Parse") -> bool:
         """Whether what the other takes for its header is a part of this table, as a list of keywords is."""
         line = other.header.row.line
         if self.separator == _ONE_COLUMN or other.header.given > self.header.given:
@@ -63,16 +63,16 @@ def separated_rows(lines: Iterator[str], wanted: WantedNames) -> Iterator[Row]:
 
 
 def _find_separator(sample: Sequence[str], wanted: WantedNames) -> str:
-    readings = [each for separator in _SEPARATORS + _ONE_COLUMN if (each := _read(sample, separator, wanted))]
-    left = [each for each in readings if not any(other.explains(each) for other in readings)]
+    parses = [each for separator in _SEPARATORS + _ONE_COLUMN if (each := _parse(sample, separator, wanted))]
+    left = [each for each in parses if not any(other.explains(each) for other in parses)]
     if not left:
         return ","
     best, *others = sorted(left, key=lambda each: each.fit, reverse=True)
     for other in others:
         upper, lower = sorted((best.header, other.header), key=lambda header: header.row.line)
-        level = best.fit == other.fit if upper.row.line == lower.row.line else best.fit[:2] == other.fit[:2]
+        is_tie = best.fit == other.fit if upper.row.line == lower.row.line else best.fit[:2] == other.fit[:2]
         named = other.header.rank or 0 < (other.header.rival or 0) < best.header.row.line
-        if level and named and not (lower.stands_apart and lower is best.header):
+        if is_tie and named and not (lower.stands_apart and lower is best.header):
             one, two = ("none" if r.separator == _ONE_COLUMN else repr(r.separator) for r in (best, other))
             raise InputError(
                 f"line {upper.row.line}: it is ambiguous whether the separator is {one} or {two}; name the "
@@ -81,7 +81,7 @@ def _find_separator(sample: Sequence[str], wanted: WantedNames) -> str:
     return best.separator
 
 
-def _read(sample: Sequence[str], separator: str, wanted: WantedNames) -> _Reading | None:
+def _parse(sample: Sequence[str], separator: str, wanted: WantedNames) -> _Parse | None:
     rows: list[Row] = []
     try:
         rows.extend(_rows(iter(sample), separator))
@@ -94,7 +94,7 @@ def _read(sample: Sequence[str], separator: str, wanted: WantedNames) -> _Readin
             return None
     elif len(header.row.cells) == 1:
         return None
-    return _Reading(separator, header, [row for row in rows if row.line > header.row.line and has_text(row)])
+    return _Parse(separator, header, [row for row in rows if row.line > header.row.line and has_text(row)])
 
 
 class _BadQuote(InputError):
@@ -128,7 +128,8 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
                 raise fault from error
             # Many programs write TSV with no quoting, so that a quote is only a character of the text. Of the
             # lines that this one ran over, only the last can open a cell of several lines.
-            again += [taken.pop()] if len(taken) > 1 else []
+            if len(taken) > 1:
+                again.append(taken.pop())
             for text in taken:
                 yield Row(line, _cells(text, separator))
                 line += 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from trecqa.errors import InputError
 from trecqa.readers.dates import day, printed_day
 from trecqa.readers.document import Document, paragraphs
-from trecqa.readers.fields import mesh_names, named
+from trecqa.readers.fields import as_fields, mesh_names
 from trecqa.readers.source import Source
 from trecqa.text.spacing import squeeze
 
@@ -33,7 +33,7 @@ def read_smart(source: Source) -> Iterator[Document]:
             # Queries ask for authors and keywords too. `.C`, `.N` and `.X` are codes and citation counts.
             text = paragraphs(fields.get(letter, "") for letter in "WKAB")
             id = words[1].lstrip("0") or "0"  # qrels leave out the padding
-            about = named(author=fields.get("A", "").split("\n"), keywords=fields.get("K", "").split(","))
+            about = as_fields(author=fields.get("A", "").split("\n"), keywords=fields.get("K", "").split(","))
             date = printed_day(fields.get("B", "")[:100])
             yield Document(text, title, id, date=date, line=line, fields=about)
 
@@ -47,7 +47,7 @@ def _ohsumed(fields: dict[str, str], title: str, line: int) -> Document:
         fields["U"],
         date=day(1900 + int(issue[1]), int(issue[2])) if issue else None,
         line=line,
-        fields=named(
+        fields=as_fields(
             author=fields.get("A", "").removesuffix("."),
             journal=issue.string[: issue.start()] if issue else "",
             mesh=mesh_names(mesh.split(";")),

@@ -17,7 +17,7 @@ from trecqa.text.spacing import squeeze
 
 MAX_EXPANSION = 200  # prose compresses 3 to 20 times, and a run of one byte 1,000 times
 FREE_EXPANSION = 32 << 20  # bytes that any file may unpack to
-MAX_DEPTH = 4  # messages attached to messages
+MAX_ATTACHED_DEPTH = 4  # files within files
 OLE = b"\xd0\xcf\x11\xe0"  # how Microsoft's older files begin, and its newer ones that have a password
 _HEAD = 4096  # bytes by which a format is known
 
@@ -72,7 +72,7 @@ class Source:
     columns: Columns
     allowance: Allowance
     skip: Callable[[InputError], None] | None = None  # told of each bad member of an archive, and unread part
-    inside: tuple[str, ...] = ()  # what holds it, outermost first: "archive" or "mail"
+    inside: tuple[str, ...] = ()  # what holds it, outermost first: "archive", "mail", "pdf" or "document"
     where: str = ""  # the members that hold it, each with `: ` after it
     charset: str | None = None  # as an attachment's header declares it
 
@@ -117,12 +117,11 @@ class Source:
             raise InputError("it holds no records of the kind that its name says")
 
     def member(self, name: str, file: IO[bytes], holder: str, charset: str | None = None) -> "Source":
-        if len(self.inside) >= MAX_DEPTH:
-            raise Unsupported(f"it is nested over {MAX_DEPTH} deep")
+        if len(self.inside) >= MAX_ATTACHED_DEPTH:
+            raise Unsupported(f"it is nested over {MAX_ATTACHED_DEPTH} deep")
         inside, where = (*self.inside, holder), f"{self.where}{name}: "
-        return replace(self, file=self._counted(file), inside=inside, where=where, charset=charset).unpacked(
-            name
-        )
+        member = replace(self, file=self._counted(file), inside=inside, where=where, charset=charset)
+        return member.unpacked(name)
 
     def unpacked(self, name: str) -> "Source":
         suffix, compression = suffixes(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BufferedReader, BytesIO
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from trecqa.errors import InputError
@@ -45,11 +45,11 @@ def read_rows(source: Source) -> Iterator[Document]:
 
 
 def _as_table(source: Source) -> Iterator[Document]:
-    from trecqa.readers.office.styled import Cell, run, table, written
+    from trecqa.readers.office.styled import Cell, run, table, text_document
 
     grids = (list(filter(has_text, grid)) for grid in _grids(source, WantedNames((), ())))
     html = (table([[Cell(run(cell)) for cell in row.cells] for row in grid], 1) for grid in grids if grid)
-    yield written("".join(html), (), (), ())
+    yield text_document("".join(html), (), (), ())
 
 
 def _records(source: Source) -> Iterator[Document]:
@@ -69,9 +69,8 @@ def read_cells(path: Path, names: Iterable[str]) -> Sheet:
     """A table of anything. Of a workbook, every sheet whose header has one of these names, or else the first."""
     names = list(names)
     with opened(path, USUAL_COLUMNS) as source:
-        sheets = list(
-            _sheets(source, WantedNames(names, (name for name in names if plain_name(name) not in ROLES)))
-        )
+        unusual = [name for name in names if plain_name(name) not in ROLES]
+        sheets = list(_sheets(source, WantedNames(names, unusual)))
         best = max((sheet.header.rank for sheet in sheets), default=0)
         return _joined([sheet for sheet in sheets if sheet.header.rank == best] if best else sheets[:1])
 
@@ -88,9 +87,8 @@ def _joined(sheets: Sequence[_OpenSheet]) -> Sheet:
     header: dict[tuple[str, int], str] = {}
     keys = [list(_keys(sheet.header.row.cells)) for sheet in sheets]
     for sheet, own in zip(sheets, keys, strict=True):
-        header |= {
-            key: name for key, name in zip(own, sheet.header.row.cells, strict=True) if key not in header
-        }
+        for key, name in zip(own, sheet.header.row.cells, strict=True):
+            header.setdefault(key, name)
     rows = []
     for sheet, own in zip(sheets, keys, strict=True):
         places = [own.index(key) if key in own else None for key in header]
@@ -119,7 +117,7 @@ def _grids(source: Source, wanted: WantedNames) -> Iterable[Iterator[Row]]:
 
 def _sheets(source: Source, wanted: WantedNames) -> Iterator[_OpenSheet]:
     for grid in _grids(source, wanted):
-        top = list(islice(chain(islice(filter(has_text, grid), 1), grid), _TOP))
+        top = list(islice(dropwhile(lambda row: not has_text(row), grid), _TOP))
         if not (header := find_header(top, wanted)):
             continue
         if header.rival:

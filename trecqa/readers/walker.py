@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from trecqa.readers.document import Document
-from trecqa.readers.equations import joined
+from trecqa.readers.equations import linear_form
 from trecqa.readers.grids import holds_data, table_drafts
 from trecqa.readers.looks import (
     MAX_DEPTH,
@@ -20,7 +20,15 @@ from trecqa.readers.looks import (
     sibling,
 )
 from trecqa.readers.markers import list_markers, stated_marker
-from trecqa.readers.prose import ADMONITIONS, BULLETS, Drafted, assemble, is_admonition, lowered, raised
+from trecqa.readers.prose import (
+    ADMONITIONS,
+    BULLETS,
+    Drafted,
+    as_subscript,
+    as_superscript,
+    assemble,
+    is_admonition,
+)
 from trecqa.text.blocks import Kind
 from trecqa.text.spacing import squeeze
 
@@ -30,22 +38,7 @@ _BLOCKS = frozenset(_HEADINGS).union(
     footer form header hgroup hr legend li main menu nav ol p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
 # A selector takes time for each name in it, so these are only the usual styles, with the commonest first.
-_STYLES = (
-    "code",
-    "a",
-    "span",
-    "b",
-    "em",
-    "strong",
-    "i",
-    "tt",
-    "img",
-    "acronym",
-    "abbr",
-    "var",
-    "kbd",
-    "font",
-)
+_STYLES = "code a span b em strong i tt img acronym abbr var kbd font".split()  # noqa: SIM905
 _SPECIAL = f":not({', '.join(_STYLES)}), [id], a[name]"
 _ADMONITION_CLASSES = ADMONITIONS | {"admonition", "admonitionblock", "callout", "alert"}
 _MAX_SUPERSCRIPT = 20  # characters, after which a new one begins
@@ -63,7 +56,7 @@ def walk(root: LexborNode | None, last_line: int | None = None) -> Document:
     return assemble(_Walker(root, last_line is not None).drafts(root) if root else (), last_line)
 
 
-def _holders(root: LexborNode) -> set[int]:
+def _mixed_elements(root: LexborNode) -> set[int]:
     """The elements that hold more than styled words. The parser gives the text of any other in one call."""
     found = set()
     for node in root.css(_SPECIAL):
@@ -81,13 +74,13 @@ def _frames_admonition(node: LexborNode) -> bool:
 def _equation(node: LexborNode, depth: int = 0) -> str:
     if depth == MAX_DEPTH or not (parts := [_equation(child, depth + 1) for child in node.iter()]):
         parts = [node.text().strip()]
-    return joined(node.tag or "", parts)
+    return linear_form(node.tag or "", parts)
 
 
 class _Walker:
     def __init__(self, root: LexborNode, by_line: bool) -> None:
         self._by_line, self._line, self._in_cell = by_line, 0, False
-        self._mixed = _holders(root)
+        self._mixed = _mixed_elements(root)
         self._has_margins = root.css_first("[style*=margin-left]:is(p)") is not None
         self._drafts: list[Drafted] = []
         self._words: list[str] = []
@@ -95,7 +88,7 @@ class _Walker:
         self._level, self._markers, self._code, self._flat, self._admonition = _OUTERMOST
         self._opened: _Opened | None = None
         self._anchor = ""  # the last id since any text
-        self._above = ""  # what that was when the heading or term opened
+        self._anchor_before = ""  # what that was when the heading or term opened
         self._breaks = 0  # in this block
         self._term_margin: int | None = None
         self._superscript = 0, ""  # the last of this block: where it ends in the words, and its own text
@@ -118,10 +111,10 @@ class _Walker:
                             break
                         self._table(node)
                     elif tag == "p" and not self._has_margins:
-                        self._whole(node)
+                        self._simple_block(node)
                     else:
                         entered = self._enter(node, tag)
-                        self._whole(node)
+                        self._simple_block(node)
                         self._leave(entered)
                 elif tag == "-text":
                     if words or self._by_line or self._code or not node.is_empty_text_node:
@@ -131,9 +124,9 @@ class _Walker:
                 elif tag == "br":
                     self._break(node)
                 elif tag == "sup":
-                    self._raise(node.text())
+                    self._add_superscript(node.text())
                 elif tag == "sub":
-                    self._text(lowered(words[-1] if words else "", node.text()))
+                    self._text(as_subscript(words[-1] if words else "", node.text()))
                 elif tag == "math":
                     self._text(_equation(node))
                 else:
@@ -158,7 +151,7 @@ class _Walker:
                 self._line += text.count("\n")
         return text
 
-    def _whole(self, node: LexborNode) -> None:
+    def _simple_block(self, node: LexborNode) -> None:
         """A block that holds only styled words, as most do."""
         if (text := self._all_text(node)) and not text.isspace():
             self._anchor = ""
@@ -172,13 +165,13 @@ class _Walker:
         if text and (self._words or self._code or not text.isspace()):
             self._words.append(text if self._by_line or self._code else text.replace("\n", " "))
 
-    def _raise(self, text: str) -> None:
+    def _add_superscript(self, text: str) -> None:
         """Editors cut a superscript wherever its type changes, as between a sign and its digits."""
         words, (end, begun) = self._words, self._superscript
         if 0 < end == len(words) and 0 < len(begun) < _MAX_SUPERSCRIPT:
             words.pop()
             text = begun + text
-        self._text(raised(words[-1] if words else "", text))
+        self._text(as_superscript(words[-1] if words else "", text))
         self._superscript = len(words), text
 
     def _advance(self, comment: str | None) -> None:
@@ -225,12 +218,13 @@ class _Walker:
             self._admonition = True
         if not opened:
             return outer, None
-        self._opened, self._above = opened, self._anchor
+        self._opened, self._anchor_before = opened, self._anchor
         return outer, opened[0]
 
     def _leave(self, entered: _Entered) -> None:
         outer, kind = entered
-        if self._words and outer[3]:
+        _, _, _, stays_flat, _ = outer
+        if self._words and stays_flat:
             self._end_block()
         elif self._words:
             self._flush()
@@ -259,7 +253,7 @@ class _Walker:
         if self._breaks == 1 and not (self._flat or self._opened or self._in_cell):
             text = squeeze("".join(self._words))
             if is_term(text) and ends_term(br, text):
-                self._opened, self._above = ("term", "", self._level, self._anchor), ""
+                self._opened, self._anchor_before = ("term", "", self._level, self._anchor), ""
                 self._flush()
                 self._level, self._breaks = self._level + 1, 1
                 return
@@ -293,7 +287,7 @@ class _Walker:
         else:
             if text[:3] + text[-3:] == "**  **":  # meant as bold, though Markdown wants no spaces
                 text = text[2:-2].strip() or text
-            self._drafts.append((kind, text, level, anchor or self._above, line))
+            self._drafts.append((kind, text, level, anchor or self._anchor_before, line))
             self._anchor = ""
 
     def _is_data(self, table: LexborNode) -> bool:

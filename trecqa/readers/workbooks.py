@@ -145,11 +145,11 @@ def _ods_formats(package: ZipFile) -> dict[str, Formats]:
         if element.tag == f"{_TABLE}table":
             sheets[element.get(f"{_TABLE}name", "")], formats, row = formats, {}, 0
         elif element.tag == f"{_TABLE}table-row":
-            rows, column = range(row, row := row + int(element.get(f"{_TABLE}number-rows-repeated", 1))), 0
+            rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
+            row, column = rows.stop, 0
             for cell in element:
-                columns = range(
-                    column, column := column + int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                )
+                columns = range(column, column + int(cell.get(f"{_TABLE}number-columns-repeated", 1)))
+                column = columns.stop
                 text = "".join(word for line in cell.iterfind("{*}p") for word in line.itertext())
                 if cell.get(_VALUE_TYPE) in ("float", "percentage", "currency") and text.strip("#"):
                     if len(formats) + len(rows) * len(columns) > _MAX_CELLS:

@@ -13,7 +13,7 @@ from trecqa.readers.archives import HAS_PASSWORD
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
 from trecqa.readers.office.package import Package, tree
-from trecqa.readers.office.styled import NEEDS_OCR, Cell, paragraph, presented, run, table, written
+from trecqa.readers.office.styled import NEEDS_OCR, Cell, paragraph, run, slide_document, table, text_document
 
 _NUMBER_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _EQUATION = re.compile(rb"(<(\w+):oMath(?: [^>]*)?(?<!/)>).*?(?=</\2:oMath>|\Z)", re.DOTALL)
@@ -33,14 +33,12 @@ def read_converted(data: bytes, format: Literal["doc", "ppt", "pptx"]) -> Docume
     names = {"title": "title", "author": "author", "created": "date"}
     properties = [(name, about.get(key) or "") for key, name in names.items()]
     properties += [("keywords", keyword) for keyword in about["keywords"]]
-    if {node["type"] for each in sections for node in each["elements"] if node.get("content") != []} == {
-        "image"
-    }:
+    kinds = {node["type"] for each in sections for node in each["elements"] if node.get("content") != []}
+    if kinds == {"image"}:
         raise InputError(NEEDS_OCR)
     if format != "doc":
-        return presented(
-            (_blocks(each["elements"] + each.get("speaker_notes", [])) for each in sections), properties
-        )
+        slides = (_blocks(each["elements"] + each.get("speaker_notes", [])) for each in sections)
+        return slide_document(slides, properties)
 
     def margins(kind: str) -> Iterator[str]:
         return (_blocks(each[key]["content"]) for each in sections for key in each if key.endswith(kind))
@@ -48,14 +46,14 @@ def read_converted(data: bytes, format: Literal["doc", "ppt", "pptx"]) -> Docume
     html = "".join(_blocks(each["elements"]) for each in sections)
     # The converter takes some bullets for numbers, which would invent text.
     html = re.sub("<(/?)ol[^>]*>", r"<\1ul>", html)
-    return written(html, properties, margins("header"), margins("footer"))
+    return text_document(html, properties, margins("header"), margins("footer"))
 
 
 def without_equations(package: Package) -> bytes:
     """The slides with each equation as text, since the converter would run 10 and its exponent together."""
     file = BytesIO()
     with ZipFile(file, "w") as archive:
-        for name in package.named(r"(?!ppt/(?:media|embeddings)/).*"):
+        for name in package.matching(r"(?!ppt/(?:media|embeddings)/).*"):
             xml = package.read(name)
             archive.writestr(name, _as_runs(xml) if b":oMath" in xml else xml)
     return file.getvalue()
@@ -105,6 +103,5 @@ def _list(node: Node) -> str:
 
 def _cell(node: Node) -> Cell:
     shade = node.get("background_color", _WHITE)
-    return Cell(
-        _blocks(node["content"]), node["col_span"], node["row_span"], look=str(shade) * (shade != _WHITE)
-    )
+    look = "" if shade == _WHITE else str(shade)
+    return Cell(_blocks(node["content"]), node["col_span"], node["row_span"], look=look)

@@ -28,29 +28,28 @@ _BY_STREAM = {"Workbook": ".xls", "WordDocument": ".doc", "PowerPoint Document":
 _PACKAGED = re.compile(rb"(?s).{6}([^\0]*+)\0[^\0]*+\0.{8}[^\0]*+\0(.{4})(.*)")
 
 
-def name_objects(source: Source, data: bytes, classes: dict[str, str] = _CLASSES) -> None:
+def report_objects(source: Source, data: bytes, classes: dict[str, str] = _CLASSES) -> None:
     """Those that are not taken out of this file. The name of a class is in ASCII or UTF-16."""
     data = data.replace(b"\0", b"")
-    if found := [
-        kind for name, kind in classes.items() if re.search(rf"{name}\.(?:\d|DSMT|DC)".encode(), data)
-    ]:
+    found = [kind for name, kind in classes.items() if re.search(rf"{name}\.(?:\d|DSMT|DC)".encode(), data)]
+    if found:
         source.unread(f"it embeds what cannot be read: {', '.join(found)}")
 
 
 def read_embedded(package: Package) -> Iterator[Document]:
     """Each is a document of its own. The workbook behind a chart is left out, since the chart is read."""
     source = package.source
-    links = (link for name in package.named(r"\w+/charts/_rels/.*") for link in package.tree(name))
+    links = (link for name in package.matching(r"\w+/charts/_rels/.*") for link in package.tree(name))
     charted = {posixpath.basename(link.get("Target", "")).lower() for link in links}
-    paths = package.named(r"word/afchunk.*|\w+/embeddings/.+")
+    paths = package.matching(r"word/afchunk.*|\w+/embeddings/.+")
     for path in paths:
         if (name := posixpath.basename(path)) not in charted:
             data = package.read(path)
             if name.endswith(".bin") and data.startswith(OLE):
                 name, data = _unwrapped(source, name.removesuffix(".bin"), data)
             yield from read_attached(source, "document", name, data)
-    for_eye = package.named(r"(?:word|ppt/slides)/\w+\.xml") if paths else ()
-    name_objects(source, b"".join(map(package.read, for_eye)), _NEVER_READ)
+    shown = package.matching(r"(?:word|ppt/slides)/\w+\.xml") if paths else ()
+    report_objects(source, b"".join(map(package.read, shown)), _NEVER_READ)
 
 
 def _unwrapped(source: Source, stem: str, data: bytes) -> tuple[str, bytes]:
@@ -69,6 +68,5 @@ def _unwrapped(source: Source, stem: str, data: bytes) -> tuple[str, bytes]:
     if zipped := streams.get("Package") or streams.get("package_stream"):
         return stem + (".xlsx" if re.search(rb"xl/workbook|\.spreadsheet", zipped) else ".docx"), zipped
     suffix = next((suffix for name, suffix in _BY_STREAM.items() if name in streams), None)
-    return (
-        (stem + suffix, data) if suffix and b"MSGraph" not in streams.get("\1CompObj", b"") else (stem, b"")
-    )
+    is_graph = b"MSGraph" in streams.get("\1CompObj", b"")
+    return (stem + suffix, data) if suffix and not is_graph else (stem, b"")

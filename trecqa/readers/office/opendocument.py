@@ -6,7 +6,17 @@ from xml.etree.ElementTree import Element
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.styled import Cell, ListLevel, Numbering, paragraph, presented, run, table, written
+from trecqa.readers.office.package import properties
+from trecqa.readers.office.styled import (
+    Cell,
+    ListLevel,
+    Numbering,
+    paragraph,
+    run,
+    slide_document,
+    table,
+    text_document,
+)
 
 _PROPERTIES = {"title": "title", "initial-creator": "author", "keyword": "keywords", "creation-date": "date"}
 _UNSEEN = frozenset(
@@ -23,21 +33,17 @@ Format = dict[str, str]
 def read_opendocument(part: Callable[[str], Element]) -> Document:
     """`part` gives the tree of a part by its name."""
     content, styles, meta = map(part, ("content.xml", "styles.xml", "meta.xml"))
-    properties = [
-        (_PROPERTIES[each.tag], each.text or "")
-        for each in meta.iterfind("meta/*")
-        if each.tag in _PROPERTIES
-    ]
+    about = properties(meta.iterfind("meta/*"), _PROPERTIES)
     reader = _OpenDocument(part, styles, content)
     if (text := content.find("body/text")) is None:
-        return presented(map(reader.slide, content.iterfind("body/*/page")), properties)
+        return slide_document(map(reader.slide, content.iterfind("body/*/page")), about)
     html = reader.blocks(text) + "".join(reader.notes)
     margins = _OpenDocument(part, styles)
     headers, footers = (
         [margins.blocks(each) for each in styles.iterfind(".//master-page/*") if each.tag.startswith(kind)]
         for kind in ("header", "footer")
     )
-    return written(html, properties, headers, footers)
+    return text_document(html, about, headers, footers)
 
 
 class _OpenDocument:
@@ -48,10 +54,8 @@ class _OpenDocument:
         self._styles = {each.get("name", ""): each for each in defined if each.tag == "style"}
         self._formats: dict[str, Format] = {"": {}}
         self._levels = {each.get("name", ""): _levels(each) for each in defined if each.tag == "list-style"}
-        self._outline = (
-            Numbering(),
-            next((_levels(each) for each in defined if each.tag == "outline-style"), {}),
-        )
+        self._heading_levels = next((_levels(each) for each in defined if each.tag == "outline-style"), {})
+        self._heading_count = Numbering()
         self._counts: dict[str, Numbering] = {}  # of the last list of each style
 
     def slide(self, page: Element) -> str:
@@ -76,7 +80,8 @@ class _OpenDocument:
             elif child.tag == "table":
                 html.append(self._table(child))
             elif child.tag == "object":
-                html.append(paragraph(self._object(child, sheets := list[str]())) + "".join(sheets))
+                sheets: list[str] = []
+                html += paragraph(self._object(child, sheets)), *sheets
             elif not (child.tag in _UNSEEN or child.tag == "date" or child.get("display") == "none"):
                 html.append(self.blocks(child))
         return "".join(html)
@@ -85,7 +90,7 @@ class _OpenDocument:
         boxes: list[str] = []
         outline = int(element.get("outline-level") or 1) if element.tag == "h" else 0
         if outline and not label and element.get("is-list-header") != "true":
-            label = self._outline[0].label(outline - 1, self._outline[1])
+            label = self._heading_count.label(outline - 1, self._heading_levels)
         html, style = self._inline(element, {}, boxes), self._style(element).get("name", "")
         return paragraph(html, style, outline, label, depth) + "".join(boxes)
 
@@ -118,11 +123,8 @@ class _OpenDocument:
 
     def _object(self, element: Element, boxes: list[str]) -> str:
         """An equation, or the words of a chart. A spreadsheet's tables are added to `boxes`."""
-        root = (
-            self._part(f"{element.get('href', '').removeprefix('./')}/content.xml")
-            if "href" in element.attrib
-            else element
-        )
+        link = element.get("href")
+        root = element if link is None else self._part(f"{link.removeprefix('./')}/content.xml")
         if (sheets := root.find(".//body/spreadsheet")) is not None:
             boxes.append(self.blocks(sheets))
             return ""
@@ -172,9 +174,8 @@ class _OpenDocument:
             shade = re.sub("transparent|#ffffff", "", self._style(cell).get("background-color", ""))
             look = shade + self._style(next(iter(cell), row)).get("name", "")
             html = self.blocks(cell)
-            yield from [Cell(html, across, down, look=look)] * min(
-                times, 1 if "<table>" in html else _MAX_REPEATS
-            )
+            most = 1 if "<table>" in html else _MAX_REPEATS
+            yield from [Cell(html, across, down, look=look)] * min(times, most)
 
 
 def _levels(style: Element) -> dict[int, ListLevel]:
@@ -182,12 +183,9 @@ def _levels(style: Element) -> dict[int, ListLevel]:
     for level in style:
         if level.tag.endswith(("number", "outline-level-style")):
             last = min(int(level.get("level", 1)), 9)
-            numbers = ".".join(
-                f"%{at}" for at in range(max(1, last + 1 - int(level.get("display-levels", 1))), last + 1)
-            )
+            first = max(1, last + 1 - int(level.get("display-levels", 1)))
+            numbers = ".".join(f"%{at}" for at in range(first, last + 1))
             pattern = f"{level.get('num-prefix', '')}{numbers}{level.get('num-suffix', '')}".strip()
-            spelling = level.get("num-format", "")
-            levels[last - 1] = ListLevel(
-                pattern if spelling else "", spelling, int(level.get("start-value", 1))
-            )
+            spelling, start = level.get("num-format", ""), int(level.get("start-value", 1))
+            levels[last - 1] = ListLevel(pattern if spelling else "", spelling, start)
     return levels

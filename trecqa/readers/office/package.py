@@ -1,6 +1,7 @@
 """The zip archive of XML parts that a modern office file is."""
 
 import re
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
@@ -24,10 +25,10 @@ class Package:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._entries
 
-    def named(self, pattern: str) -> list[str]:
-        return sorted(
-            filter(re.compile(pattern).fullmatch, self._entries), key=lambda name: (len(name), name)
-        )
+    def matching(self, pattern: str) -> list[str]:
+        """In the order of their numbers: `slide2` before `slide10`."""
+        names = filter(re.compile(pattern).fullmatch, self._entries)
+        return sorted(names, key=lambda name: (len(name), name))
 
     def read(self, name: str) -> bytes:
         entry = self._entries[name.lower()]
@@ -52,6 +53,11 @@ def tree(xml: bytes) -> Element:
         if attributes := element.items():
             element.attrib = {_local(name): value for name, value in attributes}
     return root
+
+
+def properties(elements: Iterable[Element], names: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The texts of the elements whose tags are among `names`, each under our name for it."""
+    return [(names[each.tag], each.text or "") for each in elements if each.tag in names]
 
 
 @lru_cache(4096)

@@ -9,11 +9,11 @@ from trecqa.errors import InputError
 from trecqa.files import decode
 from trecqa.readers.archives import HAS_PASSWORD, office_file
 from trecqa.readers.document import Document
-from trecqa.readers.metadata import described
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.office.converted import read_converted, without_equations
-from trecqa.readers.office.embedded import name_objects, read_embedded
+from trecqa.readers.office.embedded import read_embedded, report_objects
 from trecqa.readers.office.opendocument import read_opendocument
-from trecqa.readers.office.package import Package, tree
+from trecqa.readers.office.package import Package, properties, tree
 from trecqa.readers.office.styled import NEEDS_OCR
 from trecqa.readers.office.word import read_word
 from trecqa.readers.prose import concatenated
@@ -31,20 +31,20 @@ def read_office(source: Source) -> Iterator[Document]:
         is_word = "WordDocument".encode("utf_16_le") in data and not source.suffix.startswith(".p")
         yield read_converted(data, "doc" if is_word else "ppt")
         # The name of the file's own class is not that of an embedded object.
-        name_objects(source, data.replace(b"Word.Document" if is_word else b"PowerPoint.Show", b""))
+        report_objects(source, data.replace(b"Word.Document" if is_word else b"PowerPoint.Show", b""))
     elif source.suffix.startswith(".fo"):
         root = tree(data)
         yield read_opendocument(lambda name: tree(b"<none/>") if "/" in name else root)
     else:
         package = Package(source, file)
         documents = [_unzipped(package), *read_embedded(package)]
-        if not any(each.text for each in documents) and package.named(_PICTURES):
+        if not any(each.text for each in documents) and package.matching(_PICTURES):
             raise InputError(NEEDS_OCR)
         yield from documents
 
 
 def _unzipped(package: Package) -> Document:
-    if package.named(r"word/document\d*\.xml"):
+    if package.matching(r"word/document\d*\.xml"):
         return read_word(package)
     if "ppt/presentation.xml" in package:
         return read_converted(without_equations(package), "pptx")
@@ -60,12 +60,10 @@ def _unzipped(package: Package) -> Document:
 def _book(package: Package, path: str) -> Document:
     """An EPUB's chapters in the order of its spine, without its table of contents."""
     book, chapters = package.tree(path), []
-    css = "".join(decode(package.read(name)) for name in package.named(r".*\.css"))
+    css = "".join(decode(package.read(name)) for name in package.matching(r".*\.css"))
     items = {item.get("id"): item for item in book.iterfind("manifest/item")}
-    locked = {
-        unquote(each.get("URI", ""))
-        for each in package.tree("meta-inf/encryption.xml").iter("CipherReference")
-    }
+    encryption = package.tree("meta-inf/encryption.xml")
+    locked = {unquote(each.get("URI", "")) for each in encryption.iter("CipherReference")}
     for id in dict.fromkeys(each.get("idref") for each in book.iterfind("spine/itemref")):
         if (item := items.get(id)) is None or re.search(r"\bnav\b", item.get("properties", "")):
             continue
@@ -76,8 +74,4 @@ def _book(package: Package, path: str) -> Document:
             package.source.unread(f"its chapter {name} is missing")
         elif "html" in item.get("media-type", "html"):
             chapters.append(fragment_prose(html_text(package.read(name)), css=css))
-    about = book.iterfind("metadata//")
-    return described(
-        concatenated(chapters),
-        [(_OF_BOOK[each.tag], each.text or "") for each in about if each.tag in _OF_BOOK],
-    )
+    return with_metadata(concatenated(chapters), properties(book.iterfind("metadata//"), _OF_BOOK))

@@ -14,8 +14,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.embedded import name_objects
-from trecqa.readers.office.styled import Cell, paragraph, run, table, written
+from trecqa.readers.office.embedded import report_objects
+from trecqa.readers.office.styled import Cell, paragraph, run, table, text_document
+from trecqa.readers.prose import with_surrogates_joined
 from trecqa.readers.source import Source
 
 _TOKEN = re.compile(
@@ -25,7 +26,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
 _SIGNS = {"tab": " ", "~": "\xa0", "_": "-", "emspace": " ", "enspace": " ", "emdash": "—", "endash": "–"}
 _SIGNS |= {"bullet": "•", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"}
-_CODE_PAGES = {
+_CODE_PAGES = {  # by a font's `fcharset`
     77: "mac_roman",
     128: "cp932",
     129: "cp949",
@@ -33,8 +34,6 @@ _CODE_PAGES = {
     136: "cp950",
     161: "cp1253",
     162: "cp1254",
-}
-_CODE_PAGES |= {
     163: "cp1258",
     177: "cp1255",
     178: "cp1256",
@@ -49,8 +48,8 @@ _RESETS = {"plain": _OF_RUN, "pard": _OF_PARAGRAPH, "nosupersub": ("super", "sub
 _UNSEEN = ("colortbl", "pict", "sp", "nonesttables", "shprslt", "xe", "tc", "mmathPict")
 _APART = re.compile(r"(header|footer)[lrf]?|footnote|annotation|shptxt|dptxbxtext")
 
-Word = tuple[str, int]
-Group = list["Group | Word | bytes"]
+ControlWord = tuple[str, int]
+Group = list["Group | ControlWord | bytes"]
 State = dict[str, int]  # the control words that are in force
 
 
@@ -68,21 +67,19 @@ class _Flow:
 
 
 def read_rtf(source: Source) -> Iterator[Document]:
-    rtf = _Rtf()
-    html = rtf.apart(_groups(data := _escaped(source.data())), {"uc": 1})
-    html += "".join(
-        part for kind in ("shptxt", "dptxbxtext", "footnote", "annotation") for part in rtf.parts[kind]
-    )
-    yield written(html, rtf.properties, rtf.parts["header"], rtf.parts["footer"])
-    name_objects(source, b" ".join(re.findall(rb"\\objclass [\w.]+", data)))
+    rtf, data = _Rtf(), _escaped(source.data())
+    html = rtf.html(_groups(data), {"uc": 1})
+    for kind in ("shptxt", "dptxbxtext", "footnote", "annotation"):
+        html += "".join(rtf.parts[kind])
+    yield text_document(html, rtf.properties, rtf.parts["header"], rtf.parts["footer"])
+    report_objects(source, b" ".join(re.findall(rb"\\objclass [\w.]+", data)))
 
 
 def _escaped(data: bytes) -> bytes:
     """RTF is ASCII, but scripts fill its templates with UTF-8."""
     with suppress(UnicodeDecodeError):
-        return re.sub(
-            r"[^\0-\x7f]", lambda letter: rf"{{\uc0\u{ord(letter[0])}}}", data.decode("utf_8_sig")
-        ).encode()
+        text = data.decode("utf_8_sig")
+        return re.sub(r"[^\0-\x7f]", lambda letter: rf"{{\uc0\u{ord(letter[0])}}}", text).encode()
     return data
 
 
@@ -116,7 +113,7 @@ class _Rtf:
         self._codec, self._font = "cp1252", 0
         self._skip = 0  # bytes that stand in for the last `\u`
 
-    def apart(self, group: Group, state: State) -> str:
+    def html(self, group: Group, state: State) -> str:
         self._group(group, state := {"uc": state["uc"]}, flow := _Flow())
         self._end_paragraph(state | {"intbl": 0}, flow)
         return "".join(flow.html)
@@ -131,7 +128,7 @@ class _Rtf:
                 self._text(token[self._skip :].decode(codec, "replace"), state, flow)
                 self._skip = 0
             else:
-                self._word(*token, state, flow)
+                self._control_word(*token, state, flow)
 
     def _destination(self, group: Group, state: State, flow: _Flow) -> None:
         name = _name(group)
@@ -146,25 +143,25 @@ class _Rtf:
             self.properties.append((name, self._words(group, state)))
         elif name == "creatim":
             own = dict(token for token in group if isinstance(token, tuple))
-            self.properties.append(
-                ("date", f"{own.get('yr', 0):04}-{own.get('mo', 0):02}-{own.get('dy', 0):02}")
-            )
-        elif name in ("info", "upr"):  # the second has its text twice, and in Unicode last
-            for inner in group[-1:] if name == "upr" else group:
+            year, month, day = (own.get(part, 0) for part in ("yr", "mo", "dy"))
+            self.properties.append(("date", f"{year:04}-{month:02}-{day:02}"))
+        elif name == "info":
+            for inner in group:
                 if isinstance(inner, list):
-                    self._destination(
-                        inner[2:] if name == "upr" else inner, state, flow if name == "upr" else _Flow()
-                    )
+                    self._destination(inner, state, _Flow())
+        elif name == "upr":  # which has its text twice, and in Unicode last
+            if isinstance(group[-1], list):
+                self._destination(group[-1][2:], state, flow)
         elif name in ("listtext", "pntext"):
             flow.label = self._words(group, state).strip() or "-"
         elif name in ("moMath", "moMathPara"):
             flow.runs.append(run(equation(self._math(group, state))))
         elif apart := _APART.fullmatch(name):
-            self.parts[apart[1] or name].append(self.apart(group, state))
+            self.parts[apart[1] or name].append(self.html(group, state))
         elif name in ("shpinst", "do") or not (name in _UNSEEN or group[:1] == [("*", 1)]):
             self._group(group, state, flow)
 
-    def _word(self, word: str, number: int, state: State, flow: _Flow) -> None:
+    def _control_word(self, word: str, number: int, state: State, flow: _Flow) -> None:
         if word in _OF_RUN or word in _OF_PARAGRAPH or word == "uc":
             state[word] = number
         elif word in _RESETS:
@@ -190,7 +187,8 @@ class _Rtf:
             flow.columns = [{}]
         elif word in ("trhdr", "clvmrg", "clcbpat", "cellx"):
             flow.columns[-1][word] = number
-            flow.columns += [{}] if word == "cellx" else []
+            if word == "cellx":  # which ends a cell's definition
+                flow.columns.append({})
         elif word == "deff":
             self._font = number
         elif word == "ansicpg":
@@ -208,7 +206,7 @@ class _Rtf:
         return unescape(re.sub("<[^>]*>", "", "".join(flow.runs)))
 
     def _math(self, group: Group, state: State) -> Element:
-        """Its groups are the elements of Word's notation, each with `m` before its name."""
+        """Its groups are the elements of ControlWord's notation, each with `m` before its name."""
         element = Element(_name(group)[1:])
         if element.tag.lower().endswith("chr"):
             element.set("val", self._words(group, state))
@@ -219,13 +217,7 @@ class _Rtf:
         return element
 
     def _end_paragraph(self, state: State, flow: _Flow) -> None:
-        # A character beyond the first 65,536 comes in two halves.
-        html = (
-            "".join(flow.runs)
-            .replace("</b><b>", "")
-            .encode("utf_16", "surrogatepass")
-            .decode("utf_16", "ignore")
-        )
+        html = with_surrogates_joined("".join(flow.runs).replace("</b><b>", ""))
         style, outline = self._styles.get(state.get("s", 0), ""), state.get("outlinelevel", 9) + 1
         html = paragraph(html, style, outline, flow.label, state.get("ilvl", 0))
         flow.runs, flow.label = [], ""
@@ -258,9 +250,8 @@ def _table(rows: list[list[tuple[str, State]]]) -> str:
     def cells(row: list[tuple[str, State]]) -> Iterator[Cell]:
         before = 0
         for html, own in row:
-            through = max(
-                before + 1, bisect_right(edges, own.get("cellx", 0)) if len(row) < len(edges) else 0
-            )
+            reached = bisect_right(edges, own.get("cellx", 0)) if len(row) < len(edges) else 0
+            through = max(before + 1, reached)
             yield Cell(html, through - before, 1, "clvmrg" in own, str(own.get("clcbpat") or ""))
             before = through
 

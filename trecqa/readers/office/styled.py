@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from trecqa.readers.document import Document
 from trecqa.readers.markers import numeral
-from trecqa.readers.metadata import described
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.prose import concatenated
 from trecqa.readers.webpages import fragment_prose
 
@@ -127,24 +127,24 @@ def table(rows: Sequence[Sequence[Cell]], headers: int = 0) -> str:
     return f"<table><thead>{''.join(html[:headers])}</thead><tbody>{''.join(html[headers:])}</tbody></table>"
 
 
-def written(html: str, properties: Properties, headers: Iterable[str], footers: Iterable[str]) -> Document:
+def text_document(
+    html: str, properties: Properties, headers: Iterable[str], footers: Iterable[str]
+) -> Document:
     """A word processor's document, between its running heads and feet, each once."""
     if not re.search("<h[1-6]", html):  # its author used no styles
         html = _BOLD_LINE.sub(r"<h6>\1</h6>", html)
     above, below = (_PAGE_NUMBER.sub("", "".join(dict.fromkeys(each))) for each in (headers, footers))
     document, title = fragment_prose(above + html.replace("</pre><pre>", "\n") + below), _TITLE.search(html)
     # The title among the properties is often that of the file from which this one was copied.
-    return described(
-        document, [("title", (fragment_prose(title[0]) if title else document).title), *properties]
-    )
+    titled = fragment_prose(title[0]) if title else document
+    return with_metadata(document, [("title", titled.title), *properties])
 
 
-def presented(slides: Iterable[str], properties: Properties) -> Document:
+def slide_document(slides: Iterable[str], properties: Properties) -> Document:
     """Slides, each of which is a page."""
     parts = [fragment_prose(slide) for slide in slides]
     starts = accumulate((len(part.text) + 2 * bool(part.text) for part in parts[:-1]), initial=0)
     document = concatenated(parts)
     pages = tuple(min(start, len(document.text)) for start in starts)
-    return described(
-        replace(document, pages=pages), [("title", parts[0].title if parts else ""), *properties]
-    )
+    title = parts[0].title if parts else ""
+    return with_metadata(replace(document, pages=pages), [("title", title), *properties])

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from trecqa.readers.document import Document
 from trecqa.readers.equations import equation
-from trecqa.readers.office.package import Package
-from trecqa.readers.office.styled import Cell, ListLevel, Numbering, paragraph, run, table, written
+from trecqa.readers.office.package import Package, properties
+from trecqa.readers.office.styled import Cell, ListLevel, Numbering, paragraph, run, table, text_document
 
 _PROPERTIES = {"title": "title", "creator": "author", "keywords": "keywords", "created": "date"}
 _NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -25,13 +25,12 @@ def read_word(package: Package) -> Document:
     word = _Word(package)
 
     def parts(names: str) -> list[str]:
-        return [word.blocks(package.tree(name)) for name in package.named(rf"word/(?:{names})\d*\.xml")]
+        return [word.blocks(package.tree(name)) for name in package.matching(rf"word/(?:{names})\d*\.xml")]
 
     names = ("document", "diagrams/data|charts/chart", "footnotes", "endnotes", "comments")
     html = "".join(part for each in names for part in parts(each))
-    core = package.tree("docProps/core.xml")
-    properties = [(_PROPERTIES[each.tag], each.text or "") for each in core if each.tag in _PROPERTIES]
-    return written(html, properties, parts("header"), parts("footer"))
+    about = properties(package.tree("docProps/core.xml"), _PROPERTIES)
+    return text_document(html, about, parts("header"), parts("footer"))
 
 
 class _Word:
@@ -78,10 +77,8 @@ class _Word:
         # Of the alternative forms of a drawing, any one will do.
         for child in element[:1] if element.tag == "AlternateContent" else element:
             if (tag := child.tag) == "t":
-                bold = format.get("b", "0") not in _OFF
-                html.append(
-                    run(child.text or "", bold, format.get("vertAlign", ""), format.get("rFonts", ""))
-                )
+                bold, position = format.get("b", "0") not in _OFF, format.get("vertAlign", "")
+                html.append(run(child.text or "", bold, position, format.get("rFonts", "")))
             elif tag in _UNSEEN:
                 continue
             elif tag in _SIGNS:
@@ -107,9 +104,8 @@ class _Word:
                 own = _format(style)
                 parts = (_format(style.find(path)) for path in ("pPr", "pPr/numPr", "rPr"))
                 format = {name: value for part in parts for name, value in part.items()}
-                self._formats[id] = (
-                    self._style(own.get("basedOn", "")) | format | {"name": own.get("name", id)}
-                )
+                inherited = self._style(own.get("basedOn", ""))
+                self._formats[id] = inherited | format | {"name": own.get("name", id)}
         return self._formats[id]
 
     def _list(self, id: str) -> tuple[Numbering, dict[int, ListLevel]]:
@@ -118,12 +114,10 @@ class _Word:
             own = self._lists.get(id, Element(""))
             kind = self._kinds.get(_format(own).get("abstractNumId", ""), own)
             if link := _format(kind).get("numStyleLink"):
-                kind = next(
-                    (each for each in self._kinds.values() if _format(each).get("styleLink") == link), kind
-                )
-            levels = {
-                int(each.get("ilvl", 0)): _level(each) for each in (*kind.iter("lvl"), *own.iter("lvl"))
-            }
+                linked = (each for each in self._kinds.values() if _format(each).get("styleLink") == link)
+                kind = next(linked, kind)
+            defined = (*kind.iter("lvl"), *own.iter("lvl"))
+            levels = {int(each.get("ilvl", 0)): _level(each) for each in defined}
             for override in own.iter("lvlOverride"):
                 if start := _format(override).get("startOverride"):
                     self._counts[kind].restart(int(override.get("ilvl", 0)), int(start))
@@ -132,11 +126,10 @@ class _Word:
 
     def _table(self, element: Element) -> str:
         rows = [(row, _format(row.find("trPr"))) for row in _within(element, "tr")]
-        cells = [
-            [Cell("", int(own["gridBefore"])) for _ in range(own.get("gridBefore", "0") != "0")]
-            + [self._cell(cell) for cell in _within(row, "tc")]
-            for row, own in rows
-        ]
+        cells = []
+        for row, own in rows:
+            skipped = [Cell("", int(own["gridBefore"]))] if own.get("gridBefore", "0") != "0" else []
+            cells.append([*skipped, *map(self._cell, _within(row, "tc"))])
         repeated = next((at for at, (_, own) in enumerate(rows) if own.get("tblHeader", "0") in _OFF), 1)
         return table(cells, repeated or self._has_styled_header(element))
 
@@ -154,12 +147,10 @@ class _Word:
         return Cell(self.blocks(element), int(own.get("gridSpan") or 1), 1, continues, look)
 
 
-def _format(properties: Element | None) -> Format:
-    return (
-        {}
-        if properties is None
-        else {each.tag: each.get("val") or each.get("ascii", "") for each in properties}
-    )
+def _format(element: Element | None) -> Format:
+    if element is None:
+        return {}
+    return {each.tag: each.get("val") or each.get("ascii", "") for each in element}
 
 
 def _level(element: Element) -> ListLevel:

@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from trecqa.readers.pdf.characters import Characters
+from trecqa.readers.prose import with_surrogates_joined
 from trecqa.text.spacing import squeeze
 
 _GONE = "\u2060"  # keeps the place of a character that has become part of another
@@ -44,18 +45,16 @@ def legible(text: str) -> str:
     if not text.isascii() and _ILLEGIBLE.search(text):
         text = _LIGATURE.sub(lambda letters: _CALIBRI.get(letters[0]) or normalize("NFKC", letters[0]), text)
         text = _MINUS.sub("-", text.replace(_GONE, ""))
-        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+        text = with_surrogates_joined(text)
     return squeeze(text)
 
 
 def _is_in_word(text: str, at: int) -> bool:
     """Symbols such as ®, † and µ have the same places in another font, but stand at a word's edge."""
     before, after = text[at - 1 : at], text[at + 1 : at + 2]
-    return (
-        after.islower()
-        if text[at] < "\xa0"
-        else before.isalpha() and (after.isalpha() or text[at] not in "®°")
-    )
+    if text[at] < "\xa0":  # a capital
+        return after.islower()
+    return before.isalpha() and (after.isalpha() or text[at] not in "®°")
 
 
 def _under(characters: Characters, accent: int) -> int | None:

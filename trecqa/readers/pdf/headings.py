@@ -34,20 +34,20 @@ class Heading(NamedTuple):
 
 
 def find_headings(pages: list[list[Line]], outline: list[Bookmark], body_size: float) -> list[Heading]:
-    named = list(_named(pages, outline))
-    taken = {id(line) for heading in named for line in heading.lines}
-    runs = [run for lines in pages for run in _prominent(lines, taken, body_size, outlined=bool(named))]
+    bookmarked = list(_bookmarked(pages, outline))
+    taken = {id(line) for heading in bookmarked for line in heading.lines}
+    runs = [run for lines in pages for run in _prominent(lines, taken, body_size, outlined=bool(bookmarked))]
     # On a first page, only the title is a heading in a size that no other page has. The rest are its authors.
     later = {run[0].size for run in runs if run[0].page}
     largest = max((run[0].size for run in runs), default=0)
     runs = [
         run for run in runs if not later or run[0].size in later or run[0].size == largest or run[0].uniform
     ]
-    levels = _levels(named, {run[0].size for run in runs})
-    return named + [Heading(levels[run[0].size], run) for run in runs]
+    levels = _levels(bookmarked, {run[0].size for run in runs})
+    return bookmarked + [Heading(levels[run[0].size], run) for run in runs]
 
 
-def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading]:
+def _bookmarked(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading]:
     for page, group in groupby(sorted(outline, key=lambda mark: mark.page), lambda mark: mark.page):
         lines, marks = pages[page], list(group)
         longest = _MAX_LABEL + max(len(mark.title) for mark in marks)
@@ -55,9 +55,7 @@ def _named(pages: list[list[Line]], outline: list[Bookmark]) -> Iterator[Heading
         for mark in marks:
             title = _key(mark.title)
             spans = [
-                span
-                for end, key in enumerate(keys, 1)
-                if (span := _spelling(title, keys, end) if key else None)
+                span for end, key in enumerate(keys, 1) if key and (span := _title_span(title, keys, end))
             ]
             if spans:
                 start, end = max(spans, key=lambda span: (lines[span[1] - 1].size, lines[span[0]].uniform))
@@ -73,7 +71,7 @@ def _label_lines(keys: list[str]) -> int:
     )
 
 
-def _spelling(title: str, keys: list[str], end: int) -> tuple[int, int] | None:
+def _title_span(title: str, keys: list[str], end: int) -> tuple[int, int] | None:
     """The lines up to `end` that have the title's words, with or without a number before them."""
     if title and title[-1] == keys[end - 1][-1]:
         for start in range(end - 1, max(end - _MAX_LINES, 0) - 1, -1):
@@ -87,49 +85,40 @@ def _spelling(title: str, keys: list[str], end: int) -> tuple[int, int] | None:
 
 def _prominent(lines: list[Line], taken: set[int], body_size: float, outlined: bool) -> Iterator[list[Line]]:
     """Short runs of lines in large type, or bold and on their own."""
+
+    def look(line: Line) -> tuple[float, bool, bool]:
+        bold = line.size < 1.15 * body_size and is_bold(line)
+        return line.size, bold, id(line) in taken or bool(line.cells)
+
     at = 0
-    for (size, bold, is_taken), group in groupby(
-        lines,
-        lambda line: (
-            line.size,
-            line.size < 1.15 * body_size and is_bold(line),
-            id(line) in taken or bool(line.cells),
-        ),
-    ):
+    for (size, bold, is_taken), group in groupby(lines, look):
         run = list(group)
         at += len(run)
         if is_taken or run[0].turn or size < 0.95 * body_size or not (bold or size >= 1.15 * body_size):
             continue
-        for part in _parted(run):
+        for part in _split_run(run):
             text = " ".join(line.text for line in part)
             if len(part) > _MAX_LINES or not _reads_as_heading(text):
                 continue
             # Bold in the size of the text is also a table's header, a term, or stress within a paragraph.
             following = lines[at] if at < len(lines) and part[-1] is run[-1] else None
-            if (
-                size >= 1.05 * body_size
-                or _NUMBERED.match(text)
-                or (
-                    not outlined
-                    and len(run) == 1
-                    and _heads(lines[at - 2] if at > 1 else None, run[0], following)
-                )
-            ):
+            before, is_single = lines[at - 2] if at > 1 else None, not outlined and len(run) == 1
+            is_evident = size >= 1.05 * body_size or _NUMBERED.match(text)
+            if is_evident or (is_single and _stands_above_text(before, run[0], following)):
                 yield part
 
 
-def _parted(run: list[Line]) -> Iterator[list[Line]]:
+def _split_run(run: list[Line]) -> Iterator[list[Line]]:
     start = 0
     for at in range(1, len(run)):
-        if not 0 < run[at - 1].baseline - run[at].baseline < 1.6 * run[at].size or _NUMBERED.match(
-            run[at].text
-        ):
+        is_straight_below = 0 < run[at - 1].baseline - run[at].baseline < 1.6 * run[at].size
+        if not is_straight_below or _NUMBERED.match(run[at].text):
             yield run[start:at]
             start = at
     yield run[start:]
 
 
-def _heads(before: Line | None, line: Line, following: Line | None) -> bool:
+def _stands_above_text(before: Line | None, line: Line, following: Line | None) -> bool:
     return (
         following is not None
         and abs(following.left - line.left) < line.size
@@ -151,9 +140,9 @@ def _reads_as_heading(text: str) -> bool:
     )
 
 
-def _levels(named: list[Heading], sizes: set[float]) -> dict[float, int]:
+def _levels(bookmarked: list[Heading], sizes: set[float]) -> dict[float, int]:
     """A size has the level that the outline mostly gives it, or else one below that of the next larger."""
-    counted = Counter((heading.lines[-1].size, heading.level) for heading in named)
+    counted = Counter((heading.lines[-1].size, heading.level) for heading in bookmarked)
     known = {size: level for (size, level), _ in reversed(counted.most_common())}
     levels, level = {}, 0
     for size in sorted(sizes | set(known), reverse=True):

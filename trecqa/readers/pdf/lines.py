@@ -62,7 +62,8 @@ class PageText:
                 lines.append(line)
         pending = _worth_measuring(lines)
         while pending:
-            if not (line := lines[at := pending.pop()]).words and self.measured(line).tabs:
+            at = pending.pop()
+            if not lines[at].words and self.measured(lines[at]).tabs:
                 pending += range(max(at - 2, 0), min(at + 3, len(lines)))
         for line in lines:
             if line.face != "plain" and not line.uniform:  # it may begin with a term
@@ -167,8 +168,8 @@ class PageText:
             ):
                 at -= 1
             if at > done and characters.origin(last)[1] - characters.origin(at - 1)[1] > _RAISED * size:
-                marked += text[done:at] + "^" * (not text[at - 1].isspace())
-                done = at + 2 * text.startswith("\r\n", at)
+                marked += text[done:at] + ("" if text[at - 1].isspace() else "^")
+                done = at + 2 if text.startswith("\r\n", at) else at
         return marked + text[done:end]
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from pypdfium2 import PdfDocument, raw
 
 from trecqa.readers.dates import day, iso, parse_date
-from trecqa.readers.fields import bare_doi, keyword_list, named
+from trecqa.readers.fields import as_fields, bare_doi, keyword_list
 from trecqa.readers.pdf.headings import Heading
 from trecqa.readers.pdf.lines import HYPHENS, Line
 from trecqa.text.spacing import squeeze
@@ -85,8 +85,9 @@ def _date(text: str) -> str | None:
     if not (match := _DATE.match(text)):
         return parse_date(text.removeprefix("D:"))
     year, month, number, time, zone = match.groups()
+    zone = (zone or "").replace("'", "")
     try:
-        return iso(datetime.fromisoformat(f"{year}{month}{number}T{time}{(zone or '').replace(chr(39), '')}"))
+        return iso(datetime.fromisoformat(f"{year}{month}{number}T{time}{zone}"))
     except ValueError:
         return day(int(year), int(month or 1), int(number or 1))
 
@@ -94,11 +95,11 @@ def _date(text: str) -> str | None:
 def fields(info: dict[str, str], page: list[Line]) -> dict[str, str]:
     """A page with several DOIs is a list of references."""
     texts = (line.text for line in page if "10." in line.text)
-    dois = {doi.rstrip("]>" + ")" * ("(" not in doi)) for text in texts if (doi := bare_doi(text))}
+    dois = {doi.rstrip("]>" if "(" in doi else "]>)") for text in texts if (doi := bare_doi(text))}
     author, keywords = ("" if _JUNK.search(info[key]) else info[key] for key in ("Author", "Keywords"))
     # `Ruiz, Ana` is one name.
     names = re.split(r",? and |, ", author)
-    return named(
+    return as_fields(
         author=names if all(" " in name for name in names) else author,
         keywords=keyword_list(keywords),
         doi=bare_doi(f"{info['Subject']} {info['Title']}") or (dois if len(dois) == 1 else ""),

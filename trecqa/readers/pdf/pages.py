@@ -68,7 +68,9 @@ def _page(page: PdfPage, number: int, respaced: bool) -> Page:
         sample = "".join(line.text for line in lines[:: 1 + len(lines) // 8])
         least = _MIN_SCAN if lines or not number else _MIN_SCAN / 2  # a cover may have only a logo
         is_scan = len(lines) <= _MAX_STAMP and _pictured(page) > least
-        lines, notes = filled_in(text, lines, added) if (added := list(annotations(page))) else (lines, [])
+        notes: list[str] = []
+        if added := list(annotations(page)):
+            lines, notes = filled_in(text, lines, added)
     if len(_NO_LETTER.findall(sample)) > 10 + len(sample) / 3:
         return Page([line for line in lines if not _NO_LETTER.search(line.text)], notes, _GARBLED)
     return Page(lines, notes, _SCANNED if is_scan else "")

@@ -25,22 +25,22 @@ _MAX_SYNOPSIS = 8  # lines of code between a term and its definition
 def drafts(lines: list[Line], headings: list[Heading]) -> Iterator[Draft]:
     """A draft's `line` is its page, and a page that begins within it does so after a `PAGE_BREAK`."""
     starts = {id(heading.lines[0]): heading for heading in headings}
-    layout = _Layout(lines)
+    finder = _BlockFinder(lines)
     section: list[Line] = []
     at = 0
     while at < len(lines):
         if heading := starts.get(id(lines[at])):
-            yield from layout.drafts(section)
+            yield from finder.drafts(section)
             text = "\n".join(line.text for line in heading.lines)
             yield Draft("heading", text, heading.level, line=lines[at].page)
             at, section = at + len(heading.lines), []
         else:
             section.append(lines[at])
             at += 1
-    yield from layout.drafts(section)
+    yield from finder.drafts(section)
 
 
-class _Layout:
+class _BlockFinder:
     def __init__(self, lines: list[Line]) -> None:
         steps = Counter(round((a.baseline - b.baseline) / b.size, 1) for a, b in pairwise(lines))
         self._leading = next((step for step, _ in steps.most_common() if 0.9 <= step <= 3), 1.2)  # ems
@@ -83,9 +83,8 @@ class _Layout:
                     nesting.open(line.left)
                     yield Draft("item", with_marker(text), level, line=line.page)
                 else:  # its first line may be indented
-                    yield Draft(
-                        "paragraph", text, nesting.level(lines[end - 1].left - line.size / 2), line=line.page
-                    )
+                    level = nesting.level(lines[end - 1].left - line.size / 2)
+                    yield Draft("paragraph", text, level, line=line.page)
             at = end
 
     def _continues(self, lines: list[Line], start: int, at: int, in_item: bool) -> bool:
@@ -100,22 +99,21 @@ class _Layout:
         if last.text[-1] in HYPHENS:
             return True
         step, indent = (last.baseline - line.baseline) / line.size, (line.left - last.left) / line.size
-        ended, small = last.text.rstrip("\"'”’)")[-1:] in ".:!?", line.text[0].islower()
-        turned = line.page > last.page or step < -2
-        if not turned and step > self._leading * (
-            1.6 if small and not ended and not is_code(line) else _PARAGRAPH_GAP
-        ):
+        ended, lower_case = last.text.rstrip("\"'”’)")[-1:] in ".:!?", line.text[0].islower()
+        new_column = line.page > last.page or step < -2
+        widest = 1.6 if lower_case and not ended and not is_code(line) else _PARAGRAPH_GAP
+        if not new_column and step > self._leading * widest:
             return False
         if ITEM.match(line.text) and (ended or (in_item and line.left < lines[start].left + line.size)):
             return False
         outdented = indent < -0.8 and (at - start > 1 or len(last.text) < 0.95 * self._full)
         if (ended or outdented) and ((is_code(line) and indent > 0.8) or self._opens_term(lines, at)):
             return False
-        if small or _RUNS_ON.search(last.text[-6:]):
+        if lower_case or _RUNS_ON.search(last.text[-6:]):
             return True
         if len(last.text) < _SHORT_LINE * self._full and line.text[0].isalnum():
             return False
-        return not (ended and (turned or (abs(indent) > 0.8 and at - start > 1)))
+        return not (ended and (new_column or (abs(indent) > 0.8 and at - start > 1)))
 
     def _opens_term(self, lines: list[Line], at: int) -> bool:
         return lines[at].face != "plain" and bool(self._is_term(lines, at) or self._term_words(lines, at))
@@ -174,10 +172,8 @@ def _continues_code(last: Line, line: Line) -> bool:
 
 def _code(lines: list[Line]) -> str:
     longest = max(lines, key=lambda line: len(line.text))
-    margin, width = (
-        min(line.left for line in lines),
-        max((longest.right - longest.left) / len(longest.text), 1),
-    )
+    margin = min(line.left for line in lines)
+    width = max((longest.right - longest.left) / len(longest.text), 1)  # of a character
     return _joined(lines, [" " * min(round((line.left - margin) / width), 80) + line.text for line in lines])
 
 

@@ -53,11 +53,11 @@ def read_pdf(source: Source) -> Iterator[Document]:
 
 
 def _document(read: list[Page], outline: list[Bookmark], info: dict[str, str]) -> Document:
-    body_size = _settle_type([line for page in read for line in page.lines])
+    body_size = _set_body_type([line for page in read for line in page.lines])
     pages = list(with_rows(without_furniture([page.lines for page in read], body_size)))
     align(pages)
     headings = find_headings(pages, outline, body_size)
-    blocks = _mended(with_captions(list(drafts([line for lines in pages for line in lines], headings))))
+    blocks = _dehyphenated(with_captions(list(drafts([line for lines in pages for line in lines], headings))))
     if notes := [Draft("paragraph", note, line=at) for at, page in enumerate(read) for note in page.notes]:
         blocks = sorted(blocks + notes, key=lambda draft: draft.line + draft.text.count(PAGE_BREAK))
     document = assemble(blocks)
@@ -89,7 +89,7 @@ def _outline(pdf: PdfDocument) -> Iterator[Bookmark]:
             yield Bookmark(metadata.wide_string(raw.FPDFBookmark_GetTitle, mark.raw), mark.level + 1, page)
 
 
-def _settle_type(lines: list[Line]) -> float:
+def _set_body_type(lines: list[Line]) -> float:
     """The size of the body's type. Its face is made the plain one, so that a typescript is not all code."""
     if not lines:
         return 0
@@ -106,26 +106,26 @@ def _settle_type(lines: list[Line]) -> float:
     return sizes.most_common(1)[0][0]
 
 
-def _mended(blocks: list[Draft]) -> list[Draft]:
-    """Mend broken words, keeping the hyphen of `Franco-Prussian` and of any compound written so elsewhere."""
+def _dehyphenated(blocks: list[Draft]) -> list[Draft]:
+    """Join broken words, keeping the hyphen of `Franco-Prussian` and of any compound written so elsewhere."""
     words = {word for block in blocks for word in block.text.lower().split() if "-" in word}
     compounds = set(re.findall(r"(?<!\w)(?=(\w++-\w++))", " ".join(words)))
 
-    def mend(match: re.Match[str]) -> str:
+    def join(match: re.Match[str]) -> str:
         start, rest = match.groups()
         whole = start[-1].isalpha() and (rest[0].islower() or (start + rest).isupper())
         return start if whole and f"{start}-{rest}".lower() not in compounds else start + "-"
 
-    def mended(block: Draft) -> Draft:
+    def dehyphenated(block: Draft) -> Draft:
         text = block.text
         if block.kind != "code" and any(mark in text for mark in ("-\n", "-\f", "\xad", *HYPHENS)):
             # A word broken across pages goes on the first.
-            text = _BROKEN_WORD.sub(mend, _BROKEN_AT_PAGE.sub(rf"\n\1{PAGE_BREAK}", text))
+            text = _BROKEN_WORD.sub(join, _BROKEN_AT_PAGE.sub(rf"\n\1{PAGE_BREAK}", text))
             text = text.replace("\xad", "").strip()
         text = _HYPHEN.sub("-", text.replace("\n", " ") if block.kind in _ONE_LINE else text)
         return block if text is block.text else block._replace(text=text)
 
-    return list(map(mended, blocks))
+    return list(map(dehyphenated, blocks))
 
 
 def _page_starts(document: Document, blocks: list[Draft], count: int) -> tuple[int, ...]:

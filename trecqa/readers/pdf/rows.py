@@ -1,13 +1,12 @@
 """A table's rows as blocks that keep their column names and their caption."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from trecqa.readers.pdf.lines import Line, is_bold
 from trecqa.readers.pdf.tables import CAPTION
-from trecqa.readers.prose import Draft
+from trecqa.readers.prose import Draft, labelled_cell
 
-_MAX_NAME = 100  # characters; a longer column name is not worth repeating
 _TABLE = ("header", "row")
 
 
@@ -18,7 +17,8 @@ def row_drafts(rows: list[Line], level: int) -> Iterator[Draft]:
         if is_header:
             lines = list(group)
             columns = zip(*(line.cells for line in lines), strict=True)
-            if names != (names := ["\n".join(filter(None, column)) for column in columns]):
+            before, names = names, ["\n".join(filter(None, column)) for column in columns]
+            if names != before:
                 yield Draft("header", "; ".join(filter(None, names)), level, line=lines[0].page)
             continue
         for row in group:
@@ -31,11 +31,8 @@ def _row_text(cells: tuple[str, ...], names: list[str]) -> str:
     """A row as a sentence that stands alone: `Name: Ana Ruiz; Role: Chair`."""
     if not names and cells[0].endswith(":"):
         return f"{cells[0]} {'; '.join(filter(None, cells[1:]))}".rstrip()
-    return "; ".join(
-        f"{name.rstrip(':')}: {cell}" if 0 < len(name) <= _MAX_NAME else cell
-        for name, cell in zip(names or [""] * len(cells), cells, strict=True)
-        if cell
-    )
+    pairs = zip_longest(names, cells, fillvalue="")
+    return "; ".join(labelled_cell(name.rstrip(":"), cell) for name, cell in pairs if cell)
 
 
 def with_captions(drafts: list[Draft]) -> list[Draft]:
@@ -52,7 +49,8 @@ def with_captions(drafts: list[Draft]) -> list[Draft]:
     below = sum((end in captions) - (start - 1 in captions) for start, end in tables) > 0
     for start, end in tables:
         sides = (end, start - 1) if below else (start - 1, end)
-        for at in [at for at in sides if at in captions and "\f" not in drafts[at].text][:1]:
+        at = next((at for at in sides if at in captions and "\f" not in drafts[at].text), -1)
+        if at >= 0:
             captions.remove(at)
             page, level = min(drafts[at].line, drafts[start].line), drafts[start].level
             drafts.insert(min(at, start), drafts.pop(at)._replace(kind="caption", level=level, line=page))

@@ -37,14 +37,15 @@ class _Piece(NamedTuple):
     right: float
 
 
-Row = list[list[_Piece]]  # by column
+_Cells = list[list[_Piece]]  # of one row, by column
 
 
 def with_rows(pages: list[list[Line]]) -> Iterator[list[Line]]:
     """Each page with a line for each row in place of a table's own. A header is bold, and no other row is."""
     done: list[Line] = []
     for lines in pages:
-        yield (done := _with_rows(lines, continued=bool(done and done[-1].cells)))
+        done = _with_rows(lines, continued=bool(done and done[-1].cells))
+        yield done
 
 
 def _with_rows(lines: list[Line], continued: bool) -> list[Line]:
@@ -58,9 +59,8 @@ def _with_rows(lines: list[Line], continued: bool) -> list[Line]:
         while start > free and _wraps(lines[start - 1], lines[start]) and _is_narrow(lines, start - 1, at):
             start -= 1
         around = (*lines[max(start - _MAX_CAPTION, 0) : start], *lines[end : end + 1])
-        if rows := _table(
-            lines[start:end], any(CAPTION.match(line.text) for line in around), continued and not start
-        ):
+        captioned = any(CAPTION.match(line.text) for line in around)
+        if rows := _table(lines[start:end], captioned, continued and not start):
             done += (*lines[free:start], *rows)
             free = end
         at = end
@@ -166,9 +166,9 @@ def _columns(lines: list[Line]) -> list[float]:
     return columns
 
 
-def _rows(lines: list[Line], columns: list[float]) -> Iterator[Row]:
+def _rows(lines: list[Line], columns: list[float]) -> Iterator[_Cells]:
     """A row ends where the drawing goes back to an earlier column."""
-    row: Row = []
+    row: _Cells = []
     last = len(columns) + 1
     for before, line in pairwise([lines[0], *lines]):
         pieces = _pieces(line, columns)
@@ -214,11 +214,11 @@ def _table(lines: list[Line], captioned: bool, continued: bool) -> list[Line]:
     ]
 
 
-def _texts(row: Row) -> tuple[str, ...]:
+def _texts(row: _Cells) -> tuple[str, ...]:
     return tuple("\n".join(piece.text for piece in cell) for cell in row)
 
 
-def _spread(upper: Row, lower: Row) -> Row:
+def _spread(upper: _Cells, lower: _Cells) -> _Cells:
     """A name above several columns belongs to each."""
     pieces = [piece for cell in upper for piece in cell]
     return [
@@ -228,19 +228,16 @@ def _spread(upper: Row, lower: Row) -> Row:
     ]
 
 
-def _bold_rows(rows: list[Row], texts: list[tuple[str, ...]]) -> int:
+def _bold_rows(rows: list[_Cells], texts: list[tuple[str, ...]]) -> int:
     """How many at the top name the columns in bold. A formula has bold letters too."""
     bold = [all(is_bold(piece.line) for cell in row for piece in cell) and any(row[1:]) for row in rows]
     count = bold.index(False) if False in bold else 0
     names = [name for cells in texts[:count] for name in cells if name]
-    return (
-        count
-        if len(names) > 1 and _WORDY.search(" ".join(names)) and not any(map(_MATHS.search, names))
-        else 0
-    )
+    are_words = _WORDY.search(" ".join(names)) and not any(map(_MATHS.search, names))
+    return count if len(names) > 1 and are_words else 0
 
 
-def _is_regular(rows: list[Row]) -> bool:
+def _is_regular(rows: list[_Cells]) -> bool:
     """Cells line up with the one above or below, at an edge or the middle. The words of loose prose do not."""
     straight = total = 0
     for column in list(zip(*rows, strict=True))[1:]:
@@ -253,7 +250,7 @@ def _is_regular(rows: list[Row]) -> bool:
     return straight >= 0.75 * total
 
 
-def _is_bare_table(rows: list[Row], texts: list[tuple[str, ...]]) -> bool:
+def _is_bare_table(rows: list[_Cells], texts: list[tuple[str, ...]]) -> bool:
     """With no bold header and no caption, it must not be a list, formulas, a listing, terms or contents."""
     filled = [(row, cells) for row, cells in zip(rows, texts, strict=True) if sum(map(bool, row)) > 1]
     signs = [
@@ -270,18 +267,18 @@ def _is_bare_table(rows: list[Row], texts: list[tuple[str, ...]]) -> bool:
     return len(filled) >= max(3, 0.7 * len(rows)) and not any(mostly)
 
 
-def _names_columns(row: Row, texts: list[tuple[str, ...]], captioned: bool) -> bool:
+def _names_columns(row: _Cells, texts: list[tuple[str, ...]], captioned: bool) -> bool:
     """Whether a first row in plain type is a header: it is short, and captioned or unlike a column below it."""
     names = texts[0]
-    if any(len(name) > _MAX_NAME or _VALUE.search(name) for name in names) or (
-        row[0] and row[0][0].line.face == "mono"
-    ):
+    begins_with_code = row[0] and row[0][0].line.face == "mono"
+    if begins_with_code or any(len(name) > _MAX_NAME or _VALUE.search(name) for name in names):
         return False
-    unlike = (
-        name[:1].isalpha()
-        and len(starts := [text.lstrip("$€£(-−+ ")[:1] for text in below if text]) > 1
-        and sum(start.isdigit() or (name[0].isupper() and not start.isupper()) for start in starts)
-        > 0.8 * len(starts)
-        for name, *below in zip(*texts, strict=True)
-    )
+    unlike = (_is_unlike(name, below) for name, *below in zip(*texts, strict=True))
     return captioned or (all(name[0].isalpha() for name in names if name) and any(unlike))
+
+
+def _is_unlike(name: str, below: list[str]) -> bool:
+    """Whether it is a word above numbers, or has a capital where the cells below have none."""
+    starts = [text.lstrip("$€£(-−+ ")[:1] for text in below if text]
+    differing = sum(start.isdigit() or (name[:1].isupper() and not start.isupper()) for start in starts)
+    return name[:1].isalpha() and len(starts) > 1 and differing > 0.8 * len(starts)

@@ -10,11 +10,12 @@ from trecqa.readers.source import Source
 from trecqa.readers.texts.outlines import (
     BREAK,
     code_html,
+    definition_html,
     heading_html,
     inline,
     item_html,
     next_line,
-    outlined,
+    outline_document,
 )
 
 _MAX_VALUE = 200  # characters of an attribute, which may be used any number of times
@@ -42,7 +43,7 @@ _INLINE = {
 
 def read_asciidoc(source: Source) -> Iterator[Document]:
     lines, settings = [line.rstrip() for line in source.text().split("\n")], dict[str, str]()
-    yield outlined(_html(lines, settings), settings, len(lines))
+    yield outline_document(_html(lines, settings), settings, len(lines))
 
 
 def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
@@ -69,7 +70,8 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             number = end
         elif heading := _HEADING.match(line):
             counts = {}
-            settings.update({"title": heading[2]} if heading[1] == "=" and "title" not in settings else {})
+            if heading[1] == "=":
+                settings.setdefault("title", heading[2])
             yield heading_html(len(heading[1]), words(heading[2]))
         elif (
             line[:1].isalnum()
@@ -86,13 +88,10 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             mark = item[1].lstrip("0123456789")
             marks = [*takewhile(mark.__ne__, counts), mark]
             counts = {each: counts.get(each, 0) + (each == mark) for each in marks}
-            yield item_html(
-                f"{item[1][: -len(mark)] or counts[mark]}." if "." in mark else "-",
-                len(marks) - 1,
-                words(item[2]),
-            )
+            marker = f"{item[1].removesuffix(mark) or counts[mark]}." if "." in mark else "-"
+            yield item_html(marker, len(marks) - 1, words(item[2]))
         elif term := _TERM.match(line):
-            yield f"{BREAK}<dt>{words(term[1])}<dd>{words(term[2])}"
+            yield definition_html(words(term[1]), words(term[2]))
         elif line[0] == "." and line[1:2].isalnum():
             yield f"{BREAK}<p class=title>{words(line[1:])}</p>"
         elif line[0].isspace() and not previous:
@@ -120,9 +119,8 @@ def _table(lines: list[tuple[int, str]], options: str) -> str:
         width = width or sum(cell[0] for cell in cells)
     if columns := re.search(r'cols="?(?:(\d\d?)(?:\*|"?\]|", ?|, ?[a-z]{2})|([^"\]]*))', options):
         width = int(columns[1] or len(re.split("[,;]", columns[2])))
-    has_header = "header" in options.replace("noheader", "") or (
-        len(lines) > 2 and lines[0][1] and not lines[1][1]
-    )
+    stands_apart = len(lines) > 2 and lines[0][1] and not lines[1][1]
+    has_header = stands_apart or "header" in options.replace("noheader", "")
     html, room, taken = [], 0, Counter[int]()
     row = -1
     for across, down, texts in cells:
@@ -130,9 +128,8 @@ def _table(lines: list[tuple[int, str]], options: str) -> str:
             row += 1
             room = width - taken[row]
             html.append("<tr>")
-        html.append(
-            f"<{'th' if has_header and not row else 'td'} colspan={across} rowspan={down}>{''.join(texts)}"
-        )
+        tag = "th" if has_header and not row else "td"
+        html.append(f"<{tag} colspan={across} rowspan={down}>{''.join(texts)}")
         taken.update(dict.fromkeys(range(row + 1, row + down), across))
         room -= across
     return f"{BREAK}<table>{''.join(html)}</table>"

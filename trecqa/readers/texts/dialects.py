@@ -21,7 +21,7 @@ _TAG = "\ufdd1"  # where a component's tag stood; a code that Unicode keeps for 
 def without_containers(text: str) -> str:
     """MkDocs' admonitions and tabs, whose indented text would be read as code, and the `:::` of others."""
     if any(mark in text for mark in ("!!!", "???", ":::", '=== "')):
-        return "\n".join(_opened(text.split("\n")))
+        return "\n".join(_unindented(text.split("\n")))
     return text
 
 
@@ -43,7 +43,7 @@ def without_jsx(text: str) -> str:
     return "\n".join(lines)
 
 
-def _opened(lines: list[str]) -> Iterator[str]:
+def _unindented(lines: list[str]) -> Iterator[str]:
     indents: list[int] = []  # of the containers that are open
     fence = ""
     for line in lines:
@@ -55,7 +55,8 @@ def _opened(lines: list[str]) -> Iterator[str]:
         if marks := _FENCE.match(line):
             fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
         elif not fence and (opening := _CONTAINER.match(line)):
-            indents += [] if opening[2] else [indent]
+            if not opening[2]:  # colons need no indentation
+                indents.append(indent)
             title = "".join(_TITLE.findall(opening[4])) if opening[4].rstrip().endswith("}") else opening[4]
             title = title.strip(' "[]') or (opening[1] or opening[3] or "").capitalize()
             line = line[: len(line) - len(line.lstrip())] + (title and f"{title.rstrip(':')}:")

@@ -11,8 +11,8 @@ from html import escape, unescape
 from pylatexenc.latex2text import get_default_latex_context_db
 
 from trecqa.readers.document import Document
-from trecqa.readers.equations import joined
-from trecqa.readers.metadata import described
+from trecqa.readers.equations import linear_form
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.source import Source
 from trecqa.readers.webpages import fragment_prose
 
@@ -27,29 +27,11 @@ _TOKEN = re.compile(
 _NEXT = re.compile(r"[ \t]*+\n?[ \t]*+(\\[a-zA-Z@]+|\\?.)?")
 _RULED_ROW = re.compile(r"(?>(?:[^\\]|\\[^\\]){0,2000})\\\\\s*+\\(?:hline|midrule|cline|cmidrule)")
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’", "~": " "}
-_ACCENTS = dict(
-    zip(
-        "`'^~=u.\"rHvdck",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328",
-        strict=True,
-    )
-)
-_SIGNS = {
-    "LaTeX": "LaTeX",
-    "TeX": "TeX",
-    "i": "i",
-    "j": "j",
-    "par": "<p>",
-    "newline": " ",
-    "and": "; ",
-    "-": "",
-    "!": "",
-}
-_SIGNS |= {name: name for name in ("%", "$", "#", "_", "{", "}")} | {
-    "&": "&amp;",
-    "today": "",
-    "maketitle": "",
-}
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328"
+_ACCENTS = dict(zip("`'^~=u.\"rHvdck", _COMBINING, strict=True))
+_SIGNS = {"par": "<p>", "newline": " ", "and": "; ", "&": "&amp;"}
+_SIGNS |= dict.fromkeys(("-", "!", "today", "maketitle"), "")
+_SIGNS |= {name: name for name in ("LaTeX", "TeX", "i", "j", "%", "$", "#", "_", "{", "}")}
 _SIGNS |= {name: f" {name} " for name in ("log", "ln", "exp", "sin", "cos", "tan", "min", "max", "lim")}
 _SIGNS |= {"textless": "&lt;", "textgreater": "&gt;", "textbar": "|", "textunderscore": "_"}
 _AROUND = {
@@ -83,10 +65,12 @@ _MAX_MACRO = 1000  # characters that a macro of the file's own may add
 
 
 def read_latex(source: Source) -> Iterator[Document]:
-    latex = _Latex(text := source.text())
-    source.allowance.expect(len(html := latex.html(0, len(text))))  # with its macros spelt out
+    text = source.text()
+    latex = _Latex(text)
+    html = latex.html(0, len(text))
+    source.allowance.expect(len(html))  # with its macros spelt out
     document = fragment_prose(html, text.count("\n"))
-    yield described(replace(document, line=1), latex.fields)
+    yield with_metadata(replace(document, line=1), latex.fields)
 
 
 def latex_text(text: str) -> str:
@@ -109,13 +93,14 @@ class _Latex:
         while token := _TOKEN.match(self._text, self._at, end):
             self._at = token.end()
             if text := token["text"]:
-                html.append(
-                    escape(re.sub("---?|``?|''?|~", lambda mark: _LIGATURES[mark[0]], text), quote=False)
-                )
+                typeset = re.sub("---?|``?|''?|~", lambda mark: _LIGATURES[mark[0]], text)
+                html.append(escape(typeset, quote=False))
             elif token["lines"]:
-                html.append("<p>" + self._mark(self._at) if token[0][1:] else f"\n{self._mark(self._at)}")
+                html.append(
+                    "<p>" + self._line_mark(self._at) if token[0][1:] else f"\n{self._line_mark(self._at)}"
+                )
             elif token["command"] == "begin" and self._text.startswith("{document}", self._at):
-                html, self._at = [*self._titles, self._mark(self._at)], self._at + len("{document}")
+                html, self._at = [*self._titles, self._line_mark(self._at)], self._at + len("{document}")
             elif token["command"] == "end" and self._text.startswith("{document}", self._at):
                 break
             elif token["command"]:
@@ -124,7 +109,9 @@ class _Latex:
                 html.append(self._command(token["command"]))
             elif token["verbatim"]:
                 is_code = not token["verbatim"].startswith(("comment", "tikz", "file"))
-                html.append(f"<pre>{self._mark(token.start())}{escape(token['code'])}</pre>" * is_code)
+                html.append(
+                    f"<pre>{self._line_mark(token.start())}{escape(token['code'])}</pre>" if is_code else ""
+                )
             elif token[0] in "^_":
                 html.append(_script(token[0], _plain(self._argument())))
             elif token[0] == "&":
@@ -135,7 +122,8 @@ class _Latex:
 
     def _command(self, name: str) -> str:
         if name in ("begin", "end"):
-            return (self._begin if name == "begin" else self._end)(_plain(self._argument()))
+            environment = _plain(self._argument())
+            return self._begin(environment) if name == "begin" else self._end()
         if name in ("newcommand", "renewcommand", "providecommand", "def"):
             return self._define()
         if name in self._macros:
@@ -143,20 +131,18 @@ class _Latex:
             values = {f"#{number + 1}": self._argument() for number in range(count)}
             return re.sub(r"#\d", lambda place: values.pop(place[0], ""), body)
         if name in _ACCENTS:
-            letters = self._argument()
-            return (
-                unicodedata.normalize("NFC", letters[:1] + _ACCENTS[name] + letters[1:]) if letters else name
-            )
+            if not (letters := self._argument()):
+                return name
+            return unicodedata.normalize("NFC", letters[0] + _ACCENTS[name] + letters[1:])
         if name in ("frac", "dfrac", "tfrac", "sqrt"):
             degree = _plain(self._option())
             parts = [degree if name == "sqrt" else _plain(self._argument()), _plain(self._argument())]
-            return f" {escape(joined('rad' if name == 'sqrt' else 'mfrac', parts))} "
+            return f" {escape(linear_form('rad' if name == 'sqrt' else 'mfrac', parts))} "
         if name in ("SI", "qty", "si", "unit"):  # whose units are commands, such as `\milli\gram`
             self._option()
             number = self._argument() if name in ("SI", "qty") else ""
-            return f"{number} " + escape(
-                re.sub(r"[\\{}]", "", self._text[slice(*self._span())].replace("\\per\\", " per "))
-            )
+            unit = self._text[slice(*self._span())].replace("\\per\\", " per ")
+            return f"{number} " + escape(re.sub(r"[\\{}]", "", unit))
         if name == "texttt":
             return self._argument().replace("–", "--")
         if name == "multicolumn":
@@ -164,25 +150,23 @@ class _Latex:
             return html + "<td>" * (int(span[:2]) - 1 if span.isdecimal() else 0)
         if name in _SIGNS or _symbol(name):
             # TeX drops the space after a word's command, which an author puts there to end a letter such as `\ss`.
-            sign = _SIGNS.get(name) or escape(_symbol(name)) * (name not in _SIGNS)
-            self._at += sign.isalpha() and len(name) < 3 and self._text.startswith(" ", self._at)
+            sign = _SIGNS[name] if name in _SIGNS else escape(_symbol(name))
+            if sign.isalpha() and len(name) < 3 and self._text.startswith(" ", self._at):
+                self._at += 1
             return sign
-        mark = self._mark(self._at)
+        mark = self._line_mark(self._at)
         option = self._option(hidden=_HIDDEN.get(name, 0))
         if name in ("\\", "tabularnewline"):
             return f"<tbody><tr><td>{mark}" if self._open[-1] == "table" else " "
         if name in ("item", "bibitem"):
-            return (
-                f"<dt>{mark}{option}<dd>"
-                if self._open[-1] == "dl"
-                else f"<li>{mark}{option * (name == 'item')} "
-            )
+            if self._open[-1] == "dl":
+                return f"<dt>{mark}{option}<dd>"
+            return f"<li>{mark}{option if name == 'item' else ''} "
         if name in _AROUND:
             html = _AROUND[name].format(mark + (words := self._argument()))
             if name in _FIELDS:
-                self.fields.append(
-                    (name, re.sub(r"\([^()]*+\)", "", _plain(words)) if name == "author" else _plain(words))
-                )
+                value = _plain(words)
+                self.fields.append((name, re.sub(r"\([^()]*+\)", "", value) if name == "author" else value))
                 self._titles.append(html)
             return html
         return "" if name.isalpha() or name in "()/" else " "
@@ -191,28 +175,30 @@ class _Latex:
         self._option(hidden=_HIDDEN.get(name, 0))
         self._open.append(tag := _ELEMENTS.get(name, "div"))
         if tag == "table":
-            return f"<table>{'<thead>' * bool(_RULED_ROW.match(self._text, self._at))}<tr><td>{self._mark(self._at)}"
+            head = "<thead>" if _RULED_ROW.match(self._text, self._at) else ""
+            return f"<table>{head}<tr><td>{self._line_mark(self._at)}"
         if name == "frame" and self._text.startswith("{", self._at):
             return f"<div><h2>{self._argument()}</h2>"
         return f"<{tag}>"
 
-    def _end(self, name: str) -> str:
+    def _end(self) -> str:
         return f"</{self._open.pop()}>" if self._open[1:] else ""
 
     def _define(self) -> str:
         name = self._text[slice(*self._span())].strip("\\ ")
         parameters = re.compile(r"(?:#\d)*").match(self._text, self._at)
         assert parameters
-        self._at, before = parameters.end(), (len(self.fields), len(self._titles), self._open[:])
+        self._at = parameters.end()
+        before = self.fields[:], self._titles[:], self._open[:]  # its body takes effect only where it is used
         count = self._option()[:1] or str(len(parameters[0]) // 2)
         has_default = self._text.startswith("[", self._at)
         self._option()
         body = re.sub(r"\n|<!--\d+-->", " ", self._argument())
-        self.fields[before[0] :], self._titles[before[1] :], self._open = [], [], before[2]
+        self.fields, self._titles, self._open = before
         if count.isdecimal() and len(body) <= _MAX_MACRO and not (has_default or name in _AROUND):
             # An argument that the body does not show here is kept, since a command that is unknown may.
             unused = "".join(f" #{n + 1}" for n in range(min(int(count), 9)) if f"#{n + 1}" not in body)
-            self._macros[name] = min(int(count), 9), body + unused * bool(body)
+            self._macros[name] = min(int(count), 9), body + unused if body else ""
         return ""
 
     def _option(self, hidden: int = 0) -> str:
@@ -243,7 +229,7 @@ class _Latex:
             return start + 1, end
         return start, self._at
 
-    def _mark(self, at: int) -> str:
+    def _line_mark(self, at: int) -> str:
         return f"<!--{bisect_left(self._line_ends, at)}-->"
 
 
@@ -264,7 +250,7 @@ def _closing(text: str) -> dict[int, int]:
 def _script(mark: str, text: str) -> str:
     if mark == "_" and text.isdecimal():
         return f"<sub>{text}</sub>"  # which joins its word, as in CO2
-    return escape(joined("msup" if mark == "^" else "msub", ["", text]).replace("^∘", "°"))
+    return escape(linear_form("msup" if mark == "^" else "msub", ["", text]).replace("^∘", "°"))
 
 
 def _plain(html: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from pyromark import Markdown, Options
 
 from trecqa.readers.document import Document
-from trecqa.readers.metadata import described
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.source import Source
 from trecqa.readers.texts.dialects import without_containers, without_jsx
 from trecqa.readers.texts.front_matter import split_front_matter
@@ -62,7 +62,7 @@ _HIDDEN_COLON = "\ufdd0"  # a code that Unicode keeps for a program's own use
 def read_markdown(source: Source) -> Iterator[Document]:
     front, text = split_front_matter(source.text().replace("\0", ""))
     document = markdown_prose(without_jsx(text) if source.suffix == ".mdx" else text)
-    yield described(replace(document, line=1), front)
+    yield with_metadata(replace(document, line=1), front)
 
 
 def markdown_prose(text: str) -> Document:
@@ -93,7 +93,8 @@ def _html(text: str) -> str:
             if len(closings) > _MAX_DEPTH:
                 closing = " "
             elif has_line:
-                html.append(f"{opening}<!--{(shown := line)}-->")
+                html.append(f"{opening}<!--{line}-->")
+                shown = line
             else:
                 html.append(opening)
             closings.append(closing)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from trecqa.readers.document import Document
-from trecqa.readers.metadata import described
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.prose import concatenated
 from trecqa.readers.source import Source
 from trecqa.readers.texts.code import as_code
@@ -19,7 +19,7 @@ def read_notebook(source: Source) -> Iterator[Document]:
     about = book.get("metadata", {})
     authors = [each.get("name", "") if isinstance(each, dict) else each for each in about.get("authors", ())]
     pairs = [("title", str(about.get("title", ""))), *(("author", str(name)) for name in authors)]
-    yield described(concatenated([part for cell in cells for part in _parts(cell)]), pairs)
+    yield with_metadata(concatenated([part for cell in cells for part in _parts(cell)]), pairs)
 
 
 def _parts(cell: dict[str, Any]) -> Iterator[Document]:

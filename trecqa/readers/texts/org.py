@@ -10,11 +10,12 @@ from trecqa.readers.source import Source
 from trecqa.readers.texts.outlines import (
     BREAK,
     code_html,
+    definition_html,
     heading_html,
     inline,
     item_html,
     next_line,
-    outlined,
+    outline_document,
 )
 
 _HEADING = re.compile(r"(\*+) ++(?:\[#\w\] )?(.*)")
@@ -33,7 +34,7 @@ _INLINE = {
 
 def read_org(source: Source) -> Iterator[Document]:
     lines, settings = source.text().split("\n"), dict[str, str]()
-    yield outlined(_html(lines, settings), settings, len(lines))
+    yield outline_document(_html(lines, settings), settings, len(lines))
 
 
 def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
@@ -44,8 +45,11 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
             in_table = False
             yield "</table>"
         if end:
-            end = "" if text.lower().startswith(end) else end
-            yield BREAK if not end else "" if end == "#+end_comment" else escape(line) + "\n"
+            if text.lower().startswith(end):
+                end = ""
+                yield BREAK
+            elif end != "#+end_comment":
+                yield escape(line) + "\n"
         elif block := re.match(r"#\+begin_(src|example|export|comment)\b", text, re.IGNORECASE):
             end = f"#+end_{block[1].lower()}"
             yield f"{BREAK}<pre><!--{number + 1}-->"
@@ -59,10 +63,9 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
         elif text.startswith("|"):
             if not text.startswith("|-"):
                 tag = "<th>" if not in_table and following.lstrip().startswith("|-") else "<td>"
-                cells = (
-                    tag + inline(cell, number, _INLINE) for cell in text[1:].removesuffix("|").split("|")
-                )
-                yield f"{BREAK}<table>" * (not in_table) + f"<tr>{''.join(cells)}"
+                cells = text[1:].removesuffix("|").split("|")
+                yield "<tr>" if in_table else f"{BREAK}<table><tr>"
+                yield from (tag + inline(cell, number, _INLINE) for cell in cells)
                 in_table = True
         elif not text or _UNSEEN.match(text):
             yield BREAK
@@ -71,8 +74,10 @@ def _html(lines: list[str], settings: dict[str, str]) -> Iterator[str]:
         elif item := _ITEM.match(text):
             html, depth = inline(item[3], number, _INLINE), nesting.level(indent)
             nesting.open(indent)
-            term = item[2] and f"{BREAK}<dt>{inline(item[2], number, _INLINE)}<dd>{html}"
-            yield term or item_html(item[1] or "-", depth, html)
+            if item[2]:
+                yield definition_html(inline(item[2], number, _INLINE), html)
+            else:
+                yield item_html(item[1] or "-", depth, html)
         else:
             nesting.level(indent)
             yield next_line(inline(text, number, _INLINE), number)

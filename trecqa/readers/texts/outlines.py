@@ -6,16 +6,16 @@ from dataclasses import replace
 from html import escape
 
 from trecqa.readers.document import Document
-from trecqa.readers.metadata import described
+from trecqa.readers.metadata import with_metadata
 from trecqa.readers.webpages import fragment_prose
 
 BREAK = "</li></dd></pre><p>"  # ends whichever is open
 _FIELDS = {"title": "title", "author": "author", "date": "date", "revdate": "date", "keywords": "keywords"}
 
 
-def outlined(html: Iterator[str], settings: dict[str, str], lines: int) -> Document:
+def outline_document(html: Iterator[str], settings: dict[str, str], lines: int) -> Document:
     document = replace(fragment_prose("".join(html), lines - 1), line=1)
-    return described(document, [(_FIELDS[name], settings[name]) for name in _FIELDS if name in settings])
+    return with_metadata(document, [(_FIELDS[name], settings[name]) for name in _FIELDS if name in settings])
 
 
 def inline(text: str, number: int, rules: dict[str, str]) -> str:
@@ -36,6 +36,10 @@ def heading_html(level: int, html: str) -> str:
 
 def item_html(marker: str, depth: int, html: str) -> str:
     return f'{BREAK}</p><li aria-level={depth + 1} data-marker="{marker}">{html}'
+
+
+def definition_html(term: str, html: str) -> str:
+    return f"{BREAK}<dt>{term}<dd>{html}"
 
 
 def code_html(lines: list[str], number: int) -> str:

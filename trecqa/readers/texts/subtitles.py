@@ -24,7 +24,8 @@ def read_subtitles(source: Source) -> Iterator[Document]:
     drafts: list[Draft] = []
     for number, voice, text in _spoken(lines):
         # A sentence runs on through several cues, and is put on the line where it begins.
-        if drafts and not (voice or (last := drafts[-1].text)[-1] in ".!?…♪]" or len(last) > _MAX_PARAGRAPH):
+        last = drafts[-1].text if drafts else ""
+        if last and not voice and last[-1] not in ".!?…♪]" and len(last) <= _MAX_PARAGRAPH:
             drafts[-1] = drafts[-1]._replace(text=f"{last} {text}")
         else:
             drafts.append(Draft("paragraph", f"{voice}: {text}" if voice else text, line=number))
@@ -40,5 +41,5 @@ def _spoken(lines: list[str]) -> Iterator[tuple[int, str, str]]:
         elif in_cue and not (line.strip().isdecimal() and _TIMES.match(following)):
             voice = squeeze("".join(_VOICE.findall(line)[:1])) or speaker
             if (text := squeeze(unescape(_TAG.sub("", line)))) and (text, voice) != (last, speaker):
-                yield number, voice * (voice != speaker), text
+                yield number, "" if voice == speaker else voice, text
                 speaker, last = voice, text
