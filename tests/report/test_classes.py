@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from trecqa.errors import InputError
 from trecqa.filtering.cleaning import near_duplicates
-from trecqa.filtering.training_set import TrainingSet
+from trecqa.filtering.training_set import TrainingSet, project
 from trecqa.filtering.vectors import unit
 from trecqa.report.classes import SECTIONS, classes_report
 from trecqa.trec.qrels import read_qrels, write_qrels
@@ -31,6 +33,14 @@ def test_a_sound_training_set_is_left_as_it_is_and_its_classes_lie_apart(examine
     classes = np.array([row[2] for row in report["projection"].rows])
     distances = squareform(pdist([row[3:] for row in report["projection"].rows]))
     assert (classes[distances.argsort(axis=1)[:, 1]] == classes).all()
+
+
+def test_the_example_articles_lie_among_their_own_theme(examples):
+    with examples.snapshot() as snapshot:
+        training = TrainingSet(snapshot, read_qrels(Path(__file__).parents[2] / "examples/themes.qrels"), 0.9)
+    themes = training.labels.argmax(axis=1)
+    neighbours = squareform(pdist(project(training.vectors))).argsort(axis=1)[:, 1:4]
+    assert (themes[neighbours] == themes[:, None]).mean() > 0.65  # the exact decomposition gives 0.68
 
 
 def test_each_fault_is_found_and_mended(examine, stories):

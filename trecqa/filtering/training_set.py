@@ -17,6 +17,7 @@ from trecqa.trec.qrels import Qrels
 NO_CLASS = "no class"  # of documents that are listed only as not relevant
 _OPENING = 320  # characters of a text that stand in for a title
 _RANK = 30  # the directions that are kept before each document is scaled to unit length
+_OVERSAMPLING = 10  # more are found, since the last few come out roughly
 
 
 class TrainingSet:
@@ -94,9 +95,10 @@ def project(vectors: csr_array) -> np.ndarray:
     """Documents by three dimensions. The labels play no part, so classes that lie apart do differ in words."""
     if not vectors.nnz:
         return np.zeros((vectors.shape[0], 3))
-    left, squares = truncated_svd(vectors, rank=min(_RANK, len(vectors.indptr) // 4 + 2))
+    rank = min(_RANK, len(vectors.indptr) // 4 + 2)
+    left, squares = truncated_svd(vectors, rank=rank + _OVERSAMPLING)
+    points = (left * np.sqrt(squares))[:, -rank:]
     # Without this, whatever the first directions do not describe would huddle at the origin.
-    points = left * np.sqrt(squares)
     points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-6
     points -= points.mean(axis=0)
     points = points @ principal_axes(points, 3)[::-1].T
