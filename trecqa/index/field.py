@@ -55,7 +55,12 @@ class Field:
         return ranges(self.tokens.starts[spans], self.tokens.starts[spans + 1])
 
     def stems(self, spans: np.ndarray) -> Tokens:
-        used, ids = np.unique(self.terms_at(self.positions(spans)), return_inverse=True)
+        terms = self.terms_at(self.positions(spans))
+        if len(terms) < len(self.terms):
+            used, ids = np.unique(terms, return_inverse=True)
+        else:  # for much text, counting is many times faster than sorting
+            held = np.bincount(terms) > 0
+            used, ids = np.flatnonzero(held), (np.cumsum(held) - 1)[terms]
         return Tokens(
             self.terms[used], ids, offsets(self.tokens.starts[spans + 1] - self.tokens.starts[spans])
         )
