@@ -102,7 +102,7 @@ def test_imported_noes_are_no_sign_that_nothing_is_left(desk, tmp_path):
     assert not desk.topics.backlog("volcanoes").stop
 
 
-def test_a_pile_too_large_for_one_pool_is_still_read_whole(desk, monkeypatch):
+def test_a_backlog_too_large_for_one_pool_is_still_read_whole(desk, monkeypatch):
     monkeypatch.setattr(pool, "TOKENS", 1)
     monkeypatch.setattr("trecqa.topics.backlog._RENEWAL", 4)
     desk.arrive(notes(30))
@@ -135,3 +135,9 @@ def test_the_estimate_follows_the_rate_of_finding():
     fresh = estimate(np.array([True, False]), 1, 2000)
     assert fresh.low < 10 and fresh.high > 100 and not fresh.stop
     assert not estimate(np.zeros(900, bool), 0, 100).stop
+
+
+def test_a_small_chance_that_many_are_left_widens_only_the_range():
+    thinning = np.isin(np.arange(60), [0, 1, 2, 4, 5, 8, 12, 19, 31])
+    guess = estimate(thinning, 9, 3000)
+    assert guess.remaining < 10 and guess.high > 50 and not guess.stop

@@ -1,4 +1,4 @@
-"""How many relevant documents are left in a pile that is read best first, and whether that is few enough to stop.
+"""How many relevant documents are left in a backlog that is read best first, and whether that is few enough to stop.
 
 Signal detection theory gives a curve of documents left against documents read for any share of relevant ones and
 any skill of the ranking. Each of a few thousand such curves is weighed by how well it explains the verdicts so far,
@@ -20,12 +20,12 @@ _TOO_EARLY = 10  # verdicts
 _SKILL = 3.0  # the usual distance between the relevant documents' scores and the others', in deviations
 _SPREAD = 0.5  # of its logarithm
 _ANY_SKILL = 0.05  # the weight of any other skill, so that a ranking which fails is noticed
-_LESSONS = 6  # yeses, from which a ranking has half its skill
-_FEW = 20  # a pile is less and less likely to hold fewer relevant documents than this
+_HALF_SKILL = 6  # the yeses that a ranking needs to reach half its skill
+_FEW = 20  # a backlog is less and less likely to hold fewer relevant documents than this
 _STRAYS = (0.002, 0.02, 0.08)  # shares of the relevant documents that look much like any other
 _RECENCY = 0.5  # early verdicts count less, as the ranking had yet to learn
 
-_READ = np.append(0, np.geomspace(1e-6, 1, 280))  # the shares of the pile at which the curves are known
+_READ = np.append(0, np.geomspace(1e-6, 1, 280))  # the shares of the backlog at which the curves are known
 _STRETCHES = 12  # into which the verdicts are cut
 
 
@@ -44,23 +44,21 @@ def estimate(verdicts: np.ndarray, found: int, unread: int) -> Estimate:
         return Estimate(0, 0, 0, True, "No document is left to judge.")
     chances, left = _posterior(verdicts, found, unread)
     order = np.argsort(left)
-    quantiles = left[order][np.cumsum(chances[order]).searchsorted([0.05, 0.95])]
-    # Chance moves the root of a count by about a half.
-    low, high = (min(unread, round(root**2)) for root in (np.sqrt(quantiles) + np.array([-0.5, 0.5])).clip(0))
-    spared = int(found * (1 - RECALL) / RECALL + 1e-9)
-    sure = chances @ pdtr(spared, left) >= _CONFIDENCE and len(verdicts) >= _TOO_EARLY
-    stop = bool(unread <= spared or (found and sure))
-    remaining = min(unread, max(round(chances @ left), int(not stop)))
-    low, high = min(low, remaining), max(high, remaining)
+    # The median, since a few curves that expect very many would pull a mean up.
+    quantiles = left[order][np.cumsum(chances[order]).searchsorted([0.05, 0.5, 0.95])]
+    roots = np.sqrt(quantiles) + np.array([-0.5, 0, 0.5])  # chance moves the root of a count by about a half
+    low, median, high = (min(unread, round(root**2)) for root in roots.clip(0))
+    may_miss = int(found * (1 - RECALL) / RECALL + 1e-9)
+    sure = chances @ pdtr(may_miss, left) >= _CONFIDENCE and len(verdicts) >= _TOO_EARLY
+    stop = bool(unread <= may_miss or (found and sure))
+    remaining = median if stop else max(median, 1)
+    high = max(high, remaining)
     if stop:
         advice = f"You can stop: you have probably found {RECALL:.0%} of the relevant documents, or more."
     elif len(verdicts) < _TOO_EARLY or not found:
         advice = "It is too early to tell how many relevant documents are left."
     else:
-        advice = (
-            f"Read on: from {low:,} to {high:,} more may be relevant. "
-            f"The estimate is {remaining:,}, and it tends to be too high."
-        )
+        advice = f"Read on: from {low:,} to {high:,} more may be relevant. The estimate is {remaining:,}."
     return Estimate(remaining, low, high, stop, advice)
 
 
@@ -77,7 +75,7 @@ def _posterior(verdicts: np.ndarray, found: int, unread: int) -> tuple[np.ndarra
     weights = (edges[1:] / max(read, 1)) ** _RECENCY
     fits = (weights * hits) @ np.log(rates) + (weights * (sizes - hits)) @ np.log1p(-rates)
 
-    usual = _SKILL * (found + 1) / (found + 1 + _LESSONS)
+    usual = _SKILL * (found + 1) / (found + 1 + _HALF_SKILL)
     skilled = np.exp(-0.5 * (np.log(skills / usual) / _SPREAD) ** 2) + _ANY_SKILL
     chances = np.exp(fits - fits.max()) * skilled * -np.expm1(-left[0] / _FEW)
     likely = chances > 1e-6 * chances.max()
@@ -86,7 +84,7 @@ def _posterior(verdicts: np.ndarray, found: int, unread: int) -> tuple[np.ndarra
 
 @cache
 def _curves() -> tuple[np.ndarray, np.ndarray]:
-    """`_READ` by curves: the relevant documents that are left, as a share of the pile. And each curve's skill."""
+    """`_READ` by curves: the relevant documents that are left, as a share of the backlog. And each curve's skill."""
     thresholds = np.linspace(14, -6, 200)
     others, curves, skills = ndtr(-thresholds), [], []
     for skill, stray in product([0.01, *np.geomspace(0.3, 7, 14)], _STRAYS):
