@@ -21,24 +21,26 @@ from trecqa.topics.term_vectors import MAX_TOKENS
 
 _CHARACTERS = 6 * MAX_TOKENS  # of a text
 _LATECOMERS = (
-    0.02  # the share of a pile that may have come since a judgement, if that is to tell what is left
+    0.02  # a judgement tells what is left only while at most this share of the documents came after it
 )
-# A pile that is too large for one pool gets a new one after so many judgements, from the openings of its last yeses.
-_RENEWAL, _OPENINGS, _OPENING = 100, 50, 2000
+# A backlog that is too large for one pool gets a new one from time to time, chosen by its latest yeses.
+_RENEWAL = 100  # judgements
+_LATEST_YESES = 50
+_OPENING = 2000  # characters of each
 
 
 def backlog(snapshot: Snapshot, topic: StandingTopic, k: int, without: Sequence[str], device: str) -> Backlog:
-    reading = _Screening(snapshot, topic)
+    screening = _Screening(snapshot, topic)
     skipped = [number for docno in without if (number := snapshot.number(docno)) is not None]
-    found_at = np.flatnonzero(reading.relevant[reading.inside]) + 1
-    unread = int(np.count_nonzero(reading.unread))
-    left = estimate(reading.best_first(), len(found_at), unread)
+    found_at = np.flatnonzero(screening.relevant[screening.inside]) + 1
+    unread = int(np.count_nonzero(screening.unread))
+    left = estimate(screening.best_first(), len(found_at), unread)
     return Backlog(
         topic.name,
-        reading.cards(k, skipped, device) if unread else [],
+        screening.cards(k, skipped, device) if unread else [],
         left.remaining,
         (left.low, left.high),
-        int(np.count_nonzero(reading.inside)),
+        int(np.count_nonzero(screening.inside)),
         len(found_at),
         unread,
         found_at.tolist(),
@@ -62,7 +64,7 @@ class _Screening:
         self.unread[self.numbers[self.inside]] = False
 
     def best_first(self) -> np.ndarray:
-        """The verdicts that tell what is left."""
+        """The verdicts that were given best first, on nearly all of today's documents. Only they tell what is left."""
         ids = self._snapshot.index.ids[self.watched]
         for story, document in rounds.load(self._snapshot.db, self._topic):
             if len(ids) - ids.searchsorted(document, "right") <= _LATECOMERS * len(ids):
@@ -71,33 +73,32 @@ class _Screening:
 
     def cards(self, k: int, skipped: Sequence[int], device: str) -> list[Card]:
         snapshot, chosen = self._snapshot, Pool.of(self._snapshot.index, self._pooled(k + len(skipped)))
-        rows, words = find(chosen.numbers, self.numbers), self._words()
+        vectors, rows, words = chosen.vectors(snapshot), find(chosen.numbers, self.numbers), self._words()
         outsiders = judgements.texts(snapshot.db, self.stories[rows < 0].tolist(), _CHARACTERS)
-        points, placed = chosen.points(snapshot, [*outsiders, *words], device)
-        examples = points[rows[rows >= 0]].joined(placed)
-        order = np.argsort(rows < 0, kind="stable")  # of the judgements, as the examples are
+        placed = chosen.place(snapshot.folder, [*outsiders, *words], vectors.embeddings.shape[1], device)
+        examples = vectors[rows[rows >= 0]].joined(placed)
+        order = np.argsort(rows < 0, kind="stable")  # puts the judgements in the order of the examples
         model = learn(examples, np.append(self.relevant[order], np.ones(len(words), bool)))
 
-        scores, offered = points.scores(model), self.unread.copy()
+        scores, offered = vectors.scores(model), self.unread.copy()
         offered[list(skipped)] = False
         best = np.flatnonzero(offered[chosen.numbers])
         best = best[snapshot.index.documents.top(np.exp(scores[best]), k, chosen.numbers[best])]
         yeses = np.flatnonzero(self.relevant[order])
-        liked, stories = examples[yeses], self.stories[order[yeses]]
-        return [
-            self._card(
-                chosen, row, scores[row], model, self._nearest(stories, liked.scores(points.like(row)))
-            )
-            for row in best.tolist()
-        ]
+        relevant, stories = examples[yeses], self.stories[order[yeses]]
+        cards = []
+        for row in best.tolist():
+            nearest = self._nearest(stories, relevant.scores(vectors.like(row)))
+            cards.append(self._card(chosen, row, scores[row], model, nearest))
+        return cards
 
     def _card(self, chosen: Pool, row: int, score: np.floating, model: Model, nearest: str | None) -> Card:
         number = chosen.numbers[row : row + 1]
         [document] = self._snapshot.documents(number)
         terms = chosen.terms.strongest(row, f"{document.title}\n{document.text[:_CHARACTERS]}", model.words)
         [sentence] = best_sentences(self._snapshot.index, number, dict.fromkeys(stem(terms), 1.0))
-        match = Delivered(document, None, float(score.clip(0, 1)), "\n".join(terms), nearest, sentence)
-        return views.card(self._snapshot.db, self._topic, match)
+        delivered = Delivered(document, None, float(score.clip(0, 1)), "\n".join(terms), nearest, sentence)
+        return views.card(self._snapshot.db, self._topic, delivered)
 
     def _nearest(self, stories: np.ndarray, likeness: np.ndarray) -> str | None:
         if likeness.max(initial=0) <= 0:
@@ -105,7 +106,7 @@ class _Screening:
         return judgements.texts(self._snapshot.db, [int(stories[likeness.argmax()])], 0)[0].docno
 
     def _words(self) -> list[KeptText]:
-        """They count as one more relevant example."""
+        """The topic's words count as one more relevant example."""
         own = " ".join(keywords(self._topic.words))
         return [KeptText.from_outside("", Document(own))] if own else []
 
@@ -116,9 +117,9 @@ class _Screening:
             return numbers
         # The pool must stay the same from one judgement to the next, so the latest ones do not shape it.
         count = len(self.stories)
-        settled = count if count < 2 else min(1 << count.bit_length() - 1, _RENEWAL)
-        settled = max(settled, count - count % _RENEWAL)
-        yeses = self.stories[:settled][self.relevant[:settled]][-_OPENINGS:].tolist()
+        power_of_two = 2 ** count.bit_length() // 2  # so that a young topic's pool is renewed sooner
+        settled = count - count % _RENEWAL or power_of_two
+        yeses = self.stories[:settled][self.relevant[:settled]][-_LATEST_YESES:].tolist()
         texts = [f"{kept.title} {kept.text}" for kept in judgements.texts(db, yeses, _OPENING)]
         read = self.numbers[:settled][self.inside[:settled]]
         unread = np.setdiff1d(numbers, read, assume_unique=True)

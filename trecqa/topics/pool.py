@@ -1,9 +1,10 @@
-"""The documents that a backlog ranks, as points. They are kept in memory for as long as the commit is the latest."""
+"""The pool: the documents that a backlog ranks. Their vectors stay in memory until the next commit."""
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from trecqa.topics.term_vectors import MAX_TOKENS, TermVectors
 TOKENS = 8_000_000  # about 30,000 abstracts, which take a few seconds and 500 MB to make vectors of
 _LEAST_TOKENS = 80  # that a document counts for, which bounds their number
 _EMBEDDED = 0.9  # the share of a pool that must have vectors for any to be used
+_MAX_PASSAGES = MAX_TOKENS // 90  # of a document, at about 90 words each
 _KEPT = 3  # pools
 
 
@@ -31,7 +33,7 @@ class Pool:
         self.numbers, self.terms = numbers, TermVectors(index, numbers)
         self._embeddings = np.zeros((len(numbers), 0), np.float32)
         self._embedded = 0  # documents
-        self._placed: tuple[object, DocumentVectors | None] = None, None
+        self._placed: tuple[object, DocumentVectors] | None = None
 
     @classmethod
     def of(cls, index: Index, numbers: np.ndarray) -> "Pool":
@@ -40,24 +42,26 @@ class Pool:
 
         return index.documents.derived(cls, lambda: lru_cache(_KEPT)(make))(numbers.tobytes())
 
-    def points(
-        self, snapshot: Snapshot, others: Sequence[KeptText], device: str
-    ) -> tuple[DocumentVectors, DocumentVectors]:
-        """Those of the pool, and those of some texts from outside it."""
+    def vectors(self, snapshot: Snapshot) -> DocumentVectors:
         if self._embedded < len(self.numbers) and embeddings.exist(snapshot.folder):
             with suppress(CollectionError):  # words alone will do
                 self._read_embeddings(snapshot)
-        own = DocumentVectors(self.terms.vectors, self._embeddings)
-        key, (known, placed) = ([kept.digest for kept in others], own.embeddings.shape), self._placed
-        if key != known or not placed:
-            texts = [f"{kept.title}\n{kept.text}".replace("\0", " ") for kept in others]
-            vectors = np.zeros((len(texts), own.embeddings.shape[1]), np.float32)
-            if vectors.size:
-                with suppress(ModelError):
-                    found = openings.cached(snapshot.folder, dict(zip(key[0], texts, strict=True)), device)
-                    vectors[:] = [found[kept.digest] for kept in others]
-            self._placed = key, (placed := DocumentVectors(self.terms.place(texts), vectors))
-        return own, placed
+        return DocumentVectors(self.terms.vectors, self._embeddings)
+
+    def place(self, folder: Path, outsiders: Sequence[KeptText], width: int, device: str) -> DocumentVectors:
+        """The vectors of texts from outside the pool, with embeddings of this width. The last answer is kept."""
+        digests = [kept.digest for kept in outsiders]
+        if (last := self._placed) and last[0] == (digests, width):
+            return last[1]
+        texts = [f"{kept.title}\n{kept.text}".replace("\0", " ") for kept in outsiders]
+        embedded = np.zeros((len(texts), width), np.float32)
+        if embedded.size:
+            with suppress(ModelError):
+                found = openings.cached(folder, dict(zip(digests, texts, strict=True)), device)
+                embedded[:] = [found[digest] for digest in digests]
+        placed = DocumentVectors(self.terms.place(texts), embedded)
+        self._placed = (digests, width), placed
+        return placed
 
     def _read_embeddings(self, snapshot: Snapshot) -> None:
         """A document's is the mean of its passages'. One that has none yet gets the mean of all."""
@@ -68,7 +72,7 @@ class Pool:
             if done.sum() == self._embedded or done.mean() < _EMBEDDED:
                 return
             starts = embeddable.starts[self.numbers]
-            counts = (embeddable.starts[self.numbers + 1] - starts).clip(0, MAX_TOKENS // 90) * done
+            counts = (embeddable.starts[self.numbers + 1] - starts).clip(0, _MAX_PASSAGES) * done
             passages = stored.take(coverage.rows[ranges(starts, starts + counts)])
         vectors = np.zeros((len(done), passages.shape[1]), np.float32)
         vectors[counts > 0] = np.add.reduceat(passages, offsets(counts[counts > 0])[:-1], dtype=np.int32)

@@ -39,10 +39,11 @@ class DocumentVectors:
         words[self.words.indices[part]] = self.words.data[part] * (1 - self._share)
         return Model(words, self.embeddings[row] * self._share)
 
-    def mixed(self, amounts: np.ndarray) -> "Model":
-        """The same for so much of each of them."""
+    def combined(self, coefficients: np.ndarray) -> "Model":
+        """The model that scores a document by a weighted sum of its likenesses to all of these."""
         return Model(
-            self._by_column @ (amounts * (1 - self._share)), (amounts * self._share) @ self.embeddings
+            self._by_column @ (coefficients * (1 - self._share)),
+            (coefficients * self._share) @ self.embeddings,
         )
 
     @property
@@ -67,10 +68,12 @@ def learn(examples: DocumentVectors, relevant: np.ndarray) -> Model:
     yes = int(relevant.sum()) or 1
     noise = np.where(relevant, NOISE, NOISE * BALANCE * max(len(relevant) - yes, 1) / yes).astype(np.float32)
     operator = partial(LinearOperator, (len(noise), len(noise)), dtype=np.float32)
-    amounts, _ = cg(
-        operator(lambda amounts: examples.scores(examples.mixed(amounts)) + noise * amounts),
+    coefficients, _ = cg(
+        operator(
+            lambda coefficients: examples.scores(examples.combined(coefficients)) + noise * coefficients
+        ),
         relevant.astype(np.float32),
         rtol=0.01,
         M=operator(lambda residual: residual / (1 + noise)),
     )
-    return examples.mixed(amounts)
+    return examples.combined(coefficients)

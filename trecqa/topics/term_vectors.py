@@ -38,12 +38,12 @@ class TermVectors:
         self._weights[len(self._stems) :] *= PAIR_WEIGHT
         columns = counts[cells].astype(np.float32), rows[cells].astype(np.int32), offsets(df).astype(np.int32)
         self.vectors = self._weighted(csc_array(columns, shape=(len(numbers), len(df))).tocsr())
-        self._telling = np.zeros(len(df), np.float32)  # by column: how well it serves as a reason
+        self._as_reason = np.zeros(len(df), np.float32)  # by column: how well it serves as a reason
         slight = np.strings.isdigit(self._stems.astype("S1")) | (np.strings.str_len(self._stems) < 2)
-        self._telling[: len(slight)] = np.where(slight, 0.1, 1) * ~np.isin(self._stems, encode(STOP_STEMS))
+        self._as_reason[: len(slight)] = np.where(slight, 0.1, 1) * ~np.isin(self._stems, encode(STOP_STEMS))
 
     def place(self, texts: Sequence[str]) -> csr_array:
-        """The vectors of texts that are not in the pile."""
+        """The vectors of texts that are not among the documents."""
         tokens = tokenize([text.replace("\0", " ") for text in texts])
         ids = find(self._stems, encode(stem(decode(tokens.words))))[tokens.ids]
         rows, keys = self._terms(tokens.text_of(), ids)
@@ -56,7 +56,7 @@ class TermVectors:
         """The words of a row's text that add most to its score, as the text spells them."""
         part = slice(*self.vectors.indptr[row : row + 2])
         columns = self.vectors.indices[part]
-        shares = self.vectors.data[part] * weights[columns] * self._telling[columns]
+        shares = self.vectors.data[part] * weights[columns] * self._as_reason[columns]
         best = np.argsort(-shares, kind="stable")[:_REASONS]
         written = list(dict.fromkeys(words(text)))[::-1]
         spelling = dict(zip(stem(written), written, strict=True))
