@@ -385,13 +385,12 @@ class Collection:
             return export(snapshot, results, Path(path))
 
     def _sentences(self, queries: list[Query], options: SentenceOptions) -> list["Results[SentenceHit]"]:
-        entities, fields = options.entities, options.fields
         with self._engine("sentences", options) as engine:
-            if not (self.store.writable and any(engine.needs_all_tags(query, entities) for query in queries)):
-                return [engine.sentences(query, entities, fields) for query in queries]
+            if not (self.store.writable and any(map(engine.needs_all_tags, queries))):
+                return [engine.sentences(query) for query in queries]
         self.tag()
         with self._engine("sentences", options) as engine:
-            return [engine.sentences(query, entities, fields) for query in queries]
+            return [engine.sentences(query) for query in queries]
 
     @contextmanager
     def _engine(self, level: str, options: SearchOptions) -> Iterator["Engine"]:

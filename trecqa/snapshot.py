@@ -41,12 +41,14 @@ class Snapshot:
 
     def __init__(self, folder: Path, db: Database, index: Index) -> None:
         self.folder, self.db, self.index = folder, db, index
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._vocabulary: Vocabulary | None = None
 
     def documents(self, numbers: np.ndarray | Sequence[int]) -> list[StoredDocument]:
+        if not len(numbers):
+            return []
         ids = self.index.ids[np.asarray(numbers, np.intp)].tolist()
-        with self._turn:
+        with self._lock:
             found = documents.by_ids(self.db, ids)
         try:
             return [found[id] for id in ids]
@@ -56,13 +58,12 @@ class Snapshot:
             ) from None
 
     def sentences(self, spans: np.ndarray) -> list[Sentence]:
-        owners = self.index.document_of(spans)
-        numbers = (spans - self.index.first_spans[owners] - 1).tolist()
-        return list(map(Sentence, self.documents(owners), numbers))
+        owners, numbers = self.index.locate(spans)
+        return list(map(Sentence, self.documents(owners), numbers.tolist()))
 
     def tags(self, sentences: Sequence[Sentence], pipeline: str) -> list[Tags]:
         """A sentence that is not tagged yet is tagged here, in memory: reading never writes."""
-        with self._turn:
+        with self._lock:
             stored = [tagged.of_sentence(self.db, s.document.id, s.number) for s in sentences]
         fresh: Iterator[Tags] = iter(())
         if missing := [sentence.raw for sentence, tags in zip(sentences, stored, strict=True) if not tags]:
@@ -75,14 +76,14 @@ class Snapshot:
         from trecqa.vocab.entities import complete
 
         found = tag(pipeline, texts)
-        with self._turn:
+        with self._lock:
             entities = complete(self.db, texts, [tags.entities for tags in found])
         return [Tags(tags.tagged, completed) for tags, completed in zip(found, entities, strict=True)]
 
     @contextmanager
     def vocabulary(self) -> Iterator["Vocabulary | None"]:
         """The collection's vocabularies, if it has any. Other threads wait for the database while it is open."""
-        with self._turn:
+        with self._lock:
             if self._vocabulary is None and (version := setting(self.db, "vocabulary")):
                 from trecqa.vocab.vocabulary import Vocabulary
 
@@ -100,9 +101,9 @@ class Snapshot:
         return WhooshWeighting(model, self.documents)
 
     def number(self, docno: str) -> int | None:
-        with self._turn:
+        with self._lock:
             id = documents.id_of(self.db, docno.encode(errors="replace").decode())
-        return id and int(self.index.ids.searchsorted(id))
+        return None if id is None else int(self.index.ids.searchsorted(id))
 
     def lacking(self, lists: Mapping[str, Iterable[str]]) -> list[str]:
         """The docnos in some lists that are no document's."""
@@ -113,20 +114,20 @@ class Snapshot:
         """The document with this docno, or else the only one in the file of this path."""
         if (number := self.number(name)) is not None:
             return number
-        with self._turn, suppress(InputError):  # no path could be spelt so
+        with self._lock, suppress(InputError):  # no path could be spelt so
             if id := sources.only_document(self.db, absolute(name)):
                 return int(self.index.ids.searchsorted(id))
         raise InputError(f"there is no document {name!r} in {self.folder}; `trecqa search` shows docnos")
 
     def stream_order(self) -> np.ndarray:
         """Every document: by date, then source, then place in the source."""
-        with self._turn:
+        with self._lock:
             return self._numbers(documents.stream_order(self.db))
 
     def from_sources(self, globs: Sequence[str]) -> np.ndarray:
         """By document: whether a source that matches one of the globs holds it."""
         matcher = Globs(anchored(globs))
-        with self._turn:
+        with self._lock:
             chosen = [id for id, path in sources.paths(self.db).items() if matcher.match(path)]
             if not chosen:
                 raise InputError(f"no source in {self.folder} matches {' or '.join(globs)}")
@@ -134,14 +135,13 @@ class Snapshot:
 
     def files(self) -> Files:
         def read() -> Files:
-            with self._turn:
+            with self._lock:
                 rows = sources.files(self.db)
+            lists = [listed for _, _, listed in rows]  # of ids, with commas between
+            ids = np.fromstring(",".join(lists), np.int64, sep=",")
+            counts = np.array([listed.count(",") + 1 for listed in lists], np.intp)
             return Files(
-                [(path, member) for path, member, _ in rows],
-                self.index.ids.searchsorted(
-                    np.fromstring(",".join(row[2] for row in rows), np.int64, sep=",")
-                ),
-                np.array([row[2].count(",") + 1 for row in rows], np.intp),
+                [(path, member) for path, member, _ in rows], self.index.ids.searchsorted(ids), counts
             )
 
         return self.index.documents.derived(Files, read)
@@ -149,11 +149,12 @@ class Snapshot:
     @cached_property
     def above(self) -> str:
         """The folder above the one that holds all files. What comes after it in a path is context for a document."""
-        with self._turn:
+        with self._lock:
             return os.path.dirname(sources.common_folder(self.db))
 
     @property
     def shared_stems(self) -> list[str]:
+        """Those that every path begins with."""
         return stem(words(self.above))
 
     def mask(self, numbers: Iterable[int]) -> np.ndarray:

@@ -1,5 +1,6 @@
 import pytest
 
+from trecqa.index import commits
 from trecqa.index.passages import SentenceGroups
 from trecqa.index.ranking import query_terms
 from trecqa.index.weighting import BM25
@@ -59,6 +60,16 @@ def test_a_long_manual_in_one_file_is_found_as_the_same_text_in_many(build, tmp_
         5,
     )
     assert one[0] == many[0] == "It lifts 17 litres."
+
+
+def test_each_hit_shows_its_best_passage_whichever_segment_holds_it(build, monkeypatch):
+    monkeypatch.setattr(commits, "_worth_merging", lambda *_: None)
+    for name, seconds in ("a", "91"), ("b", "92"), ("c", "93"):
+        collection = build({f"{name}.md": SETTINGS.replace("90", seconds), f"{name}.txt": f"Only {name}."})
+    with collection.snapshot() as snapshot:
+        assert len(snapshot.index.segments) == 3
+    hits = collection.search("windows timeout").hits
+    assert [hit.snippet for hit in hits] == [f"The default is {n} seconds." for n in (91, 92, 93)]
 
 
 def test_a_hit_shows_and_cites_its_best_passage(build):

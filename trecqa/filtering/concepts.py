@@ -11,7 +11,7 @@ from trecqa.snapshot import Snapshot
 from trecqa.text.runs import offsets
 from trecqa.text.terms import words
 from trecqa.vocab.rules import recognise
-from trecqa.vocab.vocabulary import Known
+from trecqa.vocab.vocabulary import StoredConcept
 
 Found = list[list[tuple[str, str]]]  # by text: the key and the name of each term
 _NEEDS = {"phrases": "WordNet's phrases", "mesh": "MeSH"}
@@ -44,7 +44,7 @@ def concept_terms(source: Snapshot, kind: str, titles: Sequence[str], texts: Seq
     )
 
 
-def _with_ancestors(concept: Known) -> list[tuple[str, str]]:
+def _with_ancestors(concept: StoredConcept) -> list[tuple[str, str]]:
     """A MeSH concept stands for every place above it too, so it matches its ancestors and its descendants."""
     places = {place for tree in concept.trees for place in accumulate(tree.split("."), "{}.{}".format)}
     return [(f"/{key}", concept.name) for key in sorted(places) or [f"{concept.type}/{concept.name}"]]

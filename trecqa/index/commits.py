@@ -138,18 +138,19 @@ def maintain(store: Store, thorough: bool = False) -> None:
             _replace(store, db, found[chosen][0].first, found[chosen][-1].last, arrays)
     for row, part in zip(found, index.segments, strict=True):
         _index_tags(store, row, part)
+    _update_contents(store)
     _delete_unnamed(store, thorough)
 
 
 def _worth_merging(parts: Sequence[Segment], thorough: bool) -> slice | None:
     """Neighbours only, so that document ids stay in order."""
     for end in range(len(parts), 0, -1):
-        start, size = end - 1, parts[end - 1].size
-        while start and (before := parts[start - 1].size) + size <= MAX_SEGMENT:
+        start, size = end - 1, parts[end - 1].live_size
+        while start and (before := parts[start - 1].live_size) + size <= MAX_SEGMENT:
             if not thorough and before > max(_SMALL_SEGMENT, _GROWTH * size):
                 break
             start, size = start - 1, size + before
-        dead = 1 - size / parts[end - 1].weights.sum()
+        dead = 1 - size / parts[end - 1].sizes.sum()
         if start < end - 1 or dead > (0 if thorough else _MAX_DEAD):
             return slice(start, end)
     return None
@@ -174,9 +175,9 @@ def _index_tags(store: Store, row: SegmentRow, part: Segment) -> None:
 
 
 def _tags_from_store(db: Database, row: SegmentRow, part: Segment) -> Arrays | None:
-    return (
-        None if tagged.any_waiting(db, row.first, row.last) else segment.build_tags(_tags_by_span(db, part))
-    )
+    if tagged.any_waiting(db, row.first, row.last):
+        return None
+    return segment.build_tags(_tags_by_span(db, part))
 
 
 def _tags_by_span(db: Database, part: Segment) -> Iterator[Tags]:
@@ -193,9 +194,9 @@ def write_contents(store: Store) -> None:
     contents.write_contents(folder_of(store), store.file_mode)
 
 
-def _delete_unnamed(store: Store, thorough: bool) -> None:
+def _update_contents(store: Store) -> None:
+    """Write Whoosh's tables of contents, unless they are of the latest commit."""
     with store.reading() as db:
-        named = {arrayfile.name_of(description) for row in segments.rows(db) for description in row.files}
         commit = segments.commit(db)
     described = folder_of(store) / "commit"
     if not described.exists() or described.read_text(errors="replace") != commit:
@@ -203,6 +204,11 @@ def _delete_unnamed(store: Store, thorough: bool) -> None:
         write_contents(store)
         privacy.make_file(described, store.file_mode)
         described.write_text(commit)
+
+
+def _delete_unnamed(store: Store, thorough: bool) -> None:
+    with store.reading() as db:
+        named = {arrayfile.name_of(description) for row in segments.rows(db) for description in row.files}
     if thorough:
         gc.collect()  # an index refers to itself, and its files stay mapped until it is collected
     for file in folder_of(store).glob(f"*{INDEX_SUFFIX}"):

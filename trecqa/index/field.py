@@ -77,12 +77,10 @@ class Field:
         positions = self.positions(spans)
         return positions[wanted[self.tokens.ids[positions]]]
 
-    def sequence(
-        self, terms: Sequence[str], slop: int = 1, group_of: np.ndarray | None = None, stride: int = 1
-    ) -> np.ndarray:
+    def sequence(self, terms: Sequence[str], slop: int = 1, group_of: np.ndarray | None = None) -> np.ndarray:
         """The spans in which these terms, in order and each within `slop` places of the last, come to an end.
 
-        A match lies within one span, or one group of spans. `stride` tokens share each place.
+        A match lies within one span, or one group of spans.
         """
         ids = find(self.terms, encode(terms)).tolist()
         spans_with = [self.postings["sentences"].of(term)[0] for term in ids]
@@ -90,23 +88,20 @@ class Field:
             return spans_with[0]
         if group_of is None:
             group_of = np.arange(len(self.tokens.starts))
-        holds_all = np.bincount(np.concatenate([distinct(group_of[spans]) for spans in spans_with])) == len(
-            ids
-        )
+        terms_held = np.bincount(np.concatenate([distinct(group_of[spans]) for spans in spans_with]))
         reached = reached_groups = None
         for term, spans in zip(ids, spans_with, strict=True):
-            positions = self.positions(spans[holds_all[group_of[spans]]])
+            positions = self.positions(spans[terms_held[group_of[spans]] == len(ids)])
             positions = positions[self.terms_at(positions) == term]
-            spans, places = self.spans_at(positions), positions // stride
+            spans = self.spans_at(positions)
             if reached is not None and reached_groups is not None:
-                last = np.searchsorted(reached, places) - 1
-                near = (
-                    (last >= 0) & (places - reached[last] <= slop) & (reached_groups[last] == group_of[spans])
-                )
-                spans, places = spans[near], places[near]
+                last = np.searchsorted(reached, positions) - 1
+                near = (last >= 0) & (positions - reached[last] <= slop)
+                near &= reached_groups[last] == group_of[spans]
+                spans, positions = spans[near], positions[near]
             if not len(spans):
                 break
-            reached, reached_groups = places, group_of[spans]
+            reached, reached_groups = positions, group_of[spans]
         return spans
 
 

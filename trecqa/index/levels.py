@@ -57,14 +57,18 @@ class Index:
     def document_of(self, spans: np.ndarray) -> np.ndarray:
         return self.first_spans.searchsorted(spans, "right") - 1
 
+    def locate(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each span's document, and its number among the sentences of that. A title's is -1."""
+        documents = self.document_of(spans)
+        return documents, spans - self.first_spans[documents] - 1
+
     def spans_of(self, documents: np.ndarray) -> np.ndarray:
         return ranges(self.first_spans[documents], self.first_spans[documents + 1])
 
     def word_ids(self, documents: np.ndarray) -> Tokens:
         """The words of these documents, title first, each document as one text."""
-        return self.whole(
-            documents, lambda spans: self._gather(spans, lambda raw, local: raw.tokens.take(local))
-        )
+        tokens = self._gather(self.spans_of(documents), lambda raw, spans: raw.tokens.take(spans))
+        return self.by_document(documents, tokens)
 
     def stems(self, spans: np.ndarray) -> Tokens:
         """The stems of these spans, in the order given."""
@@ -72,10 +76,8 @@ class Index:
 
     def sequence(self, terms: Sequence[str], slop: int = 1, across_sentences: bool = False) -> np.ndarray:
         """The spans, live or not, in which a phrase of these stems ends."""
-        found = [np.empty(0, int)]
-        for (segment, base), spelt in product(
-            self.sentences.parts, spellings(terms) if terms[1:] else [terms]
-        ):
+        found, phrases = [np.empty(0, int)], spellings(terms) if len(terms) > 1 else [terms]
+        for (segment, base), spelt in product(self.sentences.parts, phrases):
             spans = segment.raw.sequence(spelt, slop, segment.stretch_of if across_sentences else None)
             found.append(np.add(spans, base, dtype=int))
         return np.concatenate(found)
@@ -94,8 +96,8 @@ class Index:
             found.append((term, np.add(spans, base, dtype=int), tf))
         return tuple(map(np.concatenate, zip(*found, strict=True)))
 
-    def whole(self, documents: np.ndarray, of_spans: Callable[[np.ndarray], Tokens]) -> Tokens:
-        tokens = of_spans(self.spans_of(documents))
+    def by_document(self, documents: np.ndarray, tokens: Tokens) -> Tokens:
+        """The tokens of all the spans of these documents, with each document as one text."""
         bounds = offsets(self.first_spans[documents + 1] - self.first_spans[documents])
         return Tokens(tokens.words, tokens.ids, tokens.starts[bounds])
 
@@ -141,6 +143,7 @@ class Index:
         return np.concatenate([np.empty(0, int), *found])
 
     def _gather(self, spans: np.ndarray, take: Callable[[Field, np.ndarray], Tokens]) -> Tokens:
+        """What `take` gives for each segment's share of the spans, in their order."""
         owners = self.sentences.bases.searchsorted(spans, "right") - 1
         tokens = join(
             [
@@ -194,9 +197,9 @@ class Level(Units):
 
     def stems(self, units: np.ndarray) -> Tokens:
         """The stems of these units, each unit as one text."""
-        return (
-            self.index.stems(units) if self.name == "sentences" else self.index.whole(units, self.index.stems)
-        )
+        if self.name == "sentences":
+            return self.index.stems(units)
+        return self.index.by_document(units, self.index.stems(self.index.spans_of(units)))
 
     def postings(self, terms: Sequence[str], field: str = "raw") -> TermPostings:
         postings = self.stored_postings(terms, field)
@@ -234,7 +237,7 @@ class Level(Units):
         return tokens.words, np.bincount(tokens.counts()[1], minlength=len(tokens.words) + 1)
 
     def _ranges(self, terms: np.ndarray, name: str = "raw") -> tuple[list[Postings], np.ndarray, np.ndarray]:
-        """Each segment's postings, and terms by segments: where each term's start and end."""
+        """Each segment's postings; then, as terms by segments, where each term's postings start and where they end."""
         fields = [self._field(segment, name) for segment, _ in self.parts]
         lists = [field.postings[self.name] for field in fields]
         starts, ends = np.empty((2, len(terms), len(lists)), np.intp)

@@ -109,9 +109,8 @@ class SentenceGroups(Units):
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.diff(
-            offsets(self.index.sentences.lengths * (self.index.roles < Role.HEADING))[self.first_spans]
-        )
+        own = self.index.sentences.lengths * (self.index.roles < Role.HEADING)
+        return np.diff(offsets(own)[self.first_spans])
 
     @cached_property
     def live(self) -> np.ndarray:

@@ -64,14 +64,13 @@ class Segment:
         return np.diff(self.raw.tokens.starts[self.first_spans])
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        """By document: the tokens of its text and of its fields. An empty one is not weightless."""
+    def sizes(self) -> np.ndarray:
+        """By document: the tokens of its text and of its fields, and one so that an empty document counts."""
         return self.lengths + np.diff(self.values.words.starts[self.values.names.starts]) + 1
 
     @cached_property
-    def size(self) -> int:
-        """What it would weigh without its deleted documents."""
-        return int(self.weights[self.live].sum())
+    def live_size(self) -> int:
+        return int(self.sizes[self.live].sum())
 
 
 def build(entries: Sequence[NewDocument], tokens: Tokens) -> Arrays:
@@ -122,6 +121,7 @@ def tag_fields(arrays: Arrays) -> dict[str, Field]:
 
 
 def _completed(arrays: Arrays, tokens: Tokens, paths: Tokens, values: Values) -> Arrays:
+    """The arrays by document and by span, with all that is derived from the tokens."""
     searched = values.under(METADATA)
     owners = values.names.text_of()[searched]
     return (

@@ -37,13 +37,14 @@ COLUMNS = {"roles": np.uint8, "openings": np.uint8, "scopes": np.int32}
 
 
 def structure_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
-    """Sentences by `COLUMNS`, packed to cross a pipe. A text without blocks needs none."""
+    """A row of `COLUMNS` for each sentence, packed to pass between processes. A text without blocks needs none."""
     if not blocks:
         return b""
     starts = [start for start, _ in bounds]
     kinds, block_starts, _, _, _, parents = zip(*blocks, strict=True)
     firsts = [*map(bisect_left, repeat(starts), block_starts), len(bounds)]
-    reaches = [*firsts[1:], len(bounds)]  # by block, and last for none: the end of all that it governs
+    # By block: the sentence after all that it governs. The extra one is for the parent -1.
+    reaches = [*firsts[1:], len(bounds)]
     for number in range(len(blocks) - 1, -1, -1):
         if reaches[number] > reaches[parents[number]]:
             reaches[parents[number]] = reaches[number]
@@ -57,11 +58,12 @@ def structure_of(blocks: Sequence[Linked], bounds: Sequence[Span]) -> bytes:
             # A heading with nothing under it is all that its section says, like a term without a definition.
             kind = "term" if reach == end and kind == "heading" else kind
             role, alone, others = _ROLES[kind], kind in _ALONE, end - first - 1
+            opening = _SECTION if section != was_in else _PASSAGE if alone or stood_alone else _NOTHING
             # A row's first sentence names what the others are about.
-            table += role, _SECTION if section != was_in else alone or stood_alone, others * (kind == "row")
+            table += role, opening, others if kind == "row" else 0
             if others:
                 table += (role, _NOTHING, 0) * others
-            table[-1] += reach - end
+            table[-1] += reach - end  # its last sentence is context for all that it governs
             was_in, stood_alone = section, alone
     return np.array(table, np.int32).tobytes()
 

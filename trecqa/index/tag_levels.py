@@ -49,7 +49,8 @@ class TagLevel(Level):
         """Each segment's field, and how many live sentences hold each of its terms; then a zero for any other."""
         found = []
         for segment, base in self.parts:
-            postings = (field := self._field(segment)).postings[self.name]
+            field = self._field(segment)
+            postings = field.postings[self.name]
             before = offsets(self.live[base:][postings.units])
             found.append((field, np.append(np.diff(before[postings.starts]), 0)))
         return found

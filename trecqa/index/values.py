@@ -114,10 +114,11 @@ class Values:
 
 def fitting_words(words: np.ndarray, pattern: str) -> np.ndarray:
     """By word of a vocabulary: whether the pattern stands for it, in any letter case."""
-    prefix, *rest = parts = re.split(rb"[*?]", pattern.lower().encode())
-    first, end = words.searchsorted(np.array([prefix, prefix + b"\xff"], words.dtype))
-    near = np.arange(first, min(end + 1, len(words)) if rest else first + 1)
-    if rest:
+    parts = re.split(rb"[*?]", pattern.lower().encode())
+    first, end = words.searchsorted(np.array([parts[0], parts[0] + b"\xff"], words.dtype))
+    near = np.array([first])
+    if len(parts) > 1:
+        near = np.arange(first, min(end + 1, len(words)))
         near = near[np.strings.find(words[near], max(parts, key=len)) >= 0]
     near = np.append(near, words.searchsorted(encode(ACRONYMS.values())))  # they keep their capitals
     near = near[near < len(words)]

@@ -111,7 +111,7 @@ class Tools:
         """`Collection.sentences` would finish the tagging, which writes, and can take an hour."""
         with self._collection.snapshot() as snapshot:
             engine = Engine(snapshot, snapshot.index.sentences, self._collection.models, options)
-            if engine.needs_all_tags(query, ()):
+            if engine.needs_all_tags(query):
                 raise InputError("add some words to the query, or have the user run `trecqa tag` first")
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from trecqa.index.ranking import Scorer
 from trecqa.search.marks import Marker
 from trecqa.search.paging import FoldedRanking
-from trecqa.search.passages import best_sentences
 from trecqa.search.results import CopyLocation, Hit, SentenceHit
-from trecqa.search.snippets import clause_sentences, marked_snippet
+from trecqa.search.snippets import marked_snippet, shown_sentences
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.excerpts import excerpt
@@ -25,17 +24,15 @@ def document_hits(
     explainer: Scorer | None = None,
 ) -> list[Hit]:
     """`clauses` are the spans of each phrase, pattern or exact text, one of which a hit shows if it can."""
-    index, ranking, hits = snapshot.index, ranks.ranking, []
-    shown = {**ranking.nearest, **clause_sentences(index, ranking.units, clauses, ranking.weights)}
-    if rest := [unit for unit in ranking.units.tolist() if unit not in shown]:
-        shown.update(zip(rest, best_sentences(index, np.array(rest), ranking.weights), strict=True))
-    for unit, document, common in zip(
+    ranking, hits = ranks.ranking, []
+    for unit, document, sentence, common in zip(
         ranking.units.tolist(),
         snapshot.documents(ranking.units),
+        shown_sentences(snapshot.index, ranking, clauses),
         _common(snapshot, ranks, explainer),
         strict=True,
     ):
-        (start, end), text, found = marked_snippet(document, shown[unit], marker)
+        (start, end), text, found = marked_snippet(document, sentence, marker)
         hits.append(
             Hit(
                 **document.cite(start),
@@ -89,9 +86,5 @@ def _common(snapshot: Snapshot, ranks: FoldedRanking, explainer: Scorer | None) 
             {name: share for name, share in zip(names, row, strict=True) if share} for row in shares.tolist()
         ]
     for score, explanation, numbers in zip(ranking.scores.tolist(), explanations, ranks.copies, strict=True):
-        copies = (
-            [CopyLocation(d.docno, d.source, d.member) for d in snapshot.documents(numbers)]
-            if numbers
-            else []
-        )
+        copies = [CopyLocation(d.docno, d.source, d.member) for d in snapshot.documents(numbers)]
         yield {"score": score, "explanation": explanation, "copies": copies}

@@ -14,7 +14,7 @@ from trecqa.text.tags import ENTITY_TYPES
 from trecqa.text.terms import STOP_STEMS, WORD, stem, words
 from trecqa.text.tokens import decode, encode, tokenize
 from trecqa.vocab.matching import is_acronym
-from trecqa.vocab.vocabulary import Known, Vocabulary
+from trecqa.vocab.vocabulary import StoredConcept, Vocabulary
 
 Name = tuple[str, ...]  # as stems
 
@@ -24,7 +24,7 @@ def synonym_scores(
 ) -> tuple[dict[str, float], dict[str, np.ndarray]]:
     """For each concept in a query, what raises a unit that has another name for it to the score of the query's own.
 
-    Also gives the stems of those names, weightless, for highlighting.
+    Also gives the stems of those names, each with the weight 0, for highlighting.
     """
     text, level = text.replace("\0", " "), scorer.level
     stems, shown = stem(words(text)), set[str]()
@@ -37,9 +37,9 @@ def synonym_scores(
             ):
                 own = {term: weights[term] for term in stems[start:end] if term in weights}
                 units, tf, names = _mentions(snapshot, vocabulary, level, concept, descendants)
-                # A word that the collection lacks has a weight that no match could earn, so it does not count.
                 postings = TermPostings(units, tf, np.array([len(units)]))
                 [idf] = scorer.weighting.query_weights(level, np.ones(1), postings.df)
+                # A word that the collection lacks has a weight that no match could earn, so it does not count.
                 held = np.array(list(own.values())) @ (level.df(encode(own)) > 0)
                 scored = scorer.weighting.unit_weights(level, postings) * max(held, idf)
                 extra = extras.setdefault(f"{concept.name}:", np.zeros(level.size))
@@ -58,15 +58,17 @@ def units_naming(
             raise InputError(
                 f"there is no entity type {kind}; there are {', '.join(known)}, and `vocab add` adds more"
             )
-        for concept in vocabulary.named(name.replace("\0", " ")) if vocabulary and name else []:
-            if vocabulary and concept.type == kind:
+        if not (vocabulary and name):
+            return None
+        for concept in vocabulary.named(name.replace("\0", " ")):
+            if concept.type == kind:
                 units, _, names = _mentions(snapshot, vocabulary, level, concept, descendants)
                 return units, names
     return None
 
 
 def _mentions(
-    snapshot: Snapshot, vocabulary: Vocabulary, level: Level, concept: Known, descendants: bool
+    snapshot: Snapshot, vocabulary: Vocabulary, level: Level, concept: StoredConcept, descendants: bool
 ) -> tuple[np.ndarray, np.ndarray, list[Name]]:
     """The units that have any of a concept's names, in how many sentences each, and the names that occur."""
     index = snapshot.index

@@ -46,10 +46,10 @@ class Condition:
             found &= values.checksums == self.whole
         if self.numbers:
             found = found & np.isnan(values.numbers) | _between(values.numbers, *self.numbers)
-        return found | self.on(days) if self.days else found
+        return found | self.on(days)
 
     def on(self, days: np.ndarray) -> np.ndarray:
-        return _between(days, *self.days or (1, 0))
+        return _between(days, *self.days) if self.days else np.zeros(len(days), bool)
 
 
 def condition(name: str, value: str) -> Condition:
@@ -114,10 +114,8 @@ def _range(name: str, value: str) -> Condition | None:
 def period(text: str) -> Period | None:
     """The days of `1991`, `1990s`, `April 1991` or any other date that can be read in only one way."""
     if match := _DATE.fullmatch(text):
-        first, last = (
-            int("".join((part or end).zfill(2) for part in match.groups())) for end in ("00", "99")
-        )
-        return first, last
+        known = "".join(part.zfill(2) for part in match.groups() if part)
+        return int(known.ljust(8, "0")), int(known.ljust(8, "9"))
     if match := _YEARS.fullmatch(text):
         start, end = match[1] or match[2] or match[3], match[1] or match[2] or match[4]
         return int(start.ljust(8, "0")), int(end.ljust(8, "9"))
@@ -129,7 +127,7 @@ def period(text: str) -> Period | None:
         return day, day
     if ":" not in text and (day := quantities.day(text)) > 0:
         whole_month = len(re.findall(r"\d+", text)) == 1
-        return day, day + 30 * whole_month
+        return day, day + 30 if whole_month else day
     return None
 
 

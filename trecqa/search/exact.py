@@ -1,4 +1,4 @@
-"""Text that is meant to the letter, which words cannot stand for: `__init__`, `->>`, `--force`, `os.path`."""
+"""Text that is meant exactly, which words cannot stand for: `__init__`, `->>`, `--force`, `os.path`."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _MAX_SIGNS = 16
 
 @dataclass(frozen=True)
 class Exact:
-    """It stands alone and in any letter case, unless it is `literal`. Any white space matches any other."""
+    """It must stand alone, unless it is `literal`. Any white space matches any other."""
 
     text: str
     literal: bool = False
@@ -26,7 +26,8 @@ class Exact:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(self._source, self._forms)), re.IGNORECASE * self.any_case | re.DOTALL)
+        flags = re.DOTALL | re.IGNORECASE if self.any_case else re.DOTALL
+        return re.compile("|".join(map(self._source, self._forms)), flags)
 
     @cached_property
     def needle(self) -> str:
@@ -77,8 +78,9 @@ class Exact:
 def exact_in(piece: str, quoted: bool, alone: bool) -> Exact | None:
     """What a phrase or a piece of a query asks for besides its words. It is `alone` if it is the whole query."""
     if not WORD.search(piece):
-        signs = piece.strip() if quoted or (alone and piece != "*") else _trimmed(piece, "")
-        meant = quoted or (alone and piece != "*") or _OPERATOR.fullmatch(signs)
+        as_typed = quoted or (alone and piece != "*")
+        signs = piece.strip() if as_typed else _trimmed(piece, "")
+        meant = as_typed or _OPERATOR.fullmatch(signs)
         return Exact(signs) if meant and 0 < len(signs) <= _MAX_SIGNS else None
     text = piece.strip() if quoted else _trimmed(piece, ".,;:!?'‘’")
     if not WORD.sub("", text).strip():

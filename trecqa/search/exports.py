@@ -32,23 +32,17 @@ def check_format(path: Path, of_hits: bool = True) -> str:
 
 def export(snapshot: Snapshot, results: Results[Any], path: Path) -> int:
     """Write the counts if there are any, else the concordance, else the hits. Gives how many were written."""
-    kind, rows = (
-        (Count, results.counts) if results.counts is not None else (ConcordanceLine, results.concordance)
-    )
-    suffix, records = check_format(path, rows is None), results.hits if rows is None else rows
+    rows = results.concordance if results.counts is None else results.counts
+    suffix = check_format(path, of_hits=rows is None)
     Guard(snapshot.folder).check(path)
     if suffix == ".jsonl":
-        lines = [f"{to_json(record)}\n" for record in records]
+        lines = [f"{to_json(record)}\n" for record in (results.hits if rows is None else rows)]
     elif suffix == ".ris":
         # A reference is to a document, however many of its sentences match.
         hits = list({hit.docno: hit for hit in reversed(results.hits)}.values())[::-1]
         lines = [_reference(*pair) for pair in zip(hits, _abstracts(snapshot, hits), strict=True)]
     else:
-        header, *cells = (
-            _table(snapshot, results)
-            if rows is None
-            else [[f.name for f in fields(kind)], *map(astuple, rows)]
-        )
+        header, *cells = _hit_table(snapshot, results) if rows is None else _match_table(results, rows)
         write_csv(path, header, cells)
         return len(cells)
     with whole_file(path) as file:
@@ -67,7 +61,12 @@ def _abstracts(snapshot: Snapshot, hits: AnyHits) -> Iterator[str]:
         yield squeeze(text) if text is not None and len(text) <= ABSTRACT else _shown(hit)
 
 
-def _table(snapshot: Snapshot, results: Results[Any]) -> list[Sequence[Any]]:
+def _match_table(results: Results[Any], rows: Sequence[Count | ConcordanceLine]) -> list[Sequence[Any]]:
+    kind = ConcordanceLine if results.counts is None else Count
+    return [[field.name for field in fields(kind)], *map(astuple, rows)]
+
+
+def _hit_table(snapshot: Snapshot, results: Results[Any]) -> list[Sequence[Any]]:
     """The header, then the rows. A field that is named like another column is called `field:NAME`."""
     hits: AnyHits = results.hits
     columns: dict[str, Sequence[Any]] = {"rank": range(results.offset + 1, results.offset + len(hits) + 1)}
@@ -110,6 +109,5 @@ def reference(
         elif name not in FILE_FIELDS:
             tags.append((_RIS_VALUES[name], value) if name in _RIS_VALUES else ("N1", f"{name}: {value}"))
     tags += [("N1", note) for note in notes]
-    return (
-        "".join(f"{tag}  - {squeeze(value)}\r\n" for tag, value in tags if value.strip()) + "ER  - \r\n\r\n"
-    )
+    lines = [f"{tag}  - {squeeze(value)}\r\n" for tag, value in tags if value.strip()]
+    return "".join(lines) + "ER  - \r\n\r\n"

@@ -1,4 +1,4 @@
-"""Pseudo-relevance feedback: the best matches are taken to be relevant, and lend the query their terms."""
+"""Pseudo-relevance feedback: the best matches are taken to be relevant, and their terms are added to the query."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from trecqa.index.weighting import BM25, bm25_idf
 from trecqa.text.terms import STOP_STEMS
 from trecqa.text.tokens import decode
 
-_IDF_POWER = 1.5  # the power of IDF in a term's score
+_IDF_POWER = 1.5  # in a term's score
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,13 @@ def expand(level: Level, query: Weights, scores: np.ndarray, settings: Feedback)
     owners, ids, tf = tokens.counts()
     match_weights = (scores[best] / scores[best[0]]) ** settings.feedback_focus
     df = level.df(tokens.words)
-    term_scores = np.bincount(
-        ids, match_weights[owners] * BM25().unit_weights(level, TermPostings(best[owners], tf, df))
-    )
+    tf_weights = BM25().unit_weights(level, TermPostings(best[owners], tf, df))
+    term_scores = np.bincount(ids, match_weights[owners] * tf_weights)
     term_scores *= bm25_idf(df, level.count) ** _IDF_POWER * (df > 1)
     order = np.argsort(-term_scores, kind="stable")[: settings.feedback_terms + len(STOP_STEMS)]
     ranked = zip(decode(tokens.words[order]), term_scores[order].tolist(), strict=True)
-    added = dict(
-        [pair for pair in ranked if pair[1] and pair[0] not in STOP_STEMS][: settings.feedback_terms]
-    )
-    if not added:
+    usable = [(term, score) for term, score in ranked if score and term not in STOP_STEMS]
+    if not (added := dict(usable[: settings.feedback_terms])):
         return query
     share = min(settings.feedback_weight, 0.999)
     scale = share * sum(query.values()) / sum(added.values())

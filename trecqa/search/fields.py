@@ -17,7 +17,7 @@ from trecqa.text.terms import fold, stem, words
 from trecqa.text.tokens import decode
 
 # A name stands for the documents' own field of that name, and for these.
-_ALSO = {
+_ALIASES = {
     "from": ("sender",),
     "sender": ("from",),  # mail that an earlier release read, and a table's column
     "to": ("recipient",),
@@ -29,7 +29,7 @@ _ALSO = {
     "subject": ("title",),
     "year": ("date",),
 }
-_OF_FILE = {name: name for name in (*FILE_FIELDS, "path")} | {
+_FILE_ALIASES = {name: name for name in (*FILE_FIELDS, "path")} | {
     **dict.fromkeys(("file", "filename"), "name"),
     **dict.fromkeys(("ext", "filetype"), "type"),
 }
@@ -54,10 +54,10 @@ _TYPES = {
     }.items()
     for name in names.split()
 }
-_ENDS = {"after": ">", "before": "<", "since": ">=", "until": "<=", "from": ">=", "to": "<="}
-_OF_READERS = ("author", "journal", "doi", "keywords", "tags", "mesh", "sender", "recipient")
+_DATE_BOUNDS = {"after": ">", "before": "<", "since": ">=", "until": "<=", "from": ">=", "to": "<="}
+_USUAL = ("author", "journal", "doi", "keywords", "tags", "mesh", "sender", "recipient")
 _DOI_LINK = re.compile(r"^(?:https?://)?(?:dx\.)?doi\.org/(?=.)", re.IGNORECASE)
-_LOOKS = 200  # documents that are read to see whether a filter is a piece of their text
+_MAX_READ = 200  # documents that are read to see whether a filter is a piece of their text
 
 
 def key(name: str) -> str:
@@ -82,7 +82,7 @@ class Fields:
 
     def has(self, name: str) -> bool:
         return any(
-            each in self._own or each in (*_OF_FILE, "date", "title", "source") for each in _meant(name)
+            each in self._own or each in (*_FILE_ALIASES, "date", "title", "source") for each in _meant(name)
         )
 
     def is_spaced(self, name: str) -> bool:
@@ -92,31 +92,32 @@ class Fields:
     @staticmethod
     def is_ordered(name: str) -> bool:
         """Whether it may hold numbers or dates."""
-        return key(name) not in (*_OF_FILE, "title", "source")
+        return key(name) not in (*_FILE_ALIASES, "title", "source")
 
     @staticmethod
     def is_usual(name: str) -> bool:
         """Whether readers give such a field, though this collection may have none."""
-        return any(each in _OF_READERS for each in _meant(name))
+        return any(each in _USUAL for each in _meant(name))
 
     def nearest(self, name: str) -> tuple[float, str]:
-        """How like it the most alike is, from 0 to 1; and that name."""
+        """The likeness of the nearest field's name, from 0 to 1, and that name."""
         return max(
             (SequenceMatcher(None, key(name)[:100], key(other)).ratio(), other) for other in self.names
         )
 
     def as_date(self, name: str, value: str) -> str | None:
         """What `before:1990` says of the date, unless the collection has such a field."""
-        if key(name) not in _ENDS or self.has(name) or not looks_like_date(value.strip(QUOTES)):
+        if key(name) not in _DATE_BOUNDS or self.has(name) or not looks_like_date(value.strip(QUOTES)):
             return None
-        return _ENDS[key(name)] + value
+        return _DATE_BOUNDS[key(name)] + value
 
     @staticmethod
     def takes_date(name: str) -> bool:
-        return key(name) in _ENDS and not Fields.is_usual(name)
+        """Whether it is `since` or the like, and not also the `from` or `to` of mail."""
+        return key(name) in _DATE_BOUNDS and not Fields.is_usual(name)
 
     def matching(self, name: str, value: str) -> np.ndarray:
-        """By document."""
+        """By document: whether it passes the filter `name:value`."""
         meant = _meant(name)
         wanted = condition(name, _DOI_LINK.sub("", value) if "doi" in meant else value)
         own = [spelling for each in meant for spelling in self._own.get(each, ())]
@@ -130,8 +131,8 @@ class Fields:
             found |= wanted.on(self._index.column(lambda segment: segment.days))
         elif "title" in meant:
             found |= self._by_title(wanted)
-        elif meant[0] in _OF_FILE:
-            found |= self._by_file(_OF_FILE[meant[0]], wanted)
+        elif meant[0] in _FILE_ALIASES:
+            found |= self._by_file(_FILE_ALIASES[meant[0]], wanted)
             if meant[0] in ("type", "filetype"):
                 found |= self._by_format(value.lower())
         elif meant[0] == "source":  # a hit gives its path under this name too
@@ -153,7 +154,7 @@ class Fields:
             rf"(?<![^\W_]){re.escape(name)}\W?\s?[:：=<>]\W{{0,4}}{re.escape(first[0] if first else '')}",
             re.I,
         )
-        chosen = self._snapshot.documents(documents[self._index.documents.live[documents]][:_LOOKS])
+        chosen = self._snapshot.documents(documents[self._index.documents.live[documents]][:_MAX_READ])
         return any(written.search(document.title) or written.search(document.text) for document in chosen)
 
     def _by_values(self, names: list[str], wanted: Condition) -> np.ndarray:
@@ -180,17 +181,16 @@ class Fields:
         return bool((first > 12).sum() > (second > 12).sum())
 
     def _by_title(self, wanted: Condition) -> np.ndarray:
-        index = self._index
+        index, titles = self._index, self._index.first_spans[:-1]
         found = np.full(index.documents.size, wanted.runs is not None)
         for run in wanted.runs or ():
-            each_spans = (
-                [index.spans_with(decode(index.words[fitting_words(index.words, word)]))[0] for word in run]
-                if re.search(r"[*?]", "".join(run))
-                else [index.sequence(stem(run))]
-            )
-            for spans in each_spans:
-                found &= np.isin(index.first_spans[:-1], spans)
-        return found & (index.sentences.lengths[index.first_spans[:-1]] > 0)
+            if re.search(r"[*?]", "".join(run)):
+                for pattern in run:
+                    spans, _ = index.spans_with(decode(index.words[fitting_words(index.words, pattern)]))
+                    found &= np.isin(titles, spans)
+            else:
+                found &= np.isin(titles, index.sequence(stem(run)))
+        return found & (index.sentences.lengths[titles] > 0)
 
     def _by_format(self, name: str) -> np.ndarray:
         found = np.zeros(self._index.documents.size, bool)
@@ -220,4 +220,5 @@ class Fields:
 
 
 def _meant(name: str) -> tuple[str, ...]:
-    return (key(name), *_ALSO.get(key(name), ()))
+    """The keys of the fields that a name stands for, its own first."""
+    return (key(name), *_ALIASES.get(key(name), ()))

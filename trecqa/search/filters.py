@@ -14,20 +14,20 @@ from trecqa.search.lexer import CLAUSE, Item, Lexer
 from trecqa.search.query import parse
 from trecqa.snapshot import Snapshot
 
-_MARK = re.compile("[:：<>=≤≥]")
+_SEPARATOR = re.compile("[:：<>=≤≥]")
 _CLAUSE = re.compile(rf"\b{CLAUSE}:(\d+)")
 
 
 @dataclass(frozen=True)
 class Narrowed:
-    """Masks are by document."""
+    """A text without its filters, and the documents that they pass. Masks are by document."""
 
     text: str  # what is left to search for, or to ask
     allowed: np.ndarray | None = None  # by the filters that hold for the whole of it, if there are any
     clauses: list[np.ndarray] = field(default_factory=list)  # those that operators tie to words
     notes: list[str] = field(default_factory=list)  # how anything doubtful was read
     filters: str = ""  # those behind `allowed`, as `matching` reads them
-    written: list[str] = field(default_factory=list)  # beside `clauses`
+    written: list[str] = field(default_factory=list)  # beside `clauses`: each as it was typed
 
     def restored(self, text: str | None) -> str | None:
         """A respelling of `text`, with the filters back in it."""
@@ -48,25 +48,27 @@ def narrow(
     Only a `query` may have `clauses`, and one of filters alone is a single clause. A `standing` filter is a topic's,
     and may name a field that is yet to come.
     """
-    if not _MARK.search(text):
+    if not _SEPARATOR.search(text):
         return Narrowed(text, within)
     fields = Fields(snapshot)
     items = list(Lexer(fields, query, standing).items(text))
     unmet = [
-        f"no document has {item.written[:200]}" + " yet" * standing
+        f"no document has {item.written[:200]}{' yet' if standing else ''}"
         for item in items
         if item.kind == "filter" and not item.mask.any()
     ]
     notes = list(dict.fromkeys(fields.notes + unmet))
-    whole, tied, rest = _sorted(_grouped(items), query)
+    whole, tied, rest = _partitioned(_grouped(items), query)
     if whole and not tied and all(set(item.written) <= set(".,;?!()") for item in rest):
-        whole, tied, rest = ([], [_all_of(whole)], []) if query else (whole, [], [])
+        rest = []  # it is nothing but filters
+        if query:
+            whole, tied = [], [_all_of(whole)]
     if query:
         rest = [replace(item, written=_escaped(item.written)) for item in rest]
     if not (whole or tied):
         return Narrowed(_escaped(text) if query else text, within, notes=notes)
     left = _rewritten(text, rest, tied)
-    if tied and parse(left) is None:
+    if tied and parse(left)[0] is None:
         raise InputError("an AND, OR or NOT lacks one of its sides, so the filters cannot be read")
     masks = [item.mask for item in whole] + ([] if within is None else [within])
     return Narrowed(
@@ -74,14 +76,14 @@ def narrow(
         reduce(np.logical_and, masks) if masks else None,
         [~item.mask if item.negated else item.mask for item in tied],
         notes,
-        " ".join(map(_said, whole)),
+        " ".join(map(_written, whole)),
         [item.written for item in tied],
     )
 
 
 def matching(snapshot: Snapshot, filters: str) -> np.ndarray:
     """The documents that pass some `Narrowed.filters`, whichever fields the collection has by now."""
-    whole, _, _ = _sorted(_grouped(Lexer(Fields(snapshot), sure=True).items(filters)), query=False)
+    whole, _, _ = _partitioned(_grouped(Lexer(Fields(snapshot), sure=True).items(filters)), query=False)
     return _all_of(whole).mask
 
 
@@ -134,7 +136,7 @@ def _is_filter(chain: Sequence[Item]) -> bool:
     return re.fullmatch("filter((AND|OR)filter)*", "".join(item.kind for item in chain)) is not None
 
 
-def _sorted(chains: Iterable[list[Item]], query: bool) -> tuple[list[Item], list[Item], list[Item]]:
+def _partitioned(chains: Iterable[list[Item]], query: bool) -> tuple[list[Item], list[Item], list[Item]]:
     """The filters that hold for the whole text, those that are tied to words, and all the rest."""
     whole: list[Item] = []
     tied: list[Item] = []
@@ -163,21 +165,21 @@ def _joined(chain: Sequence[Item]) -> Item:
     groups = [
         list(group)[::2] for is_or, group in groupby(chain, lambda item: item.kind == "OR") if not is_or
     ]
-    musts = [group[0].mask for group in groups if len(group) == 1 and group[0].negated]
+    exclusions = [group[0].mask for group in groups if len(group) == 1 and group[0].negated]
     either = [_all_of(group).mask for group in groups if len(group) > 1 or not group[0].negated]
-    mask = reduce(np.logical_and, musts + ([reduce(np.logical_or, either)] if either else []))
-    return Item("filter", chain[0].start, chain[-1].end, f"({' '.join(map(_said, chain))})", mask)
+    mask = reduce(np.logical_and, exclusions + ([reduce(np.logical_or, either)] if either else []))
+    return Item("filter", chain[0].start, chain[-1].end, f"({' '.join(map(_written, chain))})", mask)
 
 
 def _all_of(items: Sequence[Item]) -> Item:
     if len(items) == 1 and not items[0].negated:
         return items[0]
     mask = reduce(np.logical_and, [item.mask for item in items])
-    return Item("filter", items[0].start, items[-1].end, f"({' '.join(map(_said, items))})", mask)
+    return Item("filter", items[0].start, items[-1].end, f"({' '.join(map(_written, items))})", mask)
 
 
-def _said(item: Item) -> str:
-    return "NOT " * item.negated + item.written
+def _written(item: Item) -> str:
+    return f"NOT {item.written}" if item.negated else item.written
 
 
 def _rewritten(text: str, rest: Sequence[Item], tied: Sequence[Item]) -> str:
@@ -187,8 +189,9 @@ def _rewritten(text: str, rest: Sequence[Item], tied: Sequence[Item]) -> str:
         apart = text[item.start - 1 : item.start].isspace() or (
             item.written[0].isalnum() and item.start not in ends
         )
-        pieces.append((item.start, " " * apart + item.written))
-    pieces += [(item.start, f" {'NOT ' * item.negated}{CLAUSE}:{n} ") for n, item in enumerate(tied)]
+        pieces.append((item.start, f" {item.written}" if apart else item.written))
+    for number, item in enumerate(tied):
+        pieces.append((item.start, f" NOT {CLAUSE}:{number} " if item.negated else f" {CLAUSE}:{number} "))
     return "".join(piece for _, piece in sorted(pieces, key=lambda piece: piece[0])).strip()
 
 

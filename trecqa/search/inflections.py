@@ -33,31 +33,34 @@ def _forms(lemma: str, kind: str) -> set[str]:
     irregular = _irregular()
     listed = irregular.get((kind, lemma), [])
     endings = [ending for ending in _ENDINGS[kind] if not (listed and ending == "ed")]
-    prefixed = [
+    compounds = [
         prefix + form
         for prefix in _PREFIXES
         if kind == "VERB" and lemma.startswith(prefix)
         for form in irregular.get((kind, lemma.removeprefix(prefix)), [])
     ]
     if kind == "NOUN":
-        prefixed = [lemma[: -len(a)] + b for a, b in [("man", "men"), ("sis", "ses")] if lemma.endswith(a)]
-    return {lemma, *listed, *prefixed, *(form for ending in endings for form in _regular(lemma, ending))}
+        compounds = [lemma[: -len(a)] + b for a, b in [("man", "men"), ("sis", "ses")] if lemma.endswith(a)]
+    return {lemma, *listed, *compounds, *(form for ending in endings for form in _regular(lemma, ending))}
 
 
 def _regular(lemma: str, ending: str) -> list[str]:
     if re.search("[^aeiou]y$", lemma) and ending != "ing":
         return [f"{lemma[:-1]}i{'es' if ending == 's' else ending}"]
     if ending == "s":
-        hissing = lemma.endswith(("s", "x", "z", "sh"))
-        return [f"{lemma}s"] * (not hissing) + [f"{lemma}es"] * (hissing or lemma.endswith(("ch", "o")))
+        if lemma.endswith(("s", "x", "z", "sh")):
+            return [f"{lemma}es"]
+        return [f"{lemma}s", f"{lemma}es"] if lemma.endswith(("ch", "o")) else [f"{lemma}s"]
     if lemma.endswith("ie") and ending == "ing":
         return [f"{lemma[:-2]}ying"]
     if lemma.endswith("e"):
-        kept = ending == "ing" and re.search("(?:[eoy]|^b|^ag)e$", lemma)  # seeing, being, ageing
-        return [lemma[:-1] + ending] * (lemma != "be") + [lemma + ending] * bool(kept)
+        found = [] if lemma == "be" else [lemma[:-1] + ending]
+        keeps_e = ending == "ing" and re.search("(?:[eoy]|^b|^ag)e$", lemma)  # seeing, being, ageing
+        return [*found, lemma + ending] if keeps_e else found
     if _SHORT_SYLLABLE.search(lemma):
-        several = len(re.findall("[aeiou]+", lemma)) > 1  # stress decides, which spelling does not show
-        return [lemma + lemma[-1].replace("c", "k") + ending] + [lemma + ending] * several
+        doubled = lemma + lemma[-1].replace("c", "k") + ending
+        # With several syllables the stress decides, which spelling does not show.
+        return [doubled, lemma + ending] if len(re.findall("[aeiou]+", lemma)) > 1 else [doubled]
     return [lemma + ending]
 
 

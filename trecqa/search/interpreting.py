@@ -12,7 +12,7 @@ from trecqa.index.levels import Level
 from trecqa.index.ranking import query_terms
 from trecqa.search.exact import Exact
 from trecqa.search.filters import Narrowed, narrow
-from trecqa.search.query import read, within_limit
+from trecqa.search.query import parse, within_limit
 from trecqa.search.scanning import ExactMatches, scan
 from trecqa.search.spelling import suggestion
 from trecqa.snapshot import Snapshot
@@ -29,9 +29,7 @@ class ParsedQuery:
     narrowed: Narrowed
     plain: str  # the text, if it is plain words
     tree: Any | None = None  # of whatever is not
-    exact_matches: list[ExactMatches] = field(
-        default_factory=list
-    )  # `exact:0` in the tree stands for the first
+    exact_matches: list[ExactMatches] = field(default_factory=list)  # the tree's `exact:0` is the first
     suggestion: str | None = None
     whoosh: "WhooshQuery | None" = None  # in the place of a text
     listed: np.ndarray | None = None  # the documents of another system's ranking, which are to be reordered
@@ -57,10 +55,12 @@ def interpret(
     text = within_limit(text).encode(errors="surrogatepass").decode(errors="replace")
     if not text.strip() and (literal or not entities):
         raise InputError("the query is empty")
-    return requiring((_literal if literal else _words)(snapshot, level, text, within), entities)
+    read = _literal if literal else _words
+    return requiring(read(snapshot, level, text, within), entities)
 
 
 def requiring(query: ParsedQuery, entities: Sequence[str]) -> ParsedQuery:
+    """The query, with an entity of each of these kinds required too."""
     if not entities:
         return query
     from trecqa.search.grammar import with_entities
@@ -70,14 +70,14 @@ def requiring(query: ParsedQuery, entities: Sequence[str]) -> ParsedQuery:
 
 def _words(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> ParsedQuery:
     narrowed = narrow(snapshot, text, within, query=True)
-    tree, exact = read(narrowed.text)
+    tree, exact = parse(narrowed.text)
     exact_matches = [scan(snapshot, level, each, narrowed.allowed) for each in exact]
     respelt = narrowed.restored(suggestion(snapshot.index, narrowed.text))
     return ParsedQuery(narrowed, "" if tree else narrowed.text, tree, exact_matches, respelt)
 
 
 def _literal(snapshot: Snapshot, level: Level, text: str, within: np.ndarray | None) -> ParsedQuery:
-    """Filters, and quotes around it all, are part of the text wherever some document has them so."""
+    """The text is tried as typed, then without its filters, then without the quotes around it."""
     from trecqa.search.grammar import parse_tree
 
     narrowed = Narrowed(text.strip(), within)

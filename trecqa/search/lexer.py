@@ -14,14 +14,14 @@ from trecqa.text.terms import STOP_WORDS
 CLAUSE = "filter"  # `filter:0` stands in a query for the first of its clauses
 MAX_FILTERS = 200
 
-_OF_LANGUAGE = ("title", "text", "raw", "tagged", "entities")  # the query language reads these itself
-_MISSPELT = 0.8  # a name as like a field's as this is a slip, and no word
-_MAX_DOUBTS = 20  # pasted code may have hundreds of colons, and each costs a look at the index
+_LANGUAGE_FIELDS = ("title", "text", "raw", "tagged", "entities")  # the query language reads these itself
+_MISSPELT = 0.8  # a name as like a field's as this is taken for a misspelling of it
+_MAX_LOOKUPS = 20  # pasted code may have hundreds of colons, and each costs a look at the index
 _QUOTED = r"""(?:["“„][^"“”„]*+["”“]|['‘][^'‘’]*+['’](?!\w))"""
 _WORD = re.compile(r"""[()]|["“„][^"“”„]*+["”“](?!\w)|[^\s(),;\[{]++[,;]?|\S""")
-_MARK = r"(?P<mark> ?[:：](?!:|//)[ \t]*+| ?(?=[<>=≤≥])(?!==|=>|>>|<<))"
-_HEAD = re.compile(rf"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{{1,100}}+"){_MARK}""")
-_SPACED_HEAD = re.compile(rf"(?P<sign>[-+!]?)(?P<name>\w++(?>(?: \w++){{1,4}})){_MARK}")  # cited by:>50
+_SEPARATOR = r"(?P<separator> ?[:：](?!:|//)[ \t]*+| ?(?=[<>=≤≥])(?!==|=>|>>|<<))"
+_HEAD = re.compile(rf"""(?P<sign>[-+!]?)(?P<name>\w[\w.-]*+|"[^"\n]{{1,100}}+"){_SEPARATOR}""")
+_SPACED_HEAD = re.compile(rf"(?P<sign>[-+!]?)(?P<name>\w++(?>(?: \w++){{1,4}})){_SEPARATOR}")  # cited by:>50
 _BARE = r"[^\s()]++(?>(?:\(\w++\)[^\s()]++)*)"  # brackets may lie inside a DOI
 _VALUE = re.compile(
     rf"""[\[{{][^\[\]{{}}:]*+[\]}}]
@@ -54,9 +54,9 @@ class Lexer:
     def __init__(
         self, fields: Fields, query: bool = False, standing: bool = False, sure: bool = False
     ) -> None:
-        """A `standing` filter may name a field that is yet to come. In a `sure` text nothing is in doubt."""
+        """A `standing` filter may name a field that is yet to come. A `sure` text holds nothing but filters."""
         self._fields, self._query, self._standing, self._sure = fields, query, standing or sure, sure
-        self._filters = self._doubts = 0
+        self._filters = self._lookups = 0
 
     def items(self, text: str) -> Iterator[Item]:
         at = 0
@@ -73,9 +73,9 @@ class Lexer:
             yield _plain(text, word.start(), at)
 
     def _read(self, text: str, head: re.Match[str]) -> list[Item]:
-        """Nothing, if it is ordinary text."""
-        name, tight = head["name"].strip('"'), head["mark"] in (":", "：")
-        if name in _OF_LANGUAGE and tight and self._query and not head["sign"]:
+        """Nothing, if it is ordinary text. A filter is `tight` if its colon has no space on either side."""
+        name, tight = head["name"].strip('"'), head["separator"] in (":", "：")
+        if name in _LANGUAGE_FIELDS and tight and self._query and not head["sign"]:
             return []
         if group := _GROUP.match(text, head.end()):
             value = group[0]
@@ -84,7 +84,7 @@ class Lexer:
         if tight and (bound := self._fields.as_date(name, value)):
             items = [self._filter(head.start(), head.end() + len(value), "date", bound)]
         elif self._is_field(name, value, tight):
-            items = self._doubted(text, head, name, value, tight)
+            items = self._filters_unless_words(text, head, name, value, tight)
         else:
             return []
         if items and head["sign"] in ("-", "!"):
@@ -92,7 +92,7 @@ class Lexer:
         return items
 
     def _is_field(self, name: str, value: str, tight: bool) -> bool:
-        """One that is not, but may be meant for one, is refused or noted."""
+        """A name that is no field's, but may be meant for one, gets an error or a note."""
         fields = self._fields
         if fields.has(name) or self._sure:
             return True
@@ -118,7 +118,9 @@ class Lexer:
         fields.notes.append(f"{problem}. `{_shown(name, value)}` was read as words.")
         return False
 
-    def _doubted(self, text: str, head: re.Match[str], name: str, value: str, tight: bool) -> list[Item]:
+    def _filters_unless_words(
+        self, text: str, head: re.Match[str], name: str, value: str, tight: bool
+    ) -> list[Item]:
         """A field's name before a colon may be a piece of text all the same, above all if a space follows."""
         note, shown = self._fields.notes.append, _shown(name, value)
         typed = f"`{head[0]}{value[:100]}`"
@@ -137,9 +139,8 @@ class Lexer:
         if self._sure or (tight and found):
             return items
         if self._is_text(name, value):
-            note(
-                f"{typed} was read as words, since a document says so" + f"; to filter, write {shown}" * found
-            )
+            advice = f"; to filter, write {shown}" if found else ""
+            note(f"{typed} was read as words, since a document says so{advice}")
         elif not (found or evident):
             note(f"{typed} was read as words, since no document has {shown}")
         else:
@@ -152,16 +153,15 @@ class Lexer:
         """`author:(a OR b)` is `(author:a OR author:b)`."""
         end = head.end() + len(value)
         if value[0] != "(":
-            yield self._filter(head.start(), end + (text[end : end + 1] in (",", ";")), name, value)
+            yield self._filter(
+                head.start(), end + 1 if text.startswith((",", ";"), end) else end, name, value
+            )
             return
         yield Item("(", head.start(), head.end() + 1, "(")
         for each in _VALUE.finditer(text, head.end() + 1, end - 1):
-            word = _plain(text, *each.span())
-            yield (
-                self._filter(*each.span(), name, _trimmed(each[0]) or each[0])
-                if word.kind == "word"
-                else word
-            )
+            item = _plain(text, *each.span())
+            is_value = item.kind == "word"
+            yield self._filter(*each.span(), name, _trimmed(each[0]) or each[0]) if is_value else item
         yield Item(")", end - 1, end, ")")
 
     def _filter(self, start: int, end: int, name: str, value: str) -> Item:
@@ -171,12 +171,12 @@ class Lexer:
         return Item("filter", start, end, _spelt(name, value), self._fields.matching(name, value))
 
     def _is_text(self, name: str, value: str) -> bool:
-        self._doubts += 1
-        return self._doubts > _MAX_DOUBTS or self._fields.is_text(name, value)
+        self._lookups += 1
+        return self._lookups > _MAX_LOOKUPS or self._fields.is_text(name, value)
 
 
 def _is_in_prose(text: str, head: re.Match[str], value: str) -> bool:
-    """Whether the sentence would fall apart without it, as `What happens when volume > 10?` would."""
+    """Whether it is a part of the sentence, as in `What happens when volume > 10?`."""
     at = head.start()
     return bool(
         value.lower() in STOP_WORDS

@@ -18,14 +18,17 @@ class TaggedText(NamedTuple):
 
 
 class Mark(Protocol):
-    """One clause of a query."""
+    """Finds one clause of a query in a text."""
 
     @property
     def open(self) -> bool:
-        """Whether it asks for whatever has some tag or type, which is then what is worth counting."""
+        """Whether it leaves words open, as a bare tag or type does. What fills them is then what is counted."""
 
     def find(self, text: TaggedText) -> Iterable[list[Span]]:
         """Each match, as the stretches that it is made of."""
+
+
+Occurrence = tuple[Mark | None, list[Span]]  # a match, with its clause unless it is a single word
 
 
 class Phrase:
@@ -59,7 +62,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Letters:
+class ExactText:
     pattern: re.Pattern[str]
     open = False
 
@@ -88,7 +91,7 @@ class Entities:
 
 @dataclass(frozen=True)
 class MarkedText:
-    found: list[tuple[Mark | None, list[Span]]]  # each match, with its clause unless it is a single word
+    found: list[Occurrence]
 
     @property
     def highlights(self) -> list[Span]:
@@ -119,24 +122,20 @@ class MarkedText:
 
 class Marker:
     def __init__(
-        self, stems: Iterable[str], marks: Sequence[Mark] = (), exact: Sequence[Letters] = ()
+        self, stems: Iterable[str], marks: Sequence[Mark] = (), exact: Sequence[ExactText] = ()
     ) -> None:
         """The words with these `stems` are marked wherever they stand."""
         self._singles, self.marks, self.exact = StemFinder(stems), marks, exact
 
     def mark(self, raw: str, tags: Tags | None = None) -> MarkedText:
         text = TaggedText(raw, tags)
-        found: list[tuple[Mark | None, list[Span]]] = [
-            (e, match) for e in self.exact for match in e.find(text)
-        ]
-        others: list[tuple[Mark | None, list[Span]]] = [
-            (m, match) for m in self.marks for match in m.find(text)
-        ]
+        exact: list[Occurrence] = [(mark, match) for mark in self.exact for match in mark.find(text)]
+        others: list[Occurrence] = [(mark, match) for mark in self.marks for match in mark.find(text)]
         others += [(None, [span]) for _, span in self._singles.find(raw)]
-        if parts := {term for _, match in found for term in _stems(raw, match)}:
+        if parts := {term for _, match in exact for term in _stems(raw, match)}:
             # Beside `max_size`, no mere `size` is marked.
             others = [(m, match) for m, match in others if (m and m.open) or not _stems(raw, match) <= parts]
-        return MarkedText(found + others)
+        return MarkedText(exact + others)
 
 
 def _stems(raw: str, match: list[Span]) -> set[str]:

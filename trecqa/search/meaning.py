@@ -14,9 +14,7 @@ from trecqa.snapshot import Snapshot
 from trecqa.store import embeddings
 from trecqa.text.terms import keywords, words
 
-_ENOUGH = (
-    0.5  # the share of the documents that must be embedded; with that many, fusion still beats words alone
-)
+_ENOUGH = 0.5  # the share of documents that must be embedded; with that many, fusion still beats words
 _LAST_LATIN = "\u024f"
 
 # The cosine that chance gives, as measured with random letters and with words that a collection is not about.
@@ -107,7 +105,8 @@ class Meaning:
     def near(self, text: str) -> Nearness | None:
         """None if the model cannot read the text's script, or if it or the vectors cannot be had."""
         about = keywords(text) or words(text)
-        if 2 * sum(letter <= _LAST_LATIN for letter in "".join(about)) <= len("".join(about)):
+        letters = "".join(about)
+        if sum(letter <= _LAST_LATIN for letter in letters) <= len(letters) / 2:
             return None
         with suppress(CollectionError, ModelError):
             [vector] = embedder.vectors([text.encode(errors="replace").decode()], self.device)

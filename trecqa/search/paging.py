@@ -1,6 +1,6 @@
 """One page of a ranking, in which the copies of a text take one rank."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -18,9 +18,9 @@ class FoldedRanking:
     next_offset: int | None = None  # of a page that is not the last
 
     def page(self, start: int, count: int) -> "FoldedRanking":
-        part = slice(start, start + count)
+        part = slice(start, end := start + count)
         return FoldedRanking(
-            _only(self.ranking, part), self.copies[part], part.stop if self.copies[part.stop :] else None
+            self.ranking.take(part), self.copies[part], end if end < len(self.copies) else None
         )
 
 
@@ -30,7 +30,6 @@ def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> FoldedRanking:
     groups = find_copies(snapshot, list(dict.fromkeys(documents))) if documents else {}
     if not any(groups.values()):
         return FoldedRanking(ranking, [[] for _ in documents])
-    assert ranking.matched is not None
     matched = snapshot.mask(documents)
     matched[level.documents_of(np.flatnonzero(ranking.matched))] = True
     group_of = {member: (first, *copies) for first, copies in groups.items() for member in (first, *copies)}
@@ -38,6 +37,7 @@ def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> FoldedRanking:
     if level.name == "sentences":
         tokens = level.stems(ranking.units)
         words = [tokens.ids[start:end].tobytes() for start, end in pairwise(tokens.starts)]
+    # Of each group, and of each of its sentences, only the document that ranks first is kept.
     shown: dict[object, int] = {}
     kept = [
         place
@@ -45,9 +45,4 @@ def folded(snapshot: Snapshot, level: Level, ranking: Ranking) -> FoldedRanking:
         if shown.setdefault((group_of[document], words[place]), document) == document
     ]
     copies = [[d for d in group_of[documents[at]] if d != documents[at] and matched[d]] for at in kept]
-    return FoldedRanking(_only(ranking, np.array(kept)), copies)
-
-
-def _only(ranking: Ranking, places: np.ndarray | slice) -> Ranking:
-    extras = {name: shares[places] for name, shares in ranking.extras.items()}
-    return replace(ranking, units=ranking.units[places], scores=ranking.scores[places], extras=extras)
+    return FoldedRanking(ranking.take(np.array(kept)), copies)

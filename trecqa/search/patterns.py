@@ -61,7 +61,7 @@ class Element:
     def fits(self, word: str, tag: str) -> bool:
         if self.forms:
             return _folded(word) in self.forms.get(tag, ())
-        if not (tag == self.tag if self.tag else tag != "PUNCT"):
+        if (self.tag and tag != self.tag) or (not self.tag and tag == "PUNCT"):
             return False
         return not self.wild or fnmatchcase(word.lower() if not word.isalnum() else _folded(word), self._glob)
 
@@ -73,7 +73,7 @@ class Element:
             terms = [self.tag or "PUNCT"]
         wanted = np.zeros(len(field.terms) + 1, bool)  # the last is for terms that the field lacks
         wanted[find(field.terms, encode(terms))] = True
-        found = wanted[field.terms_at(positions + bool(self.forms))]
+        found = wanted[field.terms_at(positions + 1 if self.forms else positions)]
         return found if self.forms or self.tag else ~found
 
 
@@ -121,8 +121,7 @@ class TagPattern:
     def find(self, text: TaggedText) -> Iterator[list[Span]]:
         assert text.tags
         spans, end = [], 0
-        for piece in text.tags.tagged.split():
-            word = piece.rpartition("/")[0]
+        for word, _ in tagged_words(text.tags.tagged):
             start = max(text.raw.find(word, end), end)
             spans.append((start, end := start + len(word)))
         for places in self.places(text.tags.tagged):

@@ -33,12 +33,8 @@ def within_limit(text: str) -> str:
     return text
 
 
-def parse(text: str) -> Any | None:
-    return read(text)[0]
-
-
-def read(text: str) -> tuple[Any | None, list[Exact]]:
-    """The tree, or None for plain words; and the exact texts, for the first of which a leaf `exact:0` stands.
+def parse(text: str) -> tuple[Any | None, list[Exact]]:
+    """The tree, or None for plain words; and the exact texts. In the tree, the leaf `exact:0` stands for the first.
 
     Text that is not well formed is plain words too.
     """
@@ -72,12 +68,12 @@ def _with_leaves(text: str) -> tuple[str, list[Exact]]:
         return piece[0]
 
     marked = _PIECE.sub(leaf, text)
-    if len(found) > MAX_OPERATORS:
-        raise InputError(f"the query has over {MAX_OPERATORS} operators")
+    _check_operators(len(found))
     return marked, list(found)
 
 
 def _tree(text: str, needed: bool) -> Any | None:
+    """None if the text is not well formed, or if it has no operator and a tree is not `needed`."""
     bare = re.sub(r'"[^"]*"', "x", text)
     depths = list(accumulate(1 if bracket == "(" else -1 for bracket in re.findall("[()]", bare)))
     if max(depths, default=0) > MAX_DEPTH:
@@ -85,13 +81,17 @@ def _tree(text: str, needed: bool) -> Any | None:
     if depths and (min(depths) < 0 or depths[-1]):
         text, bare = (re.sub("[()]", " ", part) for part in (text, bare))
     well_formed = not _DANGLING.search(bare)
-    marks = len(_SYNTAX.findall(text)) if well_formed else 0
-    if marks > MAX_OPERATORS:
-        raise InputError(f"the query has over {MAX_OPERATORS} operators")
-    if not (marks or (needed and well_formed)):
+    operators = len(_SYNTAX.findall(text)) if well_formed else 0
+    _check_operators(operators)
+    if not (operators or (needed and well_formed)):
         return None
     if re.search(r'"~[1-9]\d{9}', text):
         raise InputError('the distance after a phrase may have 9 digits; write as in "near words"~5')
     from trecqa.search.grammar import parse_tree
 
     return parse_tree(_NOT_SYNTAX.sub(lambda match: match[1] or " ", text))
+
+
+def _check_operators(count: int) -> None:
+    if count > MAX_OPERATORS:
+        raise InputError(f"the query has over {MAX_OPERATORS} operators")

@@ -1,4 +1,4 @@
-"""One query under way: its ranking to any depth, and what in a text matched it."""
+"""One query's ranking to any depth, and what in a text matched it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from trecqa.index.ranking import query_terms
 from trecqa.index.structure import Role
 from trecqa.index.weighting import FLOOR
 from trecqa.search.interpreting import ParsedQuery
-from trecqa.search.marks import Letters, Marker
+from trecqa.search.marks import ExactText, Marker
 from trecqa.search.scanning import exact_boosts
 from trecqa.search.scoring import Ranking, Scoring, UnitScores, settings_of
 from trecqa.store.documents import Sentence
@@ -43,7 +43,7 @@ class Retriever:
 
     @cached_property
     def match(self) -> "ClauseMatch | None":
-        """Its masks are those of the first time that it is asked for."""
+        """What the tree asks for. Its masks do not follow later tagging, so scoring matches afresh."""
         return self.query.tree and self.matcher.match(self.query.tree)
 
     @property
@@ -56,9 +56,8 @@ class Retriever:
         from trecqa.search.reranking import rerank
 
         text = squeeze(self.query.narrowed.text.encode(errors="replace").decode())
-        depth = settings_of(
-            self.options, [] if self.query.listed is None else [self.query.listed]
-        ).rerank_depth
+        lists = [] if self.query.listed is None else [self.query.listed]
+        depth = settings_of(self.options, lists).rerank_depth
         return rerank(self.scoring, text, self._best(max(k, depth)), depth, k)
 
     def _best(self, k: int) -> Ranking:
@@ -68,17 +67,17 @@ class Retriever:
         if not self.reads_tags:
             return scores.ranking(units)
         # Feedback reads the best matches by their words alone, so it must know them all.
-        all_count = self.options.expand and self._by_text is None
+        needs_all = self.options.expand and self._by_text is None
         with progress.task("Tagging", 0, "sentences") as advance:
-            while (unknown := scores.matched & self.matcher.untagged)[
-                slice(None) if all_count else units
-            ].any():
-                spans = scores.only(unknown).top(self.level, batch)
-                self._learn(spans)
+            while True:
+                untagged = scores.matched & self.matcher.untagged
+                if not (untagged if needs_all else untagged[units]).any():
+                    return scores.ranking(units)
+                spans = scores.only(untagged).top(self.level, batch)
+                self._tag_batch(spans)
                 advance(len(spans))
                 scores, batch = self._scores(), min(2 * batch, _AT_ONCE)
                 units = scores.top(self.level, k)
-        return scores.ranking(units)
 
     @cached_property
     def _by_text(self) -> UnitScores | None:
@@ -95,17 +94,22 @@ class Retriever:
         scores = self._by_tree() if query.tree else self._by_text
         assert scores
         if query.exact_matches:
-            allowed = scores.matched if query.tree else True if self._allowed is None else self._allowed
-            boosts = exact_boosts(self.level, query.exact_matches, query.exact_share) * allowed
-            scale = max(scores.total.max(initial=0) - scores.total.min(initial=0), 1)
-            scores = replace(scores, matched=scores.matched | (boosts > 0)).plus({"exact:": boosts * scale})
-        scores = self.scoring.finished(scores)
+            scores = self._with_exact(scores)
+        scores = self.scoring.with_final(scores)
         if query.listed is None or self._allowed is None:
             return scores
         # Every listed document keeps a rank, and equals keep their order.
         places = np.zeros(self.level.size)
         places[query.listed] = np.linspace(FLOOR, FLOOR / 2, len(query.listed))
         return replace(scores, matched=self._allowed).plus({"listed:": places * self._allowed})
+
+    def _with_exact(self, scores: UnitScores) -> UnitScores:
+        """Beside plain words an exact text is a match of its own. Under a tree it only moves matches up."""
+        boosts = exact_boosts(self.level, self.query.exact_matches, self.query.exact_share)
+        if (allowed := scores.matched if self.query.tree else self._allowed) is not None:
+            boosts *= allowed
+        scale = max(scores.total.max(initial=0) - scores.total.min(initial=0), 1)
+        return replace(scores, matched=scores.matched | (boosts > 0)).plus({"exact:": boosts * scale})
 
     def _by_tree(self) -> UnitScores:
         """The matches of the tree, among those of the rest of the query if there is any."""
@@ -116,40 +120,38 @@ class Retriever:
         scores = self.scoring.with_tags(scores, match)
         return replace(scores, total=scores.total + FLOOR).only(mask & scores.matched)
 
-    def in_doubt(self, ranking: Ranking) -> np.ndarray:
+    def untagged_matches(self, ranking: Ranking) -> np.ndarray:
         """The sentences that are taken to match because they have no tags yet."""
-        assert ranking.matched is not None
-        return (
-            np.flatnonzero(ranking.matched & self.matcher.untagged) if self.reads_tags else np.empty(0, int)
-        )
+        if not self.reads_tags:
+            return np.empty(0, int)
+        return np.flatnonzero(ranking.matched & self.matcher.untagged)
 
     def tag(self, spans: np.ndarray) -> None:
         with progress.task("Tagging", len(spans), "sentences") as advance:
             for some in _batches(spans):
-                self._learn(some)
+                self._tag_batch(some)
                 advance(len(some))
 
-    def _learn(self, spans: np.ndarray) -> None:
-        self.matcher.tags.learn(
-            spans, self.snapshot.tags(self.snapshot.sentences(spans), self.models.pipeline)
-        )
+    def _tag_batch(self, spans: np.ndarray) -> None:
+        tags = self.snapshot.tags(self.snapshot.sentences(spans), self.models.pipeline)
+        self.matcher.tags.add(spans, tags)
 
-    def read(self, spans: np.ndarray, with_tags: bool) -> Iterator[tuple[Sentence, Tags | None]]:
-        learned = self.matcher.tags.learned if self.reads_tags else {}
+    def sentences(self, spans: np.ndarray, with_tags: bool = False) -> Iterator[tuple[Sentence, Tags | None]]:
+        """Each with its tags, if they are asked for or the query needs them."""
+        added = self.matcher.tags.added if self.reads_tags else {}
         with_tags = with_tags or self.reads_tags or bool(self.query.whoosh and self.query.whoosh.reads_tags)
         for some in _batches(spans):
             sentences = dict(zip(some.tolist(), self.snapshot.sentences(some), strict=True))
-            wanted = [span for span in sentences if span not in learned] if with_tags else []
+            wanted = [span for span in sentences if span not in added] if with_tags else []
             found = self.snapshot.tags([sentences[span] for span in wanted], self.models.pipeline)
             tags = dict(zip(wanted, found, strict=True))
-            yield from ((sentence, learned.get(span, tags.get(span))) for span, sentence in sentences.items())
+            yield from ((sentence, added.get(span, tags.get(span))) for span, sentence in sentences.items())
 
     def marker(self, ranking: Ranking) -> Marker:
         """Any word that is scored is marked, unless the query has it only in a phrase or a pattern."""
-        exact = [Letters(found.exact.pattern) for found in self.query.exact_matches]
-        if self.query.whoosh:
-            singles, marks = self.query.whoosh.marks
-            return Marker(singles, [*marks, *(self.match.marks if self.match else ())])
+        exact = [ExactText(found.exact.pattern) for found in self.query.exact_matches]
+        if whoosh := self.query.whoosh:
+            return Marker(whoosh.marked_stems, [*whoosh.marks, *(self.match.marks if self.match else ())])
         if not (match := self.match):
             return Marker(ranking.weights, exact=exact)
         bound = {*match.terms, *(stem for _, stems, _ in match.tag_matches for stem in stems)}
@@ -157,7 +159,10 @@ class Retriever:
         return Marker(stems, match.marks, exact)
 
     def clauses(self) -> list[np.ndarray]:
-        """The spans of each phrase, pattern and exact text; and again those that define an exact text."""
+        """The spans of each phrase, pattern and exact text. A snippet shows the span that is in most of these lists.
+
+        So an exact text's spans are given twice, and those that define it once more.
+        """
         clauses = list(self.match.spans) if self.match else []
         clauses += self.query.whoosh.spans() if self.query.whoosh else []
         for found in self.query.exact_matches:

@@ -20,9 +20,9 @@ from trecqa.text.terms import MAX_WORD_BYTES, WORD, fold, stem, words
 
 _RUN = re.compile(r"[^\W\d_]+|\d+")  # wherever it stands, it lies within one word
 _ENDS_WORD = frozenset(' \t\n!"$%&()-/:;<=>?@[\\]^_`{|}~')
-_NARROWING = 4  # runs
+_MAX_RUNS = 4  # that are looked up in the index
 _SHORTENED = MAX_WORD_BYTES - 3  # bytes: a word this long may have lost its end
-_OFTEN = BM25(k1=4, b=0.3)  # slow to saturate, since a page that explains a name repeats it
+_FREQUENCY = BM25(k1=4, b=0.3)  # slow to saturate, since a page that explains a name repeats it
 _DEFINING = {Role.TERM: 1.0, Role.HEADING: 1.0, Role.TITLE: 1.0, Role.ROW: 0.5}
 _LABEL = 20  # characters that may stand before what a heading or a row is about
 
@@ -42,6 +42,7 @@ def scan(snapshot: Snapshot, level: Level, exact: Exact, allowed: np.ndarray | N
     index = snapshot.index
     possible = could_hold(index.documents, exact.framed)
     ids = index.ids[possible if allowed is None else possible & allowed].tolist()
+    # A row for each occurrence: its span, the characters before it there, and all the span's other characters.
     found, written = [np.empty((0, 3), int)], ""
     for id, title, text, bounds in texts.containing(snapshot.db, ids, exact.needle):
         first = index.first_spans[index.ids.searchsorted(id)]
@@ -90,7 +91,7 @@ def could_hold(level: Level, text: str) -> np.ndarray:
         for part in WORD.finditer(run[0])
         if part[0] not in "sS"
     ]
-    for start, end in sorted(runs, key=lambda run: run[0] - run[1])[:_NARROWING]:
+    for start, end in sorted(runs, key=lambda run: run[0] - run[1])[:_MAX_RUNS]:
         begins, ends = text[start - 1 : start] in _ENDS_WORD, text[end : end + 1] in _ENDS_WORD
         if len(part := fold([text[start:end].lower()])[0].encode()) < _SHORTENED:
             mask &= _with_part(level, part, begins, ends)
@@ -126,6 +127,8 @@ def exact_boosts(level: Level, exact_matches: Sequence[ExactMatches], exact_shar
         units, places, tf = np.unique(level.units_of(found.spans), return_inverse=True, return_counts=True)
         defining = np.zeros(len(units))
         np.maximum.at(defining, places, found.defining)
-        often = _OFTEN.unit_weights(level, TermPostings(units, tf.astype(float), np.array([len(units)])))
-        boosts[units] += 3 + exact_share * (defining + often) / len(exact_matches)
+        frequency = _FREQUENCY.unit_weights(
+            level, TermPostings(units, tf.astype(float), np.array([len(units)]))
+        )
+        boosts[units] += 3 + exact_share * (defining + frequency) / len(exact_matches)
     return boosts

@@ -32,7 +32,7 @@ class SearchSettings(Fusion, Feedback):
 
 
 def settings_of(options: SearchOptions, lists: Sequence[Sized] = ()) -> SearchSettings:
-    """Of another system's lists, the ranker reads everything unless told otherwise."""
+    """Given another system's lists to reorder, the ranker by default reads the whole of each."""
     defaults = SearchSettings(rerank_depth=max(map(len, lists))) if lists else SearchSettings()
     return override(defaults, options.settings)
 
@@ -42,11 +42,15 @@ class Ranking:
     units: np.ndarray
     scores: np.ndarray
     weights: Weights  # of the stems, as scored
+    matched: np.ndarray  # by unit of the level: whether it is allowed, and matches by its words
     extras: Mapping[str, np.ndarray] = field(default_factory=dict)  # by hit: what else made up its score
-    matched: np.ndarray | None = None  # by unit: whether it is allowed, and matches by its words
     meaning: bool = False  # whether vectors took part
     # By each document that matches by meaning alone: the first sentence of its nearest passage.
     nearest: Mapping[int, int] = field(default_factory=dict)
+
+    def take(self, places: np.ndarray | slice) -> "Ranking":
+        extras = {name: shares[places] for name, shares in self.extras.items()}
+        return replace(self, units=self.units[places], scores=self.scores[places], extras=extras)
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,14 @@ class UnitScores:
         if self.positive:
             return level.top(self.total, k)
         units = np.flatnonzero(self.matched | (self.total != 0))
-        return units[level.top(np.unique(self.total[units], return_inverse=True)[1] + 1.0, k, units)]
+        _, order = np.unique(self.total[units], return_inverse=True)  # `top` keeps only scores above zero
+        return units[level.top(order + 1.0, k, units)]
 
     def ranking(self, units: np.ndarray) -> Ranking:
         extras = {name: extra[units] for name, extra in self.extras.items()}
         nearest = self.nearness.nearest(units[~self.matched[units]]) if self.nearness else {}
         meaning = self.nearness is not None
-        return Ranking(units, self.total[units], self.weights, extras, self.matched, meaning, nearest)
+        return Ranking(units, self.total[units], self.weights, self.matched, extras, meaning, nearest)
 
 
 class Scoring:
@@ -94,11 +99,9 @@ class Scoring:
     def _meaning(self) -> Meaning | None:
         options = self.options
         wanted = options.meaning and self.settings.meaning_weight and not options.weighting
-        return (
-            Meaning.of(self.snapshot, self.models.device)
-            if wanted and self.level.name == "documents"
-            else None
-        )
+        if not wanted or self.level.name != "documents":
+            return None
+        return Meaning.of(self.snapshot, self.models.device)
 
     @property
     def is_plain(self) -> bool:
@@ -140,7 +143,7 @@ class Scoring:
     def by_whoosh(self, query: "WhooshQuery", allowed: np.ndarray | None) -> UnitScores:
         matched, total = query.scores()
         scores = UnitScores(
-            dict.fromkeys(query.marks[0], 0.0), total, matched, {"whoosh:": total}, positive=False
+            dict.fromkeys(query.marked_stems, 0.0), total, matched, {"whoosh:": total}, positive=False
         )
         return scores if allowed is None else scores.only(allowed)
 
@@ -156,8 +159,8 @@ class Scoring:
         shown = {stem: 0.0 for _, stems, _ in match.tag_matches for stem in stems}
         return replace(scores, weights=shown | dict(scores.weights)).plus(extras)
 
-    def finished(self, scores: UnitScores) -> UnitScores:
-        """A Whoosh model may have the last word on each match."""
+    def with_final(self, scores: UnitScores) -> UnitScores:
+        """A Whoosh model may change each match's score in its `final` method."""
         if not (final := getattr(self.scorer.weighting, "final", None)):
             return scores
         total = final(self.level, scores.total, scores.matched)

@@ -42,5 +42,6 @@ def to_text(snapshot: Snapshot, text: str, title: str, k: int, leave_out: int | 
         if nearest.title and words(nearest.text) == body:
             return to_text(snapshot, text, nearest.title, k)
     strongest = sorted((term for term in weights if term not in STOP_STEMS), key=lambda term: -weights[term])
-    ranking = Ranking(units, scores[units], {term: weights[term] for term in strongest[:_SHOWN_TERMS]})
-    return document_hits(snapshot, FoldedRanking(ranking, [[] for _ in units]), Marker(ranking.weights))
+    shown = {term: weights[term] for term in strongest[:_SHOWN_TERMS]}
+    ranking = Ranking(units, scores[units], shown, matched=scores > 0)
+    return document_hits(snapshot, FoldedRanking(ranking, [[] for _ in units]), Marker(shown))

@@ -9,6 +9,8 @@ from trecqa.index.passages import occurrences_in
 from trecqa.index.ranking import Weights
 from trecqa.index.structure import Role
 from trecqa.search.marks import Marker
+from trecqa.search.passages import best_sentences
+from trecqa.search.scoring import Ranking
 from trecqa.store.documents import StoredDocument
 from trecqa.text.excerpts import window_at
 from trecqa.text.sentences import Span
@@ -43,6 +45,7 @@ def _clause(document: StoredDocument, sentence: int, marker: Marker) -> Span | N
 
 
 def _words(document: StoredDocument, sentence: int, marker: Marker) -> Span:
+    """The sentence, or as much of it as fits and has most of the marked words."""
     start, end = document.bounds[sentence]
     if (
         document.text[start:end] == document.title
@@ -56,20 +59,28 @@ def _words(document: StoredDocument, sentence: int, marker: Marker) -> Span:
     return start + first, start + last
 
 
-def clause_sentences(
+def shown_sentences(index: Index, ranking: Ranking, clauses: Sequence[np.ndarray] = ()) -> list[int]:
+    """For each ranked document, the number of the sentence to show: by its clauses, its meaning, or its words."""
+    documents = ranking.units.tolist()
+    shown = {**ranking.nearest, **_clause_sentences(index, ranking.units, clauses, ranking.weights)}
+    if rest := [document for document in documents if document not in shown]:
+        shown.update(zip(rest, best_sentences(index, np.array(rest), ranking.weights), strict=True))
+    return [shown[document] for document in documents]
+
+
+def _clause_sentences(
     index: Index, documents: np.ndarray, clauses: Sequence[np.ndarray], weights: Weights
 ) -> dict[int, int]:
     """For each document in which some clauses match, given by their spans: the sentence with most of the query."""
     if not (clauses and len(documents)):
         return {}
     spans, held = np.unique(np.concatenate([np.unique(own) for own in clauses]), return_counts=True)
-    owners = index.document_of(spans)
-    kept = np.isin(owners, documents) & (spans > index.first_spans[owners])
-    spans, held, owners = spans[kept], held[kept], owners[kept]
+    owners, numbers = index.locate(spans)
+    kept = np.isin(owners, documents) & (numbers >= 0)
+    spans, held, owners, numbers = spans[kept], held[kept], owners[kept], numbers[kept]
     by_words = np.zeros(len(spans))
     if (owners[1:] == owners[:-1]).any():
         found = occurrences_in(index, documents, list(weights))
         by_words = np.array(list(weights.values())) @ found.holding(len(weights), spans, spans)
-    order = np.lexsort((-spans, by_words, index.roles[spans] < Role.HEADING, held))
-    numbers = spans - index.first_spans[owners] - 1
+    order = np.lexsort((-spans, by_words, index.roles[spans] < Role.HEADING, held))  # the best comes last
     return dict(zip(owners[order].tolist(), numbers[order].tolist(), strict=True))

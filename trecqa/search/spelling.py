@@ -34,13 +34,15 @@ def unknown_words(index: Index, text: str) -> list[re.Match[str]]:
 def respelt(
     index: Index, text: str, unknown: Sequence[re.Match[str]], two_edits_from: int, keep_case: bool = False
 ) -> str | None:
-    """The text with some of its words corrected, if any can be. A word of so many letters may be two edits away."""
+    """The text with some of its words corrected, if any can be.
+
+    A word of `two_edits_from` letters or more may be two edits away, and a shorter word one.
+    """
     result = text
-    for match in reversed(
-        [match for match in unknown if match[0].isalpha() and 2 < len(match[0]) <= 30][:_MOST]
-    ):
+    tried = [match for match in unknown if match[0].isalpha() and 2 < len(match[0]) <= 30]
+    for match in reversed(tried[:_MOST]):
         [word] = fold([match[0]])
-        if nearest := _nearest(index, word, 1 + (len(word) >= two_edits_from)):
+        if nearest := _nearest(index, word, 2 if len(word) >= two_edits_from else 1):
             if keep_case and not match[0].islower():
                 nearest = nearest.upper() if match[0].isupper() else nearest.capitalize()
             result = result[: match.start()] + nearest + result[match.end() :]
@@ -79,7 +81,7 @@ def _like(index: Index, word: str, most: int) -> list[str]:
 
 
 def _letter_sets(known: np.ndarray) -> np.ndarray:
-    """By word: a bit for each of the letters a to z among its first ten, which rules out most words at a glance."""
+    """By word: a bit for each of the letters a to z among its first ten. It rules out most words quickly."""
     sets = np.zeros(len(known), np.uint32)
     for letters in known.view(np.uint8).reshape(len(known), known.itemsize).T[:10]:
         sets |= _LETTER_BITS.take(letters)

@@ -46,7 +46,7 @@ class TreeMatcher:
 
     @property
     def untagged(self) -> np.ndarray:
-        """By unit: the query depends on its tags, which are neither indexed nor learned."""
+        """By unit: the query depends on its tags, which are neither indexed nor added."""
         return self.tags.untagged if self.reads_tags else np.zeros(self.level.size, bool)
 
     def match(self, node: Any) -> ClauseMatch | None:
@@ -74,14 +74,14 @@ class TreeMatcher:
         required: list[ClauseMatch] = []
         alternatives: list[ClauseMatch] = []
         for child, match in clauses:
-            narrows = isinstance(child, query.Not) or (isinstance(node, SideBySide) and not match.worded)
+            narrows = isinstance(child, query.Not) or (isinstance(node, SideBySide) and not match.has_words)
             (required if narrows or isinstance(node, query.And) else alternatives).append(match)
 
         def mask(which: str) -> np.ndarray:
-            either = (
-                [reduce(np.logical_or, (getattr(m, which) for m in alternatives))] if alternatives else []
-            )
-            return reduce(np.logical_and, [*either, *(getattr(match, which) for match in required)])
+            masks = [getattr(match, which) for match in required]
+            if alternatives:
+                masks.append(reduce(np.logical_or, (getattr(match, which) for match in alternatives)))
+            return reduce(np.logical_and, masks)
 
         return ClauseMatch.of_all(mask("sure"), mask("possible"), [match for _, match in clauses])
 
@@ -91,7 +91,7 @@ class TreeMatcher:
 
     def _exact(self, node: Any) -> ClauseMatch:
         mask = self.level.mask(self.level.units_of(self.parsed.exact_matches[int(node.text)].spans))
-        return ClauseMatch(mask, mask, worded=True)
+        return ClauseMatch(mask, mask, has_words=True)
 
     def _words(self, node: Any) -> ClauseMatch:
         in_title, slop = node.fieldname == "title", getattr(node, "slop", 1)
@@ -100,22 +100,23 @@ class TreeMatcher:
             terms = _terms(node)
             if len(terms) == 1 and not in_title:
                 mask = self.level.holding(terms)
-                return ClauseMatch(mask, mask, Counter(terms), worded=True, singles=set(terms))
-            spans = self.index.sequence(terms, slop, self.level.name == "documents")
+                return ClauseMatch(mask, mask, Counter(terms), has_words=True, singles=set(terms))
+            spans = self.index.sequence(terms, slop, across_sentences=self.level.name == "documents")
             mark, by_metadata = marks.Phrase(terms, slop), self.index.metadata_sequence(terms, slop)
         else:
             spans, terms = self.index.spans_with(words := self._expand(node))
-            mark, (by_metadata, stems) = marks.Words(set(words)), self.index.metadata_with(words)
-            terms = sorted({*terms, *stems})
+            by_metadata, stems = self.index.metadata_with(words)
+            mark, terms = marks.Words(set(words)), sorted({*terms, *stems})
         if in_title:
-            documents = self.index.document_of(spans)
-            documents = documents[spans == self.index.first_spans[documents]]
-            mask = self.level.mask(self.level.units_of(self.index.spans_of(np.unique(documents))))
-            return ClauseMatch(mask, mask, Counter(terms), worded=True, marks=[mark])
+            documents, numbers = self.index.locate(spans)
+            mask = self.level.mask(
+                self.level.units_of(self.index.spans_of(np.unique(documents[numbers < 0])))
+            )
+            return ClauseMatch(mask, mask, Counter(terms), has_words=True, marks=[mark])
         mask = self.level.mask(self.level.units_of(spans))
         if self.level.name == "documents":
             mask |= self.level.mask(by_metadata)
-        return ClauseMatch(mask, mask, Counter(terms), worded=True, marks=[mark], spans=[spans])
+        return ClauseMatch(mask, mask, Counter(terms), has_words=True, marks=[mark], spans=[spans])
 
     def _expand(self, node: Any) -> list[str]:
         from trecqa.index.whoosh.opening import reader_of
@@ -129,7 +130,7 @@ class TreeMatcher:
         if self.level.name == "documents":
             raise InputError(f"`{name}:` is a field of sentences; use `trecqa sentences`")
         if not isinstance(node, query.Term | query.Phrase):
-            quote = '; write each as in tagged:"*ing/NOUN"' * (name == "tagged")
+            quote = '; write each as in tagged:"*ing/NOUN"' if name == "tagged" else ""
             raise InputError(f"`{name}:` takes no wildcard or fuzzy pattern here{quote}")
         match = self.tags.match(name, " ".join(_terms(node)), getattr(node, "slop", 1))
         self.reads_tags = self.tags.reads_tags

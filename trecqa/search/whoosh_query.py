@@ -8,7 +8,6 @@ another document's score, and `minmatch`, `tiebreak` and `WeightingQuery` have n
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from trecqa.search.query import MAX_DEPTH
 from trecqa.search.tree_matching import expansions
 from trecqa.snapshot import Snapshot
 
-Found = tuple[np.ndarray, np.ndarray]  # by Whoosh's number: whether it matches, and its score if so
+Scores = tuple[np.ndarray, np.ndarray]  # by Whoosh's number: whether it matches, and its score if so
 
 _ANY = (query.Or, query.compound.DefaultOr, query.compound.SplitOr, query.compound.PreloadedOr)
 
@@ -41,6 +40,7 @@ class WhooshQuery:
         self._searcher = weighting.searcher(level)
         self.reads_tags = False
         self.tree = self._analysed(given, MAX_DEPTH)
+        self.marked_stems, self.marks = self._marks()
 
     def scores(self) -> tuple[np.ndarray, np.ndarray]:
         """By unit: whether it matches, and its score."""
@@ -50,8 +50,7 @@ class WhooshQuery:
         mask[self.fields.units], scores[self.fields.units] = self._run(self.tree, self._searcher)
         return mask, scores
 
-    @cached_property
-    def marks(self) -> tuple[list[str], list[Mark]]:
+    def _marks(self) -> tuple[list[str], list[Mark]]:
         """The stems to highlight wherever they stand, and the marks of the other clauses."""
         stems: list[str] = []
         found: list[Mark] = []
@@ -77,7 +76,7 @@ class WhooshQuery:
 
     def spans(self) -> list[np.ndarray]:
         """For each phrase and pattern of words, the spans in which it ends."""
-        index, marks = self.level.index, self.marks[1]
+        index, marks = self.level.index, self.marks
         phrases = [
             index.sequence(m.stems, m.slop, across_sentences=True) for m in marks if isinstance(m, Phrase)
         ]
@@ -119,8 +118,8 @@ class WhooshQuery:
             return [word]
         return list(self._searcher.schema[name].process_text(word, mode="query"))
 
-    def _run(self, node: Any, searcher: Any) -> Found:
-        """A subclass may match in a way of its own, so only the very classes are taken from Whoosh."""
+    def _run(self, node: Any, searcher: Any) -> Scores:
+        """A subclass may match in a way of its own, so only Whoosh's own classes are run with NumPy."""
         kind, boost = type(node), getattr(node, "boost", 1.0)
         if kind is query.WeightingQuery:
             return self._run(node.child, replace(self.weighting, model=node.weighting).searcher(self.level))
@@ -139,9 +138,12 @@ class WhooshQuery:
             mask = held >= max(len(node) if kind is query.And else getattr(node, "minmatch", 1), 1)
             return mask, np.where(mask, total * boost, 0)
         mask, scores = np.zeros(self.level.count, bool), np.zeros(self.level.count)
-        expanded = isinstance(node, query.MultiTerm)
-        terms = expansions(node, searcher.reader()) if expanded else []
-        for clause in [query.Term(node.fieldname, term, boost) for term in terms] if expanded else [node]:
+        clauses = [node]
+        if expanded := isinstance(node, query.MultiTerm):
+            clauses = [
+                query.Term(node.fieldname, term, boost) for term in expansions(node, searcher.reader())
+            ]
+        for clause in clauses:
             numbers, own = matches(searcher, clause)
             mask[numbers] = True
             scores[numbers] += own
@@ -165,7 +167,7 @@ _PAIRS: dict[type, Any] = {
 }
 
 
-def _constant(mask: np.ndarray, score: float) -> Found:
+def _constant(mask: np.ndarray, score: float) -> Scores:
     return mask, mask * float(score)
 
 

@@ -71,12 +71,11 @@ def laid_out(outline: Outline, start: int, end: int) -> str:
         first, last = max(start, block.start), min(end, block.end)
         if block.kind == "code":
             line = outline.text[max(outline.text.rfind("\n", block.start, first) + 1, block.start) : first]
-            lines.append(textwrap.dedent(line * line.isspace() + outline.text[first:last]))
+            indent = line if line.isspace() else ""
+            lines.append(textwrap.dedent(indent + outline.text[first:last]))
         else:
-            lines.append(
-                "  " * (block.level if block.kind == "item" and lines else 0)
-                + squeeze(outline.text[first:last])
-            )
+            indent = "  " * block.level if block.kind == "item" and lines else ""
+            lines.append(indent + squeeze(outline.text[first:last]))
     return "\n".join(lines)
 
 
@@ -91,9 +90,10 @@ def excerpt(outline: Outline, start: int, end: int, highlights: Sequence[Span]) 
     began = start > first[0] or (
         block.kind in ("code", "row") and bool(outline.text[block.start : start].strip())
     )
-    shown = f"{ELLIPSIS} " * began + (body := laid_out(outline, start, end))
-    shift = len(shown) - len(body := body.lstrip())
-    moved = (
-        highlights if len(body) == len(squeeze(body)) else (unsqueezed(body, *span) for span in highlights)
-    )
-    return Excerpt(shown + f" {ELLIPSIS}" * goes_on, [(shift + left, shift + right) for left, right in moved])
+    before, after = f"{ELLIPSIS} " if began else "", f" {ELLIPSIS}" if goes_on else ""
+    lines = laid_out(outline, start, end)
+    body = lines.lstrip()
+    if len(body) != len(squeeze(body)):
+        highlights = [unsqueezed(body, *span) for span in highlights]
+    shift = len(before) + len(lines) - len(body)
+    return Excerpt(before + lines + after, [(shift + left, shift + right) for left, right in highlights])

@@ -24,6 +24,7 @@ def unsqueezed(text: str, start: int, end: int) -> tuple[int, int]:
         if run.start() >= end:
             break
         extra = len(run[0]) - 1
-        start += extra * (run.start() < start)
+        if run.start() < start:
+            start += extra
         end += extra
     return start, end

@@ -95,11 +95,13 @@ def spellings(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:
 def keywords(text: str) -> list[str]:
     """The words that a query is about. `OR` and the end of `vitamin a` only look like stop words."""
     written = WORD.findall(text)
-    shouted = text.isupper()
-    return [
-        word
-        for place, (word, original) in enumerate(zip(fold(written), written, strict=True))
-        if (word.lower() if shouted and word != "US" else word) not in STOP_WORDS
-        or (original.isupper() and not shouted and (len(word) > 1 or (place > 0 and word != "i")))
-        or (len(word) == 1 and 0 < place == len(written) - 1)
-    ]
+    all_capitals, kept = text.isupper(), []
+    for place, (word, original) in enumerate(zip(fold(written), written, strict=True)):
+        is_stop_word = (word.lower() if all_capitals and word != "US" else word) in STOP_WORDS
+        stands_out = (
+            original.isupper() and not all_capitals and (len(word) > 1 or (place > 0 and word != "i"))
+        )
+        is_last_letter = len(word) == 1 and 0 < place == len(written) - 1
+        if not is_stop_word or stands_out or is_last_letter:
+            kept.append(word)
+    return kept

@@ -16,9 +16,8 @@ BREAK = "\0"  # stands between texts; no reader lets it into one
 _AT_ONCE = 6_500_000  # characters; the work takes about 12 bytes for each
 _STEP = 500  # texts that are measured in one call
 _SPACED = bytes.maketrans(b"\t\n\v\f\r", b" " * 5)
-_MARKS = (
-    b'\t\n\v\f\r!"$%&()*-/:;<=>?@[\\]^`{|}~'  # never part of a word, they only multiply the distinct pieces
-)
+# These are never part of a word, and would only multiply the distinct pieces.
+_MARKS = b'\t\n\v\f\r!"$%&()*-/:;<=>?@[\\]^`{|}~'
 _PLAIN = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 
 # Turns pieces of text that hold no white space into their terms, with BREAK after each piece.

@@ -56,9 +56,9 @@ def _cut(text: str, core: Span, limit: int) -> Span:
         return start, start
     start = pieces[0].start()
     fitting = [piece.end() for piece in pieces[:limit] if size(text[start : piece.end()]) <= limit]
-    return start, fitting[-1] if fitting else start + len(
-        pieces[0][0].encode()[:limit].decode(errors="ignore")
-    )
+    if fitting:
+        return start, fitting[-1]
+    return start, start + len(pieces[0][0].encode()[:limit].decode(errors="ignore"))
 
 
 def densest(spans: Sequence[Span], width: int) -> Span | None:

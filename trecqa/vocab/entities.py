@@ -26,9 +26,6 @@ def complete(
     for sentence, modelled, named in zip(sentences, by_model, concepts, strict=True):
         kept = [entity for entity in modelled if recognisers != "rules" or entity.type not in _RULED]
         if recognisers != "model":
-            rivals = kept if recognisers == "both" else []
-            kept += [
-                e for e in recognise(sentence) if not any(e.start < r.end and r.start < e.end for r in rivals)
-            ]
+            kept += recognise(sentence, outside=kept if recognisers == "both" else [])
         completed.append(tuple(sorted({*kept, *named}, key=lambda e: (e.start, e.end, e.type, e.text))))
     return completed

@@ -42,22 +42,22 @@ class Lexicon:
         """Of two concepts that share a term, the one that is given first keeps it."""
         words = HashedWords(terms)
         starts, lengths = words.tokens.starts[:-1], np.diff(words.tokens.starts)
-        alive = np.flatnonzero(lengths > 0)
-        first = words.tokens.ids[starts[alive]]
+        unfinished = np.flatnonzero(lengths > 0)
+        first = words.tokens.ids[starts[unfinished]]
         # An acronym that stands alone matches only in capitals, and a stop word that stands alone never does.
         hashes = np.where(
-            (lengths[alive] == 1) & words.is_acronym[first], words.exact[first], words.loose[first]
+            (lengths[unfinished] == 1) & words.is_acronym[first], words.exact[first], words.loose[first]
         )
-        usable = (lengths[alive] > 1) | words.is_acronym[first] | ~words.is_slight[first]
-        alive, hashes = alive[usable], hashes[usable]
-        whole, owners, beginnings = [hashes[:0]], [alive[:0]], [hashes[:0]]
+        usable = (lengths[unfinished] > 1) | words.is_acronym[first] | ~words.is_trivial[first]
+        unfinished, hashes = unfinished[usable], hashes[usable]
+        whole, owners, beginnings = [hashes[:0]], [unfinished[:0]], [hashes[:0]]
         for length in range(1, lengths.max(initial=0) + 1):
-            ended = lengths[alive] == length
+            ended = lengths[unfinished] == length
             whole.append(hashes[ended])
-            owners.append(alive[ended])
+            owners.append(unfinished[ended])
             beginnings.append(hashes[~ended])
-            alive = alive[~ended]
-            hashes = mix(hashes[~ended], words.loose[words.tokens.ids[starts[alive] + length]])
+            unfinished = unfinished[~ended]
+            hashes = mix(hashes[~ended], words.loose[words.tokens.ids[starts[unfinished] + length]])
         named, longer = np.concatenate(whole), np.concatenate(beginnings)
         known, first_seen = np.unique(np.concatenate([named, longer]), return_index=True)
         concept_of = np.append(concepts[np.concatenate(owners)], np.full(len(longer), -1))[first_seen]
@@ -91,11 +91,11 @@ class HashedWords:
     """Texts as hashed words. Each array is by word of `tokens.words`."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.tokens: Tokens = tokenize(texts, _marked_words)
+        self.tokens: Tokens = tokenize(texts, _words_with_capitals)
         marked = decode(self.tokens.words)
         plain = [word.removeprefix(_CAPITALS).lower() for word in marked]
         self.is_acronym = np.array([word.startswith(_CAPITALS) for word in marked], bool)
-        self.is_slight = np.array(
+        self.is_trivial = np.array(
             [word in STOP_WORDS or len(word) < 2 or word.isdigit() for word in plain], bool
         )
         self.exact = _hashes(marked)
@@ -106,8 +106,8 @@ class HashedWords:
         tokens = self.tokens
         at = np.flatnonzero(self.is_acronym[tokens.ids])
         owner = tokens.starts.searchsorted(at, "right") - 1
-        shouting = np.bincount(owner)[owner] > np.maximum(np.diff(tokens.starts)[owner] / 2, 2)
-        return at[~(shouting & self.is_slight[tokens.ids[at]])]
+        all_capitals = np.bincount(owner)[owner] > np.maximum(np.diff(tokens.starts)[owner] / 2, 2)
+        return at[~(all_capitals & self.is_trivial[tokens.ids[at]])]
 
 
 def is_acronym(written: str) -> bool:
@@ -120,7 +120,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in WORD.finditer(text)]
 
 
-def _marked_words(pieces: Iterable[str]) -> list[str]:
+def _words_with_capitals(pieces: Iterable[str]) -> list[str]:
     return fold(
         [
             _CAPITALS + word.removesuffix("s") if word != BREAK and is_acronym(word) else word

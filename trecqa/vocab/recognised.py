@@ -20,7 +20,7 @@ def recognised(texts: Mapping[str, str], vocabulary: Vocabulary | None = None) -
     found = {}
     for topic, text in texts.items():
         concepts = [e for e in vocabulary.entities([text])[0] if e.type != "PHRASE"] if vocabulary else []
-        ruled = [e for e in recognise(text) if not any(e.start < c.end and c.start < e.end for c in concepts)]
+        ruled = recognise(text, outside=concepts)
         depths = _depths(text, vocabulary) if vocabulary else []
         found[topic] = Recognised(depths, len({entity.text for entity in concepts + ruled}))
     return found

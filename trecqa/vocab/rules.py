@@ -1,6 +1,7 @@
 """Persons, organisations, locations and events, by rules on runs of capitalised words."""
 
 import re
+from collections.abc import Sequence
 
 from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Entity
@@ -56,7 +57,8 @@ _SPEAKS = re.compile(r",?\s+(?:said|says|told|wrote|who|was\s+born|died)\b|,\s+\
 _LEADS_TO_PLACE = re.compile(r"\b(?:in|near|across|throughout|outside)\s+$", re.IGNORECASE)
 
 
-def recognise(sentence: str) -> list[Entity]:
+def recognise(sentence: str, outside: Sequence[Entity] = ()) -> list[Entity]:
+    """The entities that the rules find, less any that overlaps one of `outside`."""
     entities = []
     for run in _RUN.finditer(sentence):
         words = list(re.finditer(r"\S+", run[0]))
@@ -72,7 +74,7 @@ def recognise(sentence: str) -> list[Entity]:
         if kind:
             start = run.start() + words[first].start()
             entities.append(Entity(kind, squeeze(sentence[start : run.end()]), start, run.end()))
-    return entities
+    return [e for e in entities if not any(e.start < other.end and other.start < e.end for other in outside)]
 
 
 def _classify(words: list[str], before: str, after: str) -> tuple[str | None, int]:

@@ -16,7 +16,7 @@ _lexicons: dict[str, dict[str, Lexicon]] = {}  # of the vocabulary that was used
 
 
 @dataclass(frozen=True)
-class Known:
+class StoredConcept:
     id: int
     type: str
     name: str
@@ -29,8 +29,8 @@ class Vocabulary:
 
     def __init__(self, db: Database, version: str) -> None:
         self._db, self._version = db, version
-        self._known: dict[int, Known] = {}
-        self._named: dict[str, list[Known]] = {}
+        self._by_id: dict[int, StoredConcept] = {}
+        self._named: dict[str, list[StoredConcept]] = {}
 
     @classmethod
     def of(cls, db: Database) -> "Vocabulary | None":
@@ -58,16 +58,16 @@ class Vocabulary:
         words = HashedWords(texts if wanted else [])
         return [lexicon.find(words) for lexicon in wanted]
 
-    def concepts(self, ids: Iterable[int]) -> list[Known]:
+    def concepts(self, ids: Iterable[int]) -> list[StoredConcept]:
         ids = list(ids)
-        if new := list(set(ids) - self._known.keys()):
+        if new := list(set(ids) - self._by_id.keys()):
             for id, kind, name, synonyms, trees in stored.by_ids(self._db, new):
-                self._known[id] = Known(
+                self._by_id[id] = StoredConcept(
                     id, kind, name, [name, *synonyms.splitlines()], sorted((trees or "").split())
                 )
-        return [self._known[id] for id in ids]
+        return [self._by_id[id] for id in ids]
 
-    def named(self, text: str) -> list[Known]:
+    def named(self, text: str) -> list[StoredConcept]:
         """The concepts of which the whole text is a name."""
         if text not in self._named:
             length = len(word_spans(text))
@@ -76,13 +76,13 @@ class Vocabulary:
             )
         return self._named[text]
 
-    def descendants(self, concept: Known) -> list[Known]:
+    def descendants(self, concept: StoredConcept) -> list[StoredConcept]:
         return self.concepts(sorted(set(self._below(concept))))
 
-    def has_descendants(self, concept: Known) -> bool:
+    def has_descendants(self, concept: StoredConcept) -> bool:
         return any(self._below(concept))
 
-    def _below(self, concept: Known) -> Iterator[int]:
+    def _below(self, concept: StoredConcept) -> Iterator[int]:
         return (id for tree in concept.trees for id in stored.below(self._db, tree))
 
     @cached_property

@@ -173,10 +173,10 @@ class _Units(base.PerDocumentReader):
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
         level, unit = self.fields.level, self.fields.units[docnum : docnum + 1]
-        [document] = self.stored(owner := level.documents_of(unit))
+        [document] = self.stored(level.documents_of(unit))
         if level.name == "sentences":
-            sentence = Sentence(document, int(unit[0] - level.index.first_spans[owner[0]]) - 1)
-            return {"docno": document.docno, "raw": sentence.raw}
+            _, [number] = level.index.locate(unit)
+            return {"docno": document.docno, "raw": Sentence(document, int(number)).raw}
         return {name: getattr(document, name) for name in ("docno", "date", "title", "text", "fields")}
 
     def doc_count(self) -> int:

@@ -41,9 +41,8 @@ def write_contents(folder: Path, mode: int) -> None:
     storage = FileStorage(str(folder))
     for name, level in ("MAIN", "documents"), ("sentences", "sentences"):
         outdated = list(folder.glob(f"_{name}_*"))
-        TOC(schema_of(level), [LatestCommit(level)], TOC._latest_generation(storage, name) + 1).write(
-            storage, name
-        )
+        generation = TOC._latest_generation(storage, name) + 1
+        TOC(schema_of(level), [LatestCommit(level)], generation).write(storage, name)
         for file in outdated:
             file.unlink(missing_ok=True)
         for file in folder.glob(f"_{name}_*"):

@@ -48,14 +48,12 @@ class WhooshFields:
 
     def _terms_in(self, segment: Segment, name: str) -> Iterator[np.ndarray]:
         for field in self._sources(segment, name):
-            counted = segment.live[
-                segment.metadata_owners if field is segment.metadata else segment.document_of
-            ]
+            owners = segment.metadata_owners if field is segment.metadata else segment.document_of
+            counted = segment.live[owners]
             if name == "title" or self.level.name == "sentences":
                 counted &= (segment.structure["roles"] == Role.TITLE) == (name == "title")
-            used = np.flatnonzero(
-                np.bincount(field.tokens.ids[np.repeat(counted, np.diff(field.tokens.starts))])
-            )
+            ids = field.tokens.ids[np.repeat(counted, np.diff(field.tokens.starts))]
+            used = np.flatnonzero(np.bincount(ids))
             yield field.tokens.words[used] if name == "words" else field.terms[field.term_of_word[used]]
 
     def postings(self, name: str, term: bytes) -> tuple[np.ndarray, np.ndarray]:

@@ -35,13 +35,12 @@ class WhooshWeighting:
         return tf
 
     def final(self, level: Level, scores: np.ndarray, matched: np.ndarray) -> np.ndarray:
-        """The scores by unit, after the model's last word on each match."""
+        """The scores by unit, after the model's `final` has seen each match."""
         if not self.model.use_final:
             return scores
         searcher, units, scores = self.searcher(level), np.flatnonzero(matched), scores.copy()
-        pairs = zip(
-            WhooshFields.of(level).units.searchsorted(units).tolist(), scores[units].tolist(), strict=True
-        )
+        numbers = WhooshFields.of(level).units.searchsorted(units)
+        pairs = zip(numbers.tolist(), scores[units].tolist(), strict=True)
         scores[units] = _finite([self.model.final(searcher, *pair) for pair in pairs], self.model)
         return scores
 
