@@ -21,7 +21,7 @@ from trecqa.topics.term_vectors import MAX_TOKENS
 
 _CHARACTERS = 6 * MAX_TOKENS  # of a text
 _LATECOMERS = (
-    0.02  # a judgement tells what is left only while at most this share of the documents came after it
+    0.02  # once a greater share of the documents came after a judgement, it says nothing of the rest
 )
 # A backlog that is too large for one pool gets a new one from time to time, chosen by its latest yeses.
 _RENEWAL = 100  # judgements
@@ -55,9 +55,8 @@ class _Screening:
     def __init__(self, snapshot: Snapshot, topic: StandingTopic) -> None:
         self._snapshot, self._topic = snapshot, topic
         self.watched = arrivals.watched(snapshot, topic)
-        self.stories, ids, verdicts = (
-            np.array(judgements.verdicts(snapshot.db, topic), np.int64).reshape(-1, 3).T
-        )
+        rows = judgements.verdicts(snapshot.db, topic)
+        self.stories, ids, verdicts = np.array(rows, np.int64).reshape(-1, 3).T
         self.numbers, self.relevant = find(snapshot.index.ids, ids), verdicts > 0
         self.inside = np.append(self.watched, False)[self.numbers]  # else its text is gone, or never was here
         self.unread = self.watched.copy()
