@@ -159,7 +159,9 @@ def _live_spans(
     segment: Segment, field: Field, document_of: np.ndarray, words: Sequence[str]
 ) -> tuple[np.ndarray, list[str]]:
     ids = find(field.tokens.words, encode(words))
-    positions = field.occurrences(ids[ids >= 0])
+    if not len(ids := ids[ids >= 0]):
+        return np.empty(0, int), []
+    positions = field.occurrences(ids)
     spans = field.spans_at(positions)
     live = segment.live[document_of[spans]]
     return spans[live], decode(field.terms[np.unique(field.terms_at(positions[live]))])

@@ -64,20 +64,22 @@ def _count(index: Index, word: str) -> int:
 
 
 def _like(index: Index, word: str, most: int) -> list[str]:
-    """The words of about this length that have few other letters. Whoosh's automaton is several times slower."""
+    """The words of about this length that have nearly its letters. Whoosh's automaton is several times slower."""
     own = list(word.encode())
+    own_set = np.bitwise_or.reduce(_LETTER_BITS[own])
     first_letters = index.documents.derived(_letter_sets, lambda: _letter_sets(index.words))
-    known = index.words[np.bitwise_count(first_letters & ~np.bitwise_or.reduce(_LETTER_BITS[own])) <= most]
+    known = index.words[np.bitwise_count(first_letters & ~own_set) <= most]
     width = len(own) + _MAX_LETTER * most  # no word within reach is longer
     sizes = np.strings.str_len(known)
     known = known[(len(word) - most <= sizes) & (sizes <= width)]
     letters = known.view(np.uint8).reshape(len(known), known.itemsize)[:, :width]
+    lacking = np.bitwise_count(own_set & ~np.bitwise_or.reduce(_LETTER_BITS.take(letters), axis=1))
+    known, letters = known[lacking <= most], letters[lacking <= most]
     strange = np.where(np.arange(256) < 128, _MAX_LETTER, 1)  # a whole letter, or a part of one
     strange[[0, *own]] = 0
-    lengths = _BEGINS_LETTER[letters].sum(axis=1)
-    return decode(
-        known[(np.abs(lengths - len(word)) <= most) & (strange[letters].sum(axis=1) <= _MAX_LETTER * most)]
-    )
+    near = np.abs(_BEGINS_LETTER[letters].sum(axis=1) - len(word)) <= most
+    near &= strange[letters].sum(axis=1) <= _MAX_LETTER * most
+    return decode(known[near])
 
 
 def _letter_sets(known: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from trecqa.text.sentences import Span
 from trecqa.text.spacing import squeeze
 
 _START, _BLOCK_START = itemgetter(0), itemgetter(1)
+_KIND, _PARENT = map(Block._fields.index, ["kind", "parent"])  # in a stored block, which is a plain list
 _FLOWING = ("paragraph", "item", "code", "term")  # a window may pass from one of these to the next
 _MAX_NAME = 200  # characters of a heading or term in a trail
 
@@ -80,5 +81,8 @@ class Outline:
             yield (block := Block(*self._blocks[number]))
             number = block.parent
 
-    def _section(self, number: int) -> Block | None:
-        return next((block for block in self._lineage(number) if block.kind in OPENS_SECTION), None)
+    def _section(self, number: int) -> int:
+        """The number of the nearest heading or term at or above a block, or -1."""
+        while number >= 0 and self._blocks[number][_KIND] not in OPENS_SECTION:
+            number = self._blocks[number][_PARENT]
+        return number
