@@ -70,6 +70,7 @@ def test_no_answer_is_said_and_bad_calls_are_explained(examples):
     [
         ("search", {"query": "dam", "k": 21}, ": k should be less than or equal to 20, not 21"),
         ("search", {"query": "dam", "sources": "*.md"}, ": sources should be a valid list, not '*.md'"),
+        ("search", {"query": "dam", "k": "many"}, ": k should be a valid integer, not 'many'"),
         ("ask", {}, ": the argument question is required"),
         ("show", {"docno": "nowhere"}, "; the `search` tool gives docnos"),
         ("similar", {"docno": "nowhere"}, "; the `search` tool gives docnos"),

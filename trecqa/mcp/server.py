@@ -150,7 +150,8 @@ def _reason(error: Exception) -> str:
         argument = first["loc"][0]
         if first["type"] == "missing":
             return f"the argument {argument} is required"
-        return f"{argument} {first['msg'].removeprefix('Input ')}, not {reprlib.repr(first['input'])}"
+        wanted = first["msg"].removeprefix("Input ").partition(",")[0]
+        return f"{argument} {wanted}, not {reprlib.repr(first['input'])}"
     reason = str(error)
     for for_commands, for_tools in _ADVICE.items():
         reason = reason.replace(for_commands, for_tools)
