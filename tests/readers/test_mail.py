@@ -37,7 +37,7 @@ def test_an_invitation_is_read(documents):
         "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Dam rev\n iew\nDTSTART;TZID=Europe/Vienna:20240312T100000\n"
         'DTEND:soon\nLOCATION:Room 4\\, Graz\nORGANIZER;CN="Ruiz, Ana":MAILTO:ana@example.org\n'
         "DESCRIPTION:Bring the plans.\nBEGIN:VALARM\nDESCRIPTION:Reminder\nEND:VALARM\nEND:VEVENT\n"
-        "BEGIN:VEVENT\nSUMMARY:Survey\nSTATUS:CANCELLED\nDTSTART;VALUE=DATE:20240401\nDTEND;VALUE=DATE:20240403\n"
+        "BEGIN:VEVENT\nSUMMARY:Survey\nSTATUS:CANCELLED\nDTSTART;VALUE=DATE:20240401\nDTEND;VALUE=DATE:20240403 \n"
         "END:VEVENT\nEND:VCALENDAR\n",
         subtype="calendar",
     )

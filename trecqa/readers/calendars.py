@@ -15,6 +15,7 @@ from trecqa.readers.source import Source
 from trecqa.text.spacing import squeeze
 
 _ENTRIES = ("VEVENT", "VTODO", "VJOURNAL")
+_PADDING = re.compile(r"(?<![ \t])[ \t]++(?=\n(?![ \t]))")  # after a line that is not folded
 
 
 def read_calendar(source: Source) -> Iterator[Document]:
@@ -22,7 +23,7 @@ def read_calendar(source: Source) -> Iterator[Document]:
     use_zoneinfo()  # again, or the library would keep the time zones that earlier files defined
     try:
         with catch_warnings(action="ignore"):  # of each time zone that it guesses
-            calendars = Component.from_ical(source.text(), multiple=True)
+            calendars = Component.from_ical(_PADDING.sub("", source.text()), multiple=True)
         documents = [
             _document(entry) for each in calendars for entry in each.walk() if entry.name in _ENTRIES
         ]
