@@ -67,7 +67,7 @@ def case_of(
     snapshot: Snapshot, source: str, text: str, patterns: list[Pattern], meaning: bool, kind: str = Case.kind
 ) -> Case | None:
     asker = Asker(snapshot, MODELS, AskOptions(settings={"meaning": meaning}))
-    found = asker.candidates(asker.understand(text)[0])
+    found = asker.method.candidates(asker.understand(text)[0])
     return (
         Case(source, patterns, found, features(snapshot.index, found), meaning, kind) if found.texts else None
     )

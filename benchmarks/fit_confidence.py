@@ -21,7 +21,7 @@ from benchmarks.hard_cases import ABSENT, RELATION, hard_cases, names_in
 from benchmarks.outputs import remember_outputs
 from benchmarks.questions import FITTED_MANUALS, PUBLIC, SHORT_ANSWERS, QuestionSet, question_set
 from trecqa.options import AskOptions
-from trecqa.qa.asking import Asker
+from trecqa.qa.asking import method_of
 from trecqa.qa.confidence import CONFIDENT, Evidence, confidences, second_opinion
 from trecqa.qa.fitted import FILE, WEIGHTS, score
 from trecqa.trec.calibration import calibration_error, reliability
@@ -61,8 +61,8 @@ def examples_of(
         every = chain(((whole, case) for case in cases), hard_cases(whole, cases, foreign))
         for number, (snapshot, case) in enumerate(every):
             for method in ("neural",) if number % FOCUS_EVERY else ("neural", "focus"):
-                asker = Asker(snapshot, MODELS, AskOptions(method=method))
-                proposals, evidence = asker.weigh(case.found, case.features)
+                answering = method_of(snapshot, MODELS, AskOptions(method=method))
+                proposals, evidence = answering.weigh(case.found, case.features)
                 if evidence:
                     weighed = proposals[: min(len(evidence.unmentioned), len(RANKS))]
                     right, form = [case.is_right(p, 250) for p in weighed], case.found.question.form

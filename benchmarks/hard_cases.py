@@ -17,7 +17,7 @@ from benchmarks.questions import FITTED_MANUALS
 from trecqa import Collection
 from trecqa.qa import focus
 from trecqa.qa.features import features
-from trecqa.search.passages import relative
+from trecqa.qa.retrieval import relative
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import StoredDocument
 from trecqa.text.spacing import squeeze
@@ -60,12 +60,8 @@ def _hidden(snapshot: Snapshot, case: Case) -> Case | None:
     kept = np.flatnonzero([not answers(place) for place in range(len(found.texts))])
     if not len(kept):
         return None
-    found = replace(
-        found,
-        **{name: getattr(found, name)[kept] for name in ("spans", "passages", "sections")},
-        **{name: [getattr(found, name)[place] for place in kept] for name in ("sentences", "texts")},
-        scores={name: relative(values[kept]) for name, values in found.scores.items()},
-    )
+    found = found.only(kept)
+    found = replace(found, scores={name: relative(values) for name, values in found.scores.items()})
     return replace(case, kind="hidden", patterns=[], found=found, features=features(snapshot.index, found))
 
 

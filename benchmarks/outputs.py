@@ -9,6 +9,7 @@ from dataclasses import astuple
 import numpy as np
 
 from trecqa.models import ranker, reader
+from trecqa.qa.opinions import once
 
 
 def remember_outputs(file: str) -> None:
@@ -17,16 +18,15 @@ def remember_outputs(file: str) -> None:
     db.execute("CREATE TABLE IF NOT EXISTS outputs (input BLOB PRIMARY KEY, output TEXT) WITHOUT ROWID")
 
     def remembered(model: str, question: str, inputs: Sequence, run: Callable[[list], list]) -> list:
-        keys = [hashlib.md5(repr((model, question, each)).encode()).digest() for each in inputs]
-        rows = db.execute(f"SELECT * FROM outputs WHERE input IN ({','.join('?' * len(keys))})", keys)
-        known = {key: json.loads(output) for key, output in rows}
-        if new := {key: each for key, each in zip(keys, inputs, strict=True) if key not in known}:
-            known.update(zip(new, run(list(new.values())), strict=True))
-            with db:
-                db.executemany(
-                    "REPLACE INTO outputs VALUES (?, ?)", [(key, json.dumps(known[key])) for key in new]
-                )
-        return [known[key] for key in keys]
+        by_key = {hashlib.md5(repr((model, question, each)).encode()).digest(): each for each in inputs}
+        marks = ",".join("?" * len(by_key))
+        rows = db.execute(f"SELECT * FROM outputs WHERE input IN ({marks})", list(by_key))
+        stored = {by_key[key]: json.loads(output) for key, output in rows}
+        outputs = once(known := dict(stored), inputs, run)
+        with db:
+            new = [(key, json.dumps(known[each])) for key, each in by_key.items() if each not in stored]
+            db.executemany("REPLACE INTO outputs VALUES (?, ?)", new)
+        return outputs
 
     scores, read = ranker.Ranker.scores, reader.Reader.read
 
@@ -35,13 +35,11 @@ def remember_outputs(file: str) -> None:
             remembered(self._encoder.name, query, passages, lambda new: scores(self, query, new).tolist())
         )
 
-    def known_guesses(
-        self: reader.Reader, question: str, passages: Sequence[str], skip: Sequence[int]
-    ) -> list:
+    def known_guesses(self: reader.Reader, question: str, passages: Sequence[tuple[str, int]]) -> list:
         def run(new: list) -> list:
-            return [list(map(astuple, some)) for some in read(self, question, *zip(*new, strict=True))]
+            return [list(map(astuple, some)) for some in read(self, question, new)]
 
-        found = remembered(self._encoder.name, question, list(zip(passages, skip, strict=True)), run)
+        found = remembered(self._encoder.name, question, passages, run)
         return [[reader.Guess(*guess) for guess in some] for some in found]
 
     ranker.Ranker.scores, reader.Reader.read = known_scores, known_guesses

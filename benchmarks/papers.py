@@ -20,7 +20,7 @@ from benchmarks.filter_tasks import (
 from trecqa import Collection
 from trecqa.filtering.method import Mode
 from trecqa.qa.answers import Answers
-from trecqa.qa.uiqa import CONFIDENCE
+from trecqa.qa.fitted import WEIGHTS
 from trecqa.trec.patterns import read_patterns
 from trecqa.trec.qa_measures import score_qa
 from trecqa.trec.runs import read_ranked_lists
@@ -89,8 +89,8 @@ def measure_runs(data: Path) -> Table:
 
 
 def measure_confidence(data: Path) -> Table:
-    """The weights for `CONFIDENCE` in trecqa/qa/uiqa.py, from whether each first answer is right."""
-    (_, *names), signs, right = CONFIDENCE, [], []
+    """The weights for `published_confidence` in trecqa/qa/weights.json, from whether each first answer is right."""
+    names, signs, right = [name for name in WEIGHTS["published_confidence"] if name != "bias"], [], []
     for folder in (data / "trec9-qa", data / "squad-qa"):
         found = _answers(folder, confined=False, k=1, explain=True, settings={"preset": "UIQA001"})
         for id, own in found.items():
@@ -98,7 +98,7 @@ def measure_confidence(data: Path) -> Table:
                 signs.append([(answer.explanation or {})[name] for name in names])
                 right.append(_mrr(folder, {id: own}) > 0)
     model = LogisticRegression(C=10).fit(signs, right)
-    return [tuple(CONFIDENCE), tuple(f"{weight:.2f}" for weight in [*model.intercept_, *model.coef_[0]])]
+    return [("bias", *names), tuple(f"{weight:.2f}" for weight in [*model.intercept_, *model.coef_[0]])]
 
 
 def _validation_task(folder: Path) -> Task:

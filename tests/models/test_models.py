@@ -52,14 +52,14 @@ def test_a_model_in_a_folder_scores_as_the_named_one(monkeypatch, tmp_path):
 
 def test_the_reader_skips_what_is_only_context():
     passage = "Tom Hale: The dam was designed by Mara Voss."
-    [guesses] = reader.load(READER, "cpu").read("Who designed the dam?", [passage], [10])
+    [guesses] = reader.load(READER, "cpu").read("Who designed the dam?", [(passage, 10)])
     assert passage[guesses[0].start : guesses[0].end] == "Mara Voss"
     assert all(guess.start >= 10 for guess in guesses)
 
 
 def test_wrong_models_are_named(tmp_path):
     with pytest.raises(ModelError, match="another job"):
-        reader.load(RANKER, "cpu").read("Who?", ["Voss."], [0])
+        reader.load(RANKER, "cpu").read("Who?", [("Voss.", 0)])
     with pytest.raises(ModelError, match=r"lacks config\.json"):
         ranker.load(str(tmp_path), "cpu")
     with pytest.raises(ModelError, match="abacus"):

@@ -8,9 +8,9 @@ def read(monkeypatch):
     """The passages that the real reader is given."""
     passages, real = [], Reader.read
 
-    def noting(self, question, given, skip):
+    def noting(self, question, given):
         passages.extend(given)
-        return real(self, question, given, skip)
+        return real(self, question, given)
 
     monkeypatch.setattr(Reader, "read", noting)
     return passages
@@ -18,12 +18,28 @@ def read(monkeypatch):
 
 def test_a_first_look_that_is_sure_ends_the_reading(examples, read):
     question = "Who was the chief engineer of the Golden Gate Bridge?"
-    quick = examples.ask(question)
+    quick = examples.ask(question, settings={"reach": 50})
     assert (len(read), len(quick.answers)) == (2, 5)
     read.clear()
-    thorough = examples.ask(question, settings={"sure": 99})
+    thorough = examples.ask(question, settings={"reach": 50, "sure": 99})
     assert len(read) == len(set(read)) > 2
     assert quick.answers[0].answer == thorough.answers[0].answer
+
+
+@pytest.mark.parametrize(
+    ("text", "read_too"),
+    [
+        ("Ida Holm left the town.\n\nThe mill was built in 1902.", False),
+        ("Ida Holm left the town. The mill was built in 1902.", True),
+        ("Ida Holm left the town.\n\nHer mill was built in 1902.", True),
+        ("Ida Holm left the mill.\n\nThe walls were built in 1902.", True),
+        ("# Notes\n\nIda Holm left the town.\n\nThe mill was built in 1902.", True),
+    ],
+)
+def test_the_paragraph_before_a_fact_is_read_only_if_it_may_bear_on_it(build, read, text, read_too):
+    collection = build({"a.md": text})
+    assert collection.ask("When was the mill built?").answers[0].answer == "1902"
+    assert any("Holm" in passage[skip:] and "1902" in passage for passage, skip in read) == read_too
 
 
 def test_an_answer_that_shares_no_word_with_its_question_is_found_by_meaning(build):

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
@@ -24,19 +23,24 @@ _BATCH_TOKENS = {"cpu": 400, "cuda": 16_000}  # on a CPU, small batches of like 
 
 class Encoder:
     def __init__(self, name: str, device: str, max_tokens: int, task: str | None = None) -> None:
+        import ctranslate2
+
         folder = fetch(name, task)
-        self.name = name
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.head: dict[str, np.ndarray] = dict(np.load(folder / "head.npz"))
-        self.tokenizer.enable_truncation(min(max_tokens, int(self.head.get("positions", max_tokens))))
         _prefer_avx512()
         # One batch a core is faster than all cores on each batch.
         workers = cores() if device == "cpu" else 1
+        self.name, self._threads = name, ThreadPoolExecutor(workers)
+        # The weights and the tokenizer take about as long to load, and only the tokenizer holds the interpreter.
+        loading = self._threads.submit(
+            ctranslate2.Encoder, str(folder), device, inter_threads=workers, intra_threads=1
+        )
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.head: dict[str, np.ndarray] = dict(np.load(folder / "head.npz"))
+        self.tokenizer.enable_truncation(min(max_tokens, int(self.head.get("positions", max_tokens))))
         try:
-            self._model = ctranslate2.Encoder(str(folder), device, inter_threads=workers, intra_threads=1)
+            self._model = loading.result()
         except (RuntimeError, ValueError) as error:
             raise ModelError(f"cannot run {name} on the device {device!r}: {error}") from error
-        self._threads = ThreadPoolExecutor(workers)
 
     def encode_pairs(self, query: str, passages: Sequence[str], offsets: bool = False) -> list[Encoding]:
         encode = self.tokenizer.encode_batch if offsets else self.tokenizer.encode_batch_fast
@@ -71,7 +75,9 @@ class Encoder:
         output = self._model.forward_batch([e.ids for e in batch], token_type_ids=[e.type_ids for e in batch])
         states = output.last_hidden_state
         if states.device != "cpu":
-            states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+            from ctranslate2 import DataType, Device
+
+            states = states.to(DataType.float32).to_device(Device.cpu)
         return np.array(states)
 
 

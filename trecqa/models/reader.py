@@ -28,9 +28,10 @@ class Reader:
     def __init__(self, name: str, device: str) -> None:
         self._encoder = Encoder(name, device, MAX_TOKENS, READING)
 
-    def read(self, question: str, passages: Sequence[str], skip: Sequence[int]) -> list[list[Guess]]:
-        """Each passage's best answers that do not overlap. Its first `skip` characters are only context."""
-        encodings = self._encoder.encode_pairs(question, passages, offsets=True)
+    def read(self, question: str, passages: Sequence[tuple[str, int]]) -> list[list[Guess]]:
+        """Each passage's best answers that do not overlap. The number with it counts the characters of its context."""
+        texts, skip = [text for text, _ in passages], [context for _, context in passages]
+        encodings = self._encoder.encode_pairs(question, texts, offsets=True)
         logits = (self._encoder.linear("qa_outputs", states) for states in self._encoder.states(encodings))
         return list(map(_guesses, encodings, logits, skip))
 

@@ -1,28 +1,25 @@
-"""Asking, from a question's text to its answers, by either method."""
+"""Asking, from a question's text to its answers, by any method."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.models.names import Models
-from trecqa.options import AskOptions, Options
-from trecqa.parallel import cores, in_order
-from trecqa.qa import iowa, uiqa
-from trecqa.qa.answers import Analysis, Answer, Answers, Proposal, choose, unmarked
+from trecqa.options import AskOptions
+from trecqa.parallel import in_order
+from trecqa.qa.answers import Analysis, Answer, Answers, choose, unmarked
 from trecqa.qa.branches import with_branch
-from trecqa.qa.candidates import Candidates, draw
-from trecqa.qa.confidence import CONFIDENT, Evidence, confidences, gather
-from trecqa.qa.features import features
-from trecqa.qa.fitted import Features
+from trecqa.qa.confidence import CONFIDENT
+from trecqa.qa.iowa import FocusMethod
+from trecqa.qa.method import Method
+from trecqa.qa.neural import NeuralMethod, NeuralSettings
 from trecqa.qa.question import Question, analyse
-from trecqa.qa.spelling import corrected, missing_words
-from trecqa.search.filters import narrow
-from trecqa.search.meaning import Meaning
+from trecqa.qa.spelling import missing_words
+from trecqa.qa.uiqa import PublishedMethod, settings_of
+from trecqa.search.filters import Narrowed, narrow
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
@@ -30,66 +27,42 @@ from trecqa.store.documents import Sentence
 _NEGLIGIBLE = 0.05  # the confidence under which a guess is folded away below a good answer
 
 
-class Asker:
-    def __init__(self, snapshot: Snapshot, models: Models, options: AskOptions) -> None:
-        if options.method == "neural":
-            from trecqa.qa.neural import NeuralSettings
+def method_of(snapshot: Snapshot, models: Models, options: AskOptions) -> Method:
+    if options.method == "neural":
+        return NeuralMethod(snapshot, models, override(NeuralSettings(), options.settings), options.weighting)
+    settings = settings_of(options.settings)
+    kind = FocusMethod if settings.preset == "none" else PublishedMethod
+    return kind(snapshot, models, settings, options.weighting)
 
-            self.settings: Any = override(NeuralSettings(), options.settings)
-        else:
-            self.settings = uiqa.settings_of(options.settings)
-        self.snapshot, self.models, self.options = snapshot, models, options
-        as_published = options.method == "focus" and self.settings.preset != "none"
-        self.scheme = options.weighting or (uiqa.SCHEME if as_published else Options.weighting)
-        self.weighting = snapshot.weighting(self.scheme)
-        self.allowed = snapshot.from_sources(options.sources) if options.sources else None
-        by_meaning = options.method == "neural" and self.settings.meaning
-        self._meaning = Meaning.of(snapshot, models.device) if by_meaning else None
-        self._published = (
-            uiqa.PublishedRun(snapshot, self.settings, self.weighting, models.pipeline)
-            if as_published
-            else None
-        )
+
+class Asker:
+    """`within` lists the docnos that a question is confined to."""
+
+    def __init__(self, snapshot: Snapshot, models: Models, options: AskOptions) -> None:
+        self.snapshot, self.options = snapshot, options
+        self.method = method_of(snapshot, models, options)
+        self._allowed = snapshot.from_sources(options.sources) if options.sources else None
 
     def ask(self, text: str, within: Sequence[str] | None = None) -> Answers:
-        narrowed = narrow(self.snapshot, text, self.allowed)
-        if narrowed.filters and not narrowed.text.strip():
-            raise InputError("the question has only filters; say what you want to know, or use `search`")
-        question, suggestion, missing = self.understand(narrowed.text)
-        if self._published:
-            proposals = self._published.propose(question, self._confined(narrowed.allowed, within))
-            doubt = wanted = None
-        else:
-            proposals, doubt = self._propose(self.candidates(question, narrowed.allowed, within))
-            wanted = question.focus
-        answers = choose(proposals, wanted, self.options.k, self.options.bytes, self.options.explain)
+        narrowed, options = self._narrowed(text, within), self.options
+        question, suggestion = self.understand(narrowed.text)
+        proposals, doubt = self.method.propose(question, narrowed.allowed)
+        wanted = question.focus if self.method.merges_variants else None
+        answers = choose(proposals, wanted, options.k, options.bytes, options.explain)
         confident = bool(answers) and answers[0].confidence >= CONFIDENT
+        missing = list(dict.fromkeys(word[0] for word in missing_words(self.snapshot, question)))
         return Answers(
             text,
             question.focus.name,
             confident,
             answers if confident else list(map(unmarked, answers)),
-            explanation=self._analysis(question) if self.options.explain else None,
+            explanation=self._analysis(question) if options.explain else None,
             suggestion=narrowed.restored(suggestion),
             missing=missing,
             doubt=None if confident else doubt or _doubt(missing, answers),
             shown=sum(not confident or answer.confidence >= _NEGLIGIBLE for answer in answers),
             notes=narrowed.notes,
         )
-
-    def _analysis(self, question: Question) -> Analysis:
-        [tags] = self.snapshot.tag([question.text], self.models.pipeline)
-        return Analysis(list(question.terms), tags.tagged, tags.entities)
-
-    def understand(self, text: str) -> tuple[Question, str | None, list[str]]:
-        """The question, after any correction of its spelling; that correction; and its words that no document has."""
-        question, suggestion = analyse(text), None
-        if self.options.method == "neural" and (
-            suggestion := corrected(self.snapshot, question, self.models)
-        ):
-            question = analyse(suggestion)
-        missing = dict.fromkeys(word[0] for word in missing_words(self.snapshot, question))
-        return with_branch(self.snapshot, question), suggestion, list(missing)
 
     def ask_all(self, texts: Sequence[str], within: Sequence[Sequence[str]] | None) -> Iterator[Answers]:
         """A question that cannot be asked gets no answers, and says why."""
@@ -100,70 +73,42 @@ class Asker:
             except InputError as error:
                 return Answers(texts[number], "", False, [], problem=str(error))
 
-        # The models run outside the interpreter, so one question's Python overlaps another's inference.
-        workers = min(cores(), 4) + 1 if self.options.method == "neural" else 1
         with (
-            ThreadPoolExecutor(workers) as threads,
+            ThreadPoolExecutor(self.method.threads) as threads,
             progress.task("Answering", len(texts), "questions") as advance,
         ):
             # The first loads the models once, and here, where fetching them can show its progress.
             yield from map(ask, range(len(texts))[:1])
             advance(1)
-            for _, answers in in_order(threads, ask, range(1, len(texts)), 2 * workers):
+            for _, answers in in_order(threads, ask, range(1, len(texts)), 4 * self.method.threads):
                 advance(1)
                 yield answers
 
-    def candidates(
-        self, question: Question, allowed: np.ndarray | None = None, within: Sequence[str] | None = None
-    ) -> Candidates:
-        count, allowed = max(self.settings.candidates, 1), self._confined(allowed, within)
-        nearness = self._meaning.near(question.text) if self._meaning else None
-        return draw(self.snapshot, question, count, self.weighting, self.settings.document, allowed, nearness)
-
-    def retrieved(
-        self, question: Question, allowed: np.ndarray | None, within: Sequence[str] | None
-    ) -> list[Sentence]:
+    def retrieve(self, text: str, within: Sequence[str] | None = None) -> list[Sentence]:
         """What the method's first stage finds, best first."""
-        if self._published:
-            return self._published.retrieve(question, self._confined(allowed, within))[0]
-        return self.candidates(question, allowed, within).sentences
+        narrowed = self._narrowed(text, within)
+        return self.method.retrieve(self.understand(narrowed.text)[0], narrowed.allowed)
 
-    def _confined(self, allowed: np.ndarray | None, within: Sequence[str] | None) -> np.ndarray | None:
-        if within is None:
-            return allowed
-        listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
-        return listed if allowed is None else np.logical_and(listed, allowed)
+    def understand(self, text: str) -> tuple[Question, str | None]:
+        """The question after any correction of its spelling, and that correction."""
+        question = analyse(text)
+        if suggestion := self.method.corrected(question):
+            question = analyse(suggestion)
+        return with_branch(self.snapshot, question), suggestion
 
-    def weigh(self, found: Candidates, cheap: Features) -> tuple[list[Proposal], Evidence | None]:
-        """The proposals, best first, and the evidence on those that were read."""
-        if self.options.method == "neural":
-            from trecqa.qa import neural
+    def _narrowed(self, text: str, within: Sequence[str] | None) -> Narrowed:
+        allowed = self._allowed
+        if within is not None:
+            listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
+            allowed = listed if allowed is None else np.logical_and(listed, allowed)
+        narrowed = narrow(self.snapshot, text, allowed)
+        if narrowed.filters and not narrowed.text.strip():
+            raise InputError("the question has only filters; say what you want to know, or use `search`")
+        return narrowed
 
-            proposals, signs = neural.propose(found, cheap, self.settings, self.models)
-            stages, telling, is_everyday = neural.STAGES, neural.SIGNS, neural.everyday(self.models)
-        else:
-            proposals, signs = iowa.weigh(self.snapshot, found, cheap, self.settings, self.models)
-            stages, telling = iowa.STAGES, iowa.SIGNS
-            is_everyday = iowa.everyday(self.snapshot, found.question, self.models)
-        if not (count := min(len(proposals), len(signs.get("final", ())))):
-            return proposals, None
-        for i in range(count):
-            proposals[i] = replace(proposals[i], stages={name: float(signs[name][i]) for name in stages})
-        own = {name: signs[name][:count] for name in telling}
-        return proposals, gather(self.snapshot, found, proposals[:count], own, is_everyday)
-
-    def _propose(self, found: Candidates) -> tuple[list[Proposal], str | None]:
-        """The proposals with their confidences, and what the first one's document does not mention."""
-        if not found.sentences:
-            return [], None
-        proposals, evidence = self.weigh(found, features(self.snapshot.index, found))
-        if not evidence:
-            return proposals, None
-        verifier = self.models.verifier if self.options.method == "neural" and self.settings.verify else None
-        stated = confidences(self.options.method, evidence, verifier, self.models.device)
-        for i, confidence in enumerate(stated.tolist()):
-            proposals[i] = replace(proposals[i], confidence=confidence)
-        return proposals, evidence.doubt
+    def _analysis(self, question: Question) -> Analysis:
+        [tags] = self.snapshot.tag([question.text], self.method.models.pipeline)
+        return Analysis(list(question.terms), tags.tagged, tags.entities)
 
 
 def _doubt(missing: list[str], answers: list[Answer]) -> str:

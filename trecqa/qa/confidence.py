@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trecqa.models import ranker
 from trecqa.qa import focus
 from trecqa.qa.answers import WEIGHED_BYTES, Proposal
 from trecqa.qa.candidates import Candidates
@@ -85,8 +86,6 @@ def confidences(method: str, evidence: Evidence, verifier: str | None, device: s
 
 def second_opinion(evidence: Evidence, odds: float, verifier: str, device: str) -> Features | None:
     """Whether the first window answers this very question, if these log-odds or the reader leave that in doubt."""
-    from trecqa.models import ranker
-
     (low, high), prior, denied = UNCERTAIN, sigmoid(np.array(odds)), evidence.features["margin"][0] < 0
     if not evidence.claim or evidence.unmentioned[0] or prior <= low or (prior >= high and not denied):
         return None

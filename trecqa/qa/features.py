@@ -12,8 +12,8 @@ from trecqa.qa import focus
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.fitted import Features
 from trecqa.qa.question import Question
+from trecqa.qa.retrieval import relative
 from trecqa.qa.shapes import DATE_SHAPE, DEFAULT_SHAPE, NUMBER_SHAPE, UNITS
-from trecqa.search.passages import relative
 from trecqa.store.documents import Sentence
 from trecqa.text.terms import STOP_STEMS, STOP_WORDS
 from trecqa.text.tokens import Tokens, encode

@@ -30,9 +30,14 @@ def best_first(scores: np.ndarray) -> np.ndarray:
     return np.argsort(-scores, kind="stable")
 
 
-def in_order(items: Sequence[Item], features: Features, scores: np.ndarray) -> tuple[list[Item], Features]:
+def sort(items: Sequence[Item], features: Features, scores: np.ndarray) -> tuple[list[Item], Features]:
+    """Some items and their features, best first."""
     order = best_first(scores)
-    return [items[i] for i in order], {name: values[order] for name, values in features.items()}
+    return [items[i] for i in order], select(features, order)
+
+
+def select(features: Features, places: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: values[places] for name, values in features.items()}
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:

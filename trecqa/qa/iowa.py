@@ -7,17 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from trecqa.models.names import Models
 from trecqa.qa.answers import Proposal
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.cleanup import Cleanup, pieces
-from trecqa.qa.fitted import Features, best_first, in_order, score
+from trecqa.qa.fitted import Features, best_first, score, sort
 from trecqa.qa.focus import DATE
+from trecqa.qa.method import FittedMethod, RetrievalSettings
 from trecqa.qa.question import Form, Question
 from trecqa.qa.shapes import DATE_SHAPE
 from trecqa.qa.spelling import missing_words
 from trecqa.qa.variants import answer_key
-from trecqa.snapshot import Snapshot
 from trecqa.store.documents import Sentence
 from trecqa.text.sentences import Span
 from trecqa.text.tags import Entity, Tags, entity_terms, tagged_term, tagged_words
@@ -26,10 +25,8 @@ from trecqa.text.windows import densest
 
 
 @dataclass(frozen=True)
-class FocusSettings:
+class FocusSettings(RetrievalSettings):
     preset: Literal["none", "UIQA001", "UIQA002"] = "none"
-    candidates: int = 400  # sentences drawn from the index
-    document: float = 0.7  # the weight of its section's score in a sentence's
     sentences: int = 40  # the paper's N: how many are scored on all three fields
     raw: float = 1.0  # the weights of the three fields
     tagged: float = 0.1
@@ -41,68 +38,47 @@ class FocusSettings:
 
 _CARRIED = ("coverage", "with_context", "with_section", "lacking", "pairs")
 _BRANCH_FIT = 0.4  # low, since the answer may well be missing from the vocabulary
-STAGES = ("raw", "tagged", "entities", "support", "final")  # that --explain shows
-SIGNS = (*STAGES, *_CARRIED, "fit", "unfit")  # that go into the confidence
 _NOUNS = ("NOUN", "ADJ", "X")  # what the tagger makes of a name in lower case that it does not know
 
 
-def weigh(
-    snapshot: Snapshot,
-    found: Candidates,
-    features: Features,
-    settings: FocusSettings,
-    models: Models,
-) -> tuple[list[Proposal], Features]:
-    """A proposal for each of the top N sentences, best first, and the features of each."""
-    question, promise = found.question, score("candidates", features)
-    raw = found.scores["retrieval"] + settings.clues * (promise - promise.max())
-    places = best_first(raw)[: max(settings.sentences, 1)]
-    raw = raw[places]
-    share = dict(zip(question.terms, found.idf / found.idf.sum(), strict=True))
-    sentences = [found.sentences[place] for place in places]
-    [asked], tags = snapshot.tag([question.text], models.pipeline), snapshot.tags(sentences, models.pipeline)
-    words = question_words(question, sentences)
-    fitting = focus_entities(question, sentences, tags, words)
-    fit = np.array([max(entities.values(), default=0) for entities in fitting])
-    wanted = _tagged_terms(asked, share), _entity_terms(asked)
-    tagged = np.array([_overlap(wanted[0], _tagged_terms(own, share), share) for own in tags])
-    entities = fit + np.array([_overlap(wanted[1], _entity_terms(own), share) for own in tags]) / 2
-    scores = settings.raw * raw + settings.tagged * tagged + settings.entities * entities
-    votes = _votes(sentences, fitting, scores)
-    proposals, support = [], np.zeros(len(places))
-    for i, sentence in enumerate(sentences):
-        others = {
-            e: sum(v for docno, v in votes[answer_key(e.text)].items() if docno != sentence.document.docno)
-            for e in fitting[i]
-        }
-        best = max(fitting[i], key=lambda entity: fitting[i][entity] * (1 + others[entity]), default=None)
-        support[i] = np.log1p(others[best]) if best else 0
-        proposals.append(proposal(sentence, best, words[i], settings.cleanup))
-    scores += settings.pooling * support
-    signs = {
-        "raw": raw,
-        "tagged": tagged,
-        "entities": entities,
-        "support": support,
-        "final": scores - scores.max(),
-    }
-    signs |= {name: features[name][places] for name in _CARRIED}
-    signs |= {"fit": fit, "unfit": (fit == 0) & bool(question.focus.entities)}
-    # A sentence that was drawn only for its passage has nothing to offer without an entity that fits.
-    relevant = (
-        (fit > 0) | (signs["coverage"] > 0) | (features["opening"][places] & (signs["with_context"] > 0))
-    )
-    proposals, ordered = in_order(proposals, signs, np.where(relevant, scores, -np.inf))
-    return proposals[: relevant.sum()], ordered
+class FocusMethod(FittedMethod[FocusSettings]):
+    name = "focus"
+    stages = ("raw", "tagged", "entities", "support", "final")
+    signs = (*stages, *_CARRIED, "fit", "unfit")
 
+    def order(self, found: Candidates, cheap: Features) -> tuple[list[Proposal], Features]:
+        """A proposal for each of the top N sentences."""
+        question, settings, promise = found.question, self.settings, score("candidates", cheap)
+        raw = found.scores["retrieval"] + settings.clues * (promise - promise.max())
+        places = best_first(raw)[: max(settings.sentences, 1)]
+        sentences = [found.sentences[place] for place in places]
+        tags, words = self.snapshot.tags(sentences, self.models.pipeline), question_words(question, sentences)
+        fitting = focus_entities(question, sentences, tags, words)
+        fit = np.array([max(entities.values(), default=0) for entities in fitting])
+        tagged, named = _tag_overlaps(found, self._tags(question), tags)
+        fields = {"raw": raw[places], "tagged": tagged, "entities": fit + named / 2}
+        scores = np.sum([getattr(settings, name) * own for name, own in fields.items()], axis=0)
+        chosen, support = _pooled(sentences, fitting, scores)
+        scores += settings.pooling * support
+        known = fields | {name: cheap[name][places] for name in _CARRIED}
+        known |= {"support": support, "final": scores - scores.max()}
+        known |= {"fit": fit, "unfit": (fit == 0) & bool(question.focus.entities)}
+        # A sentence that was drawn only for its passage has nothing to offer without an entity that fits.
+        opens_on_it = cheap["opening"][places] & (known["with_context"] > 0)
+        relevant = (fit > 0) | (known["coverage"] > 0) | opens_on_it
+        proposals = [proposal(*own, settings.cleanup) for own in zip(sentences, chosen, words, strict=True)]
+        proposals, ordered = sort(proposals, known, np.where(relevant, scores, -np.inf))
+        return proposals[: relevant.sum()], ordered
 
-def everyday(snapshot: Snapshot, question: Question, models: Models) -> Callable[[str], bool]:
-    """Whether a word of the question is neither a proper noun nor a noun that no document has."""
-    [tags] = snapshot.tag([question.text], models.pipeline)
-    missing = {word[0] for word in missing_words(snapshot, question)}
-    pairs = tagged_words(tags.tagged)
-    names = {word for word, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
-    return lambda word: word not in names
+    def everyday(self, question: Question) -> Callable[[str], bool]:
+        """Neither a proper noun, nor a noun that no document has."""
+        missing = {word[0] for word in missing_words(self.snapshot, question)}
+        pairs = tagged_words(self._tags(question).tagged)
+        names = {word for word, tag in pairs if tag == "PROPN" or (tag in _NOUNS and word in missing)}
+        return lambda word: word not in names
+
+    def _tags(self, question: Question) -> Tags:
+        return self.snapshot.tag([question.text], self.models.pipeline)[0]
 
 
 def question_words(question: Question, sentences: list[Sentence]) -> list[list[Span]]:
@@ -119,6 +95,16 @@ def focus_entities(
     else:
         suited = [_suited(question, own) for own in tags]
     return [_fitting(question, own, spans) for own, spans in zip(suited, words, strict=True)]
+
+
+def _tag_overlaps(found: Candidates, asked: Tags, tags: list[Tags]) -> tuple[np.ndarray, np.ndarray]:
+    """By sentence: the share of the question's tagged words that it has, and that of the question's entities."""
+    share = dict(zip(found.question.terms, found.idf / found.idf.sum(), strict=True))
+    tagged, named = _tagged_terms(asked, share), _entity_terms(asked)
+    return (
+        np.array([_overlap(tagged, _tagged_terms(own, share), share) for own in tags]),
+        np.array([_overlap(named, _entity_terms(own), share) for own in tags]),
+    )
 
 
 def _tagged_terms(tags: Tags, share: dict[str, float]) -> set[str]:
@@ -160,6 +146,22 @@ def _fitting(question: Question, suited: dict[Entity, float], words: list[Span])
 
 def _distance(entity: Entity, words: list[Span]) -> int:
     return min((max(start - entity.end, entity.start - end, 0) for start, end in words), default=100)
+
+
+def _pooled(
+    sentences: list[Sentence], fitting: list[dict[Entity, float]], scores: np.ndarray
+) -> tuple[list[Entity | None], np.ndarray]:
+    """Each sentence's best entity, by its fit and its support from other documents; and that support."""
+    votes, chosen, support = _votes(sentences, fitting, scores), [], np.zeros(len(sentences))
+    for i, (sentence, entities) in enumerate(zip(sentences, fitting, strict=True)):
+        own = sentence.document.docno
+        others = {
+            e: sum(v for docno, v in votes[answer_key(e.text)].items() if docno != own) for e in entities
+        }
+        worth = {entity: fit * (1 + others[entity]) for entity, fit in entities.items()}
+        chosen.append(best := max(worth, key=worth.__getitem__, default=None))
+        support[i] = np.log1p(others[best]) if best else 0
+    return chosen, support
 
 
 def _votes(

@@ -12,8 +12,8 @@ import regex
 from trecqa import progress
 from trecqa.errors import InputError
 from trecqa.models.names import Models
-from trecqa.qa.asking import Asker, AskOptions
-from trecqa.search.filters import narrow
+from trecqa.options import AskOptions
+from trecqa.qa.asking import Asker
 from trecqa.snapshot import Snapshot
 from trecqa.store.documents import StoredDocument
 from trecqa.text.spacing import squeeze
@@ -65,7 +65,7 @@ class Attempt:
         return self.loss.stage if self.loss else ANSWERED
 
 
-class Retrieval:
+class FirstStage:
     """The first stage of one of our runs, done again from its settings."""
 
     def __init__(self, snapshot: Snapshot, settings: Mapping[str, Any], ids: Collection[str]) -> None:
@@ -79,12 +79,9 @@ class Retrieval:
 
     def loss(self, id: str, text: str, patterns: Sequence[Pattern]) -> Loss | None:
         try:
-            narrowed = narrow(self._asker.snapshot, text, self._asker.allowed)
-            question = self._asker.understand(narrowed.text)[0]
+            found = self._asker.retrieve(text, None if self._within is None else self._within.get(id, []))
         except InputError:  # so the run retrieved nothing for it
             return None
-        within = None if self._within is None else self._within.get(id, [])
-        found = self._asker.retrieved(question, narrowed.allowed, within)
         for rank, sentence in enumerate(found, 1):
             if holds_answer(raw := squeeze(sentence.raw), patterns):
                 return Loss(TOO_LOW, f"Candidate {rank} of {len(found)}", sentence.document.docno, raw)
@@ -97,7 +94,7 @@ def trace(
     limit: int,
     texts: Mapping[str, str],
     snapshot: Snapshot | None,
-    retrieval: Retrieval | None,
+    retrieval: FirstStage | None,
 ) -> dict[str, Attempt]:
     """Each judged question's attempt, with the loss of each miss."""
     attempts, untraced = {}, {}

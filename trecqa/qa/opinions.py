@@ -1,31 +1,33 @@
 """The models' outputs for one question. A text is read once, however many looks ask for it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from trecqa.models import ranker, reader
 from trecqa.models.names import Models
 
+Input = TypeVar("Input", bound=Hashable)
+
 
 class Opinions:
     def __init__(self, models: Models) -> None:
         self.models = models
-        self._known: dict[tuple[str, Hashable], Any] = {}
+        self._known: defaultdict[str, dict] = defaultdict(dict)  # by model, then by input
 
     def scores(self, name: str, prompt: str, texts: Sequence[str]) -> np.ndarray:
         model = ranker.load(name, self.models.device)
-        return np.array(self._once(name, texts, lambda new: model.scores(prompt, new).tolist()))
+        return np.array(once(self._known[name], texts, lambda new: model.scores(prompt, new).tolist()))
 
     def guesses(self, prompt: str, passages: Sequence[tuple[str, int]]) -> list[list[reader.Guess]]:
-        """Each passage comes with the number of its first characters that are only context."""
         model = reader.load(self.models.reader, self.models.device)
-        return self._once(
-            self.models.reader, passages, lambda new: model.read(prompt, *zip(*new, strict=True))
-        )
+        return once(self._known[self.models.reader], passages, lambda new: model.read(prompt, new))
 
-    def _once(self, name: str, inputs: Sequence[Hashable], run: Callable[[list], list]) -> list:
-        if new := [each for each in dict.fromkeys(inputs) if (name, each) not in self._known]:
-            self._known.update(((name, each), output) for each, output in zip(new, run(new), strict=True))
-        return [self._known[name, each] for each in inputs]
+
+def once(known: dict[Input, Any], inputs: Sequence[Input], run: Callable[[list[Input]], list]) -> list:
+    """Each input's output. Only those that are not yet `known` are run, and then they are."""
+    if new := [each for each in dict.fromkeys(inputs) if each not in known]:
+        known.update(zip(new, run(new), strict=True))
+    return [known[each] for each in inputs]

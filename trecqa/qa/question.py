@@ -9,7 +9,7 @@ from typing import Literal
 from trecqa.errors import InputError
 from trecqa.qa import focus
 from trecqa.qa.focus import Focus, focus_of
-from trecqa.search.passages import identifiers
+from trecqa.qa.retrieval import identifiers
 from trecqa.text.spacing import squeeze
 from trecqa.text.tags import Entity
 from trecqa.text.terms import keywords, stem, words

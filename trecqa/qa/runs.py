@@ -59,8 +59,8 @@ def write_answers(
 
     write_qa_run(output, responses(), tag)
     given = {"index": snapshot.folder, "questions": questions, "within": within, "depth": depth}
-    chosen = {"exact": exact, "nil": nil, "tag": tag, "models": models, "settings": asker.settings}
-    chosen["weighting"] = asker.scheme
+    chosen = {"exact": exact, "nil": nil, "tag": tag, "models": models}
+    chosen |= {"settings": asker.method.settings, "weighting": asker.method.scheme}
     write_settings(output, given | vars(options) | chosen)
     skipped = {id: f"{within} has no list for it" for id in asked if within and id not in lists}
     skipped |= {id: result.problem for id, result in results.items() if result.problem}

@@ -26,16 +26,18 @@ _KIND_ASKED = re.compile(r"\b(?:which|what) (\w+(?: \w+)?)")
 _CALLED = re.compile(r"(?:,|\s+(?:is|was))\s+(?:an?|the)((?:\s+[\w-]+){1,4})")
 
 
-class Marked(NamedTuple):
+class Marking(NamedTuple):
     proposal: Proposal
     row: int  # among the sentences that were read
     margin: float = 0.0  # the reader's, as in `reader.Guess`
     share: float = 1.0
 
 
-def mark(found: Candidates, sentences: list[Sentence], opinions: Opinions) -> Iterator[Marked]:
+def mark(
+    found: Candidates, sentences: list[Sentence], paragraph_only: list[bool], opinions: Opinions
+) -> Iterator[Marking]:
     """The reader's guesses in each sentence or just before it. A fact must say more than the question does."""
-    question, starts = found.question, list(map(_reading_start, sentences))
+    question, starts = found.question, list(map(_reading_start, sentences, paragraph_only))
     texts, contexts = [], []
     for sentence, start in zip(sentences, starts, strict=True):
         document = sentence.document
@@ -55,20 +57,19 @@ def mark(found: Candidates, sentences: list[Sentence], opinions: Opinions) -> It
             form = "passage" if question.is_keywords and guess.margin < 0 else question.form
             proposal = Proposal(sentences[row], core, form)
             if question.form != "span" or answer_key(proposal.text) - asked:
-                yield Marked(proposal, row, guess.margin, guess.share)
+                yield Marking(proposal, row, guess.margin, guess.share)
 
 
-def _reading_start(sentence: Sentence) -> int:
+def _reading_start(sentence: Sentence, paragraph_only: bool) -> int:
     """Some way before a sentence, where its subject may be named, but within its section or row."""
-    outline, start = sentence.document.outline, sentence.span[0]
+    outline, start, number = sentence.document.outline, sentence.span[0], sentence.number
     low = max(outline.frame(start, _BEFORE)[0], outline.bounds[0][0])
+    if paragraph_only:
+        first, _ = outline.paragraph(number, outline.sentence_at(start - _BEFORE), number)
+        low = max(low, outline.bounds[first][0])
     earliest = window(outline.text, (start, start + 1), _BEFORE, (low, start + 1))[0]
-    whole = [
-        begins
-        for begins, _ in outline.bounds[outline.sentence_at(earliest) : sentence.number]
-        if begins >= earliest
-    ]
-    return whole[0] if whole else earliest
+    beginnings = (begins for begins, _ in outline.bounds[outline.sentence_at(earliest) : number])
+    return next((begins for begins in beginnings if begins >= earliest), earliest)
 
 
 def _cased(prompt: str, texts: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from trecqa.models import ranker, reader
 from trecqa.models.names import Models
 from trecqa.qa.question import Question
 from trecqa.search.spelling import respelt, unknown_words
@@ -41,8 +42,6 @@ def corrected(snapshot: Snapshot, question: Question, models: Models) -> str | N
 
 def _is_english(word: str, models: Models) -> bool:
     """The reader knows more words than the ranker, but also the commonest misspellings of long ones."""
-    from trecqa.models import ranker, reader
-
     return ranker.load(models.ranker, models.device).knows(word) or (
         len(word) <= _SHORT and reader.load(models.reader, models.device).is_everyday(word)
     )

@@ -11,7 +11,7 @@ import numpy as np
 from trecqa.index.passages import occurrences
 from trecqa.qa.candidates import Candidates
 from trecqa.qa.question import Question
-from trecqa.search.passages import IDENTIFIER, joined_words
+from trecqa.qa.retrieval import IDENTIFIER, joined_words
 from trecqa.snapshot import Snapshot
 from trecqa.text.terms import WORD, stem, stem_spans, words
 from trecqa.text.tokens import encode

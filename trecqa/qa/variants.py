@@ -1,6 +1,7 @@
 """Whether two answers are one."""
 
 import re
+from functools import lru_cache
 
 from trecqa.qa import focus
 from trecqa.qa.focus import Focus
@@ -13,6 +14,7 @@ _FILLERS = STOP_STEMS.union(stem("dr mr mrs ms sir prof around approximately nea
 _TELLS_APART = re.compile(r"[ivx]+|jr|sr|junior|senior|\d.*")  # one person from another of the name
 
 
+@lru_cache(1024)  # each answer is compared with every other
 def answer_key(text: str) -> frozenset[str]:
     """The stems that tell one answer from another. The letter that ends `vitamin A` or `type I` is no stop word."""
     stems = stem(words(text))

@@ -78,7 +78,7 @@ def qa_report(
                 )
             elif texts and "questions" in own:
                 try:
-                    retrieval = losses.Retrieval(snapshot, own, answers)
+                    retrieval = losses.FirstStage(snapshot, own, answers)
                 except InputError as error:
                     notes.omissions.append(f"The retrieval of {name} cannot be repeated: {error}")
             traced = losses.trace(run, answers, limit, texts, snapshot, retrieval)

@@ -72,6 +72,17 @@ class Outline:
             last = max(takewhile(joins, range(number, len(self._blocks))))
         return self._blocks[first][1], self._blocks[last][2]
 
+    def paragraph(self, sentence: int, first: int, last: int) -> tuple[int, int]:
+        """Of the sentences from `first` to `last`, the first and last that no empty line parts from this one."""
+
+        def follows_break(number: int) -> bool:
+            return self.text.count("\n", self.bounds[number - 1][1], self.bounds[number][0]) > 1
+
+        return (
+            next(filter(follows_break, range(sentence, first, -1)), first),
+            next(filter(follows_break, range(sentence + 1, last + 1)), last + 1) - 1,
+        )
+
     def _number(self, offset: int) -> int:
         return bisect_right(self._blocks, offset, 1, key=_BLOCK_START) - 1
 

@@ -4,7 +4,7 @@ from trecqa.index import commits
 from trecqa.index.passages import SentenceGroups
 from trecqa.index.ranking import query_terms
 from trecqa.index.weighting import BM25
-from trecqa.search.passages import identifiers, retrieve
+from trecqa.qa.retrieval import identifiers, retrieve
 
 SETTINGS = "# Server\n" + "".join(
     f"\n## {system}\n\n### Timeout\n\nThe default is {seconds} seconds.\n"
