@@ -363,3 +363,19 @@ def test_a_dangling_link_that_would_not_be_read_is_no_failure(build, docs):
     collection = build({"a.txt": "otter"})
     (docs / "jquery.js").symlink_to("nowhere")
     assert refresh(collection).failed == []
+
+
+def test_each_column_is_remembered_by_itself(tmp_path):
+    (table := tmp_path / "tickets.csv").write_text("Ticket,Problem,Opened\nT1,Pump fails.,01/02/2024\n")
+    with Collection(tmp_path / "index") as collection:
+
+        def indexed(**columns):
+            assert not collection.index(table, columns=Columns(**columns), defer_tags=True).failed
+            (hit,) = collection.search("pump").hits
+            return hit.docno, hit.date
+
+        assert indexed(id="Ticket", text="Problem") == ("T1", None)
+        assert indexed(date="Opened:dmy") == ("T1", "2024-02-01")
+        docno, date = indexed(id="")
+        assert (len(docno), date) == (16, "2024-02-01")
+        assert "named text" in collection.index(table, columns=Columns(), defer_tags=True).failed[0].reason

@@ -66,17 +66,14 @@ def index(
 
     With no path, refresh every path given before, each with the options that it was given.
     """
-    named = {"id": id_column, "title": title_column, "text": text_column, "date": date_column}
-    columns = None
-    if any(name is not None for name in named.values()):  # an empty name goes back to guessing
-        columns = Columns(**{role: name for role, name in named.items() if name})
+    columns = Columns(id_column, title_column, text_column, date_column)
     with open_collection(index, pipeline=pipeline) as collection, cluster(address) as executor:
         result = collection.index(
             *paths or [],
             defer_tags=defer_tags,
             include=include,
             exclude=exclude,
-            columns=columns,
+            columns=None if columns == Columns() else columns,
             executor=executor,
         )
     if json:

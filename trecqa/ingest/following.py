@@ -1,11 +1,12 @@
 """What naming a path does to the paths that a collection follows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlite_utils import Database
 
+from trecqa.readers.document import USUAL_COLUMNS, Columns
 from trecqa.store import roots, sources
 from trecqa.store.paths import Globs, anchored
 from trecqa.store.roots import RootOptions
@@ -29,6 +30,8 @@ def follow(db: Database, paths: Sequence[str], changes: Mapping[str, Any]) -> di
         inherited = next(iter(roots.above(db, path).values()), RootOptions())
         old = known.get(path) or replace(inherited, exclude=())
         new = replace(old, **given)
+        if "columns" in given:
+            new = replace(new, columns=_merged(old.columns, given["columns"]))
         if adds:
             new = replace(new, exclude=list(dict.fromkeys([*old.exclude, *new.exclude])))
         if new.columns != old.columns or list(new.exclude) != list(old.exclude):
@@ -36,3 +39,9 @@ def follow(db: Database, paths: Sequence[str], changes: Mapping[str, Any]) -> di
         roots.save(db, path, new)
         chosen |= known | {path: new}
     return dict(sorted((chosen if paths else roots.load(db)).items()))
+
+
+def _merged(old: Columns, given: Columns) -> Columns:
+    """Each column is remembered by itself. An empty name goes back to guessing that one, and no names, all."""
+    named = {role: name or None for role, name in asdict(given).items() if name is not None}
+    return replace(old, **named) if named else USUAL_COLUMNS
