@@ -6,8 +6,8 @@ Matching     `tree_matching` and `tag_matching` (patterns, inflections) say what
              `scanning` finds exact text.
 Scoring      `scoring` adds up words, `feedback`, `concepts` and `meaning`.
 Ranking      `retriever` ranks, with `reranking` if asked, and `paging` folds `copies` into one page.
-Showing it   `citing` makes the `results`, with `snippets` and `marks` (stem_finder). `concordance` and `exports`
-             give them other forms.
+Showing it   `citing` makes the `results`, with `snippets` (passages) and `marks` (stem_finder).
+             `concordance` and `exports` give them other forms.
 
-`similarity` takes a whole text as its query, and `passages` also retrieves for `ask`.
+`similarity` takes a whole text as its query.
 """

@@ -17,15 +17,17 @@ def best_sentences(index: Index, documents: np.ndarray, weights: Weights) -> lis
     found = occurrences_in(index, documents, list(weights))
     holders = passages.holders(found, len(weights))
     shares = _SHOWN.unit_weights(passages, holders) * values.repeat(holders.df)
-    edges = passages.unit_of(index.first_spans[documents + 1])
-    units = ranges(firsts := passages.unit_of(index.first_spans[documents]), edges)
+    firsts, ends = (passages.unit_of(index.first_spans[edge]) for edge in (documents, documents + 1))
+    units = ranges(firsts, ends)
     order = units.argsort()
     places = order[units.searchsorted(holders.units, sorter=order)]
-    scores = np.bincount(places, shares, len(units)) + passages.live[units]
-    chosen = units[_first_best(scores, edges - firsts)]
-    spans = ranges(starts := passages.first_spans[chosen], ends := passages.first_spans[chosen + 1])
+    scores = (
+        np.bincount(places, shares, len(units)) + passages.live[units]
+    )  # text comes before a mere heading
+    chosen = units[_first_best(scores, ends - firsts)]
+    spans, sizes = passages.spans_of(chosen), passages.first_spans[chosen + 1] - passages.first_spans[chosen]
     held = values @ found.holding(len(values), spans, spans)
-    best = spans[_first_best(held, ends - starts)]
+    best = spans[_first_best(held, sizes)]
     return np.maximum(best - index.first_spans[documents] - 1, 0).tolist()
 
 

@@ -21,7 +21,7 @@ class Outline:
 
     def __init__(self, text: str, bounds: Sequence[Span], blocks: Sequence[Sequence[Any]]) -> None:
         self.text, self.bounds = text, bounds
-        self._blocks = blocks or [Block("paragraph", 0, len(text))]
+        self._blocks: Sequence[Sequence[Any]] = blocks or [Block("paragraph", 0, len(text))]
 
     def sentence_at(self, offset: int) -> int:
         """The number of the last sentence that begins at or before an offset."""
