@@ -42,7 +42,7 @@ class NeuralSettings(RetrievalSettings):
     read: int = 6  # the most that the reader reads
     reach: float = 7.0  # each model skips those that are already this many log-odds behind the best
     contentment: float = 0.6  # taken from the ranker's reach for each unit of its best early score
-    sure: float = 8.0  # the reader's margin at which a first look at a few sentences is enough
+    sure: float = 9.0  # the reader's margin at which a first look at a few sentences is enough
     meaning: bool = True  # whether an embedded collection's vectors take part
     verify: bool = True  # whether a doubtful first answer gets a second opinion
 
