@@ -1,10 +1,7 @@
 import numpy as np
-import pytest
 import spacy
-from thinc.api import NumpyOps
 
 from trecqa.models import tagger
-from trecqa.models.avx2 import avx2_ops
 from trecqa.models.names import PIPELINE
 
 SENTENCES = [
@@ -28,14 +25,3 @@ def test_a_sentences_vectors_are_the_same_to_the_bit_in_any_batch():
     nlp = tagger._load(PIPELINE)
     *_, last = nlp.pipe(SENTENCES * 5 + SENTENCES[:1])
     assert np.array_equal(last.tensor, nlp(SENTENCES[0]).tensor)
-
-
-@pytest.mark.parametrize("rows", [0, 1, 7, 300])
-def test_the_avx2_product_is_thincs(rows):
-    if not (ops := avx2_ops()):
-        pytest.skip("BLIS knows this processor, or it has no AVX2")
-    random = np.random.default_rng(rows)
-    x, y = random.standard_normal((rows, 96), np.float32), random.standard_normal((96, 50), np.float32)
-    out = np.ones((rows, 50), np.float32)
-    assert ops.gemm(x, y.T, trans2=True, out=out) is out
-    assert out == pytest.approx(NumpyOps(use_blis=False).gemm(x, y), abs=1e-4)

@@ -92,20 +92,14 @@ def _tags(sentence: str, doc: Any) -> Tags:
 def _load(pipeline: str) -> Any:
     import spacy
 
-    from trecqa.models.avx2 import avx2_ops
-
     source = fetch(pipeline)
     try:
-        nlp: Any = spacy.load(source, exclude=_UNUSED)
+        # `use_blis=False` can be faster, but NumPy rounds a row by its place, so tags would depend on the batch.
+        return spacy.load(source, exclude=_UNUSED)
     except (OSError, ValueError, AttributeError) as error:
         raise ModelError(
             f"cannot load the spaCy pipeline {pipeline!r}: name an installed pipeline or its folder"
         ) from error
-    if pipeline == PIPELINE and (ops := avx2_ops()):
-        for _, component in nlp.pipeline:
-            for layer in component.model.walk():
-                layer.ops = ops
-    return nlp
 
 
 def fetch(pipeline: str) -> str | Path:
