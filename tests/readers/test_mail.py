@@ -57,6 +57,47 @@ def test_an_invitation_is_read(documents):
     assert survey.text == "Status: cancelled\n\nStarts: 2024-04-01\n\nEnds: 2024-04-02"
 
 
+def calendar(lines):
+    return (
+        b"BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nSUMMARY:Review\r\n%s\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n" % lines
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (b"LOCATION:Caf\xc3\r\n \xa9 Z\xc3\xbcrich", "Location: Café Zürich"),
+        (b"ATTENDEE;CN=Ruiz, Ana:mailto:ana@example.org", "Attendees: Ruiz, Ana <ana@example.org>"),
+        (b"STATUS:Cancelled", "Status: cancelled"),
+        (b"DTSTART:20240312T100000\r\nDURATION:PT90M", "Starts: 2024-03-12 10:00\n\nEnds: 2024-03-12 11:30"),
+        (b"DTSTART;VALUE=DATE:20240312\r\nDTEND;VALUE=DATE:00010101", "Starts: 2024-03-12"),
+        (b'DESCRIPTION:<a href="https://example.org">Costs &amp\\; plans</a>', "Costs & plans"),
+        (b"DESCRIPTION:Join <https://example.org> if a<b", "Join <https://example.org> if a<b"),
+    ],
+)
+def test_an_event_as_programs_write_it(documents, lines, text):
+    assert [each.text for each in documents("a.ics", calendar(lines))] == [text]
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (calendar(b"LOCATION:Graz") + calendar(b"LOCATION:Linz")[:-20], "cut short"),
+        (calendar(b"DTSTART;TZID=Pacific:20240312T100000"), "time zone that it does not define"),
+    ],
+)
+def test_a_calendar_that_cannot_be_read_whole_is_explained(documents, data, reason):
+    with pytest.raises(InputError, match=reason):
+        documents("a.ics", data)
+
+
+def test_a_line_of_an_event_that_is_passed_over_is_reported(saved):
+    skipped = []
+    [event] = read(saved("a.ics", calendar(b"DESCRIPTION:Bring\r\nthe plans")), skip=skipped.append)
+    assert event.text == "Bring"
+    assert list(map(str, skipped)) == ["the event 'Review' has a line that is not `NAME:value`"]
+
+
 def test_each_calendar_has_its_own_time_zones(documents):
     text = (
         "BEGIN:VCALENDAR\nBEGIN:VTIMEZONE\nTZID:Ours\nBEGIN:STANDARD\nDTSTART:19700101T000000\n"
