@@ -42,6 +42,7 @@ COPIES = {
     "the next day": (story(date="2025-03-03"), story(date="2025-03-04T08:00:00")),
     "no title": (story(title=""), story(f"{TEXT} (Wire)", "")),
     "a credit, and no title": (story(title=""), story(f"{TEXT}\n\nReporting by Ann Lee.", "")),
+    "a copyright": (story(title=""), story(f"{TEXT}\n\nCopyright Wire 2025.", "")),
     "a site's own line": (story(), story(f"{TEXT} Subscribe to our newsletter.")),
     "a title in the text": (story(), story(f"{TITLE}\n\n{TEXT}")),
     "one headline over a placeholder": (story("Comments"), story("Comments")),
@@ -70,6 +71,12 @@ DIFFERENT = {
         Document(FOOTER + message, "Volcano observatory warning", fields={"sender": "Ann"})
         for message in ("", " Leave the island.")
     ),
+    **{
+        f"a mail that says {message}": tuple(
+            Document(text, "Notice", fields={"sender": "Ann"}) for text in (FOOTER, f"{FOOTER}\n\n{message}")
+        )
+        for message in ("[Meeting cancelled]", "Sent from Graz by courier.", "Copyright claim denied.")
+    },
     "a few words above a footer": (story(FOOTER, "Notice"), story(f"Leave the island.{FOOTER}", "Notice")),
     "a late word": (story(f"{TEXT} The port will stay open."), story(f"{TEXT} The port will stay shut.")),
     "a word that may change the sense": (story(), story(TEXT.replace("swept", "cleared"))),

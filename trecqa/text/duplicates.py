@@ -45,7 +45,8 @@ _FORWARD_HEADER = re.compile(
     r"(?im)^(?:.{0,30}(?:forwarded|original) message|(?:from|to|cc|date|sent|subject):).*"
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\W*?\n")
-_CREDIT = re.compile(r"\s*(?:[(\[][^()\[\]]*[)\]]\s*$|©|copyright|(?:reporting|editing) by|sent from)", re.I)
+_CREDIT = re.compile(r"\s*(?:©|copyright\b.*(?:©|\d{4})|(?:reporting|editing) by|sent from my)", re.I)
+_IN_BRACKETS = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")
 _TWO_OF_A_KIND = re.compile(r"[^\W\d]+ [^\W\d]+|[\d.]+ [\d.]+")  # two words, or two figures
 
 
@@ -208,7 +209,12 @@ def _adds_a_message(a: _Words, b: _Words) -> bool:
         return True
     if a.is_article() and b.is_article():
         return False
-    return any(sentence.text and not _CREDIT.match(sentence.text) for sentence in in_a + in_b)
+    return any(sentence.text and not _is_credit(sentence.text, a.mail or b.mail) for sentence in in_a + in_b)
+
+
+def _is_credit(text: str, in_mail: bool) -> bool:
+    """News names its agency in brackets. In mail they may hold the whole message, as `[Cancelled]` does."""
+    return bool(_CREDIT.match(text) or (not in_mail and _IN_BRACKETS.match(text)))
 
 
 def _sentences_stay(a: _Words, b: _Words) -> bool:
