@@ -206,7 +206,7 @@ class _Rtf:
         return unescape(re.sub("<[^>]*>", "", "".join(flow.runs)))
 
     def _math(self, group: Group, state: State) -> Element:
-        """Its groups are the elements of ControlWord's notation, each with `m` before its name."""
+        """Its groups are the elements of Word's notation, each with `m` before its name."""
         element = Element(_name(group)[1:])
         if element.tag.lower().endswith("chr"):
             element.set("val", self._words(group, state))
