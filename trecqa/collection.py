@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from trecqa.search.results import Hit, Results, SentenceHit
     from trecqa.store.documents import StoredDocument
     from trecqa.topics.standing import Topics
-    from trecqa.trec.qrels import Qrels
+    from trecqa.trec.qrels import AnyQrels
     from trecqa.trec.topics import Topic
     from trecqa.viewing.originals import Original
     from trecqa.viewing.parts import Shown
@@ -230,10 +230,10 @@ class Collection:
     def filter_run(
         self,
         train: "Collection",
-        topics: Sequence["Topic"],
-        examples: "Qrels",
+        topics: "Sequence[Topic] | PathLike",
+        examples: "AnyQrels",
         mode: "Mode",
-        feedback: "Qrels | None" = None,
+        feedback: "AnyQrels | None" = None,
         *,
         method: "str | type[Method]" = "default",
         settings: Mapping[str, object] | None = None,
@@ -243,20 +243,19 @@ class Collection:
     ) -> "FilterRun":
         """Filter this collection as a stream. `depth` is the length of a routing run's rankings."""
         from trecqa.filtering.experiment import run_filter
-        from trecqa.trec.topics import Topic
+        from trecqa.trec.qrels import as_qrels
+        from trecqa.trec.topics import Topic, read_topics
 
         convert("train", train, Collection)
-        convert("topics", topics, Sequence[Topic])
-        convert("examples", examples, Mapping[str, Mapping])
-        convert("feedback", feedback, Mapping[str, Mapping] | None)
+        topics = read_topics(topics) if isinstance(topics, str | os.PathLike) else topics
         with self.snapshot() as stream, train.snapshot() as known:
             return run_filter(
                 stream,
                 known,
-                topics,
-                examples,
+                convert("topics", topics, Sequence[Topic]),
+                as_qrels(examples, "examples"),
                 mode,
-                feedback,
+                None if feedback is None else as_qrels(feedback, "feedback"),
                 method=method,
                 settings=settings,
                 depth=depth,
@@ -312,6 +311,7 @@ class Collection:
         batch = Batch.of(questions, options.within, "question")
 
         def ask(snapshot: Snapshot) -> Any:
+            snapshot.check_listed(batch.run)
             return batch.results(Asker(snapshot, self.models, options).ask_all(batch.texts, batch.lists))
 
         return self.on_snapshot(ask)
@@ -337,6 +337,7 @@ class Collection:
 
         batch = Batch.of(queries, options.within, "query")
         with self._engine("documents", options) as engine:
+            engine.snapshot.check_listed(batch.run)
             return batch.results(engine.docnos(batch.texts, batch.lists))
 
     @takes(SentenceOptions)

@@ -107,8 +107,18 @@ class Snapshot:
 
     def lacking(self, lists: Mapping[str, Iterable[str]]) -> list[str]:
         """The docnos in some lists that are no document's."""
+        self.check_listed(lists.values())
         listed = dict.fromkeys(docno for docnos in lists.values() for docno in docnos)
         return [docno for docno in listed if self.number(docno) is None]
+
+    def check_listed(self, lists: Iterable[Iterable[str]]) -> None:
+        """Lists with none of our docnos are another collection's, and would make an empty run."""
+        listed = [docno for docnos in lists for docno in docnos]
+        if listed and all(self.number(docno) is None for docno in listed):
+            raise InputError(
+                f"{self.folder} has none of the listed documents, such as {listed[0]}; "
+                "`trecqa search --json` shows how it spells its docnos"
+            )
 
     def resolve(self, name: str) -> int:
         """The document with this docno, or else the only one in the file of this path."""

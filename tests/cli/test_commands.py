@@ -112,13 +112,15 @@ def test_a_qa_run_with_nil_a_bad_question_and_lists(on_examples):
     docno = on_examples("search", "penicillin", "--json")["hits"][0]["docno"]
     Path("questions.tsv").write_text(
         "1\tWho discovered penicillin?\n2\tWho is it?\n3\tWho first walked on the Moon?\n"
+        "4\tWho built it?\n5\tWho won?\n"
     )
     Path("lists").write_text("".join(f"{q} Q0 {docno} 1 2 x\n{q} Q0 absent 2 1 x\n" for q in "123"))
     notes = on_examples("run", "qa", "questions.tsv", "-o", "run.txt", "--nil", "--within", "lists").stderr
     assert "lacks 1 listed document: absent" in notes
     assert "Question 2" in notes
+    assert "Question 4 has no answers: lists has no list for it (the same for 1 more: 5)" in notes
     first = [line.split() for line in Path("run.txt").read_text().splitlines() if line.split()[3] == "1"]
-    assert [line[2] for line in first] == [docno, "NIL", "NIL"]
+    assert [line[2] for line in first] == [docno, "NIL", "NIL", "NIL", "NIL"]
 
 
 def test_an_ad_hoc_run_scores(on_examples):

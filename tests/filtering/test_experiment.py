@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from trecqa import Collection
 from trecqa.errors import InputError
 from trecqa.filtering import vectoriser
 from trecqa.filtering.method import Method
@@ -114,10 +116,31 @@ class Scoreless(Unfinished):
         return []
 
 
+@pytest.mark.parametrize("decision", [[-1], [3], ["birds"], [False, True, False], None])
+def test_a_decision_must_be_places_of_topics(world, decision):
+    class Mine(Unfinished):
+        def read(self, chunk):
+            self.scores = np.zeros((3, len(chunk)))
+
+        def decide(self, row):
+            return decision
+
+    with pytest.raises(InputError, match=r"Mine.decide must give a list of places .* from 0 to 2"):
+        world.run(method=Mine)
+
+
+def test_a_task_may_be_given_as_files(world, tmp_path):
+    (tmp_path / "topics").write_text("".join(f"{topic.id}\t{topic.title}\n" for topic in world.topics))
+    write_qrels(tmp_path / "examples", world.examples)
+    write_qrels(tmp_path / "feedback", world.judgements)
+    topics, examples, feedback = (str(tmp_path / name) for name in ("topics", "examples", "feedback"))
+    with Collection(world.stream) as stream, Collection(world.train) as train:
+        run = stream.filter_run(train, topics, examples, "adaptive", feedback, method="associative")
+    assert run.deliveries == world.run(method="associative").deliveries != []
+
+
 @every_method
 def test_the_mesh_field_joins_the_words_when_asked(world, method, tmp_path):
-    from trecqa.collection import Collection
-
     def ohsumed(name, *records):
         (tmp_path / name).write_text(
             "".join(f".I {n}\n.U\n{n}\n.M\n{mesh}\n.T\n{title}\n.W\n{title}\n" for n, mesh, title in records)

@@ -193,6 +193,13 @@ def test_a_query_on_tags_finishes_the_tagging(build):
     assert collection.whoosh("sentences").doc_count_all() == 3
 
 
+class FailingFinal(scoring.BM25F):
+    use_final = True
+
+    def final(self, searcher, number, score):
+        return score / 0
+
+
 @pytest.mark.parametrize(
     ("query", "options", "cause"),
     [
@@ -206,6 +213,8 @@ def test_a_query_on_tags_finishes_the_tagging(build):
         (otter, {"rerank": True}, "rerank needs a query's text"),
         ("otter", {"weighting": "pl2:c=0"}, "a number above 0"),
         ("otter", {"weighting": scoring.FunctionWeighting(lambda *_: math.nan)}, "not a finite number"),
+        ("otter", {"weighting": scoring.FunctionWeighting(lambda *_: (1, 2))}, "not a finite number"),
+        ("otter", {"weighting": FailingFinal()}, "FailingFinal.final: ZeroDivisionError"),
         ("otter", {"weighting": scoring.WeightingModel()}, "cannot run Term with WeightingModel"),
     ],
 )

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from trecqa import InputError
 from trecqa.cli.answering import run_qa
 from trecqa.cli.search_runs import run_search
+from trecqa.trec.filter_measures import score_filter
 from trecqa.trec.patterns import read_patterns
 from trecqa.trec.qa_measures import score_qa
 from trecqa.trec.qrels import read_qrels
@@ -64,6 +65,54 @@ def test_answers_score_as_their_file_does(examples, tmp_path):
     write_qa_run(str(tmp_path / "run"), run)
     assert score_qa(run, patterns) == score_qa(read_qa_run(str(tmp_path / "run")), patterns)
     assert score_qa(run, patterns).mean["answered"] == 0.5
+    assert score_qa(tmp_path / "run", str(tmp_path / "patterns")) == score_qa(run, patterns)
+    with pytest.raises(InputError, match="question 1 of the run needs answers"):
+        score_qa({1: [("d1", 1.0)]}, patterns)
+    with pytest.raises(InputError, match=r"topic 1 of the run needs \(docno, score\) pairs"):
+        score_search(run, {"1": {"d1": 1}})
+
+
+@pytest.mark.parametrize("score", [score_search, score_filter])
+def test_files_and_ids_that_are_numbers_score_as_strings_do(score, tmp_path):
+    (tmp_path / "run").write_text("1 Q0 1410 1 2 x\n1 Q0 7 2 1 x\n")
+    (tmp_path / "qrels").write_text("1 0 7 1\n")
+    from_files = score(str(tmp_path / "run"), tmp_path / "qrels")
+    assert from_files.mean["AP"] == 0.5
+    assert score({1: [(1410, 2), (7, 1)]}, {"1": {"7": 1}}) == from_files
+    assert score({"1": {"1410": 2, "7": 1}}, {1: {7: 1.0}}) == from_files
+    with pytest.raises(InputError, match="grades of qrels must be whole numbers"):
+        score(tmp_path / "run", {1: {7: 0.5}})
+
+
+def test_one_measure_stands_for_a_list():
+    assert score_search({"1": {"a": 1}}, {"1": {"a": 1, "b": 1}}, measures="Rprec").mean == {"Rprec": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        ({"folic acid": [("d1", 1)]}, "must be one word, not 'folic acid'"),
+        ({"1": {"d 1": 1}}, "must be one word, not 'd 1'"),
+        ({"1": [("d1", 2), ("d2", 1), ("d2", 0)]}, "d2 is listed twice"),
+    ],
+)
+def test_a_run_that_could_not_be_read_back_is_not_written(run, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        write_run(tmp_path / "run", run)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_on_other_documents_is_refused_and_the_last_run_stays(examples, command, listed):
+    write_run("foreign", {"7": [("DOC-1", 1.0)]})
+    Path("run").write_text("the last run")
+    cause = "has none of the listed documents, such as DOC-1"
+    for kind in "search", "qa":
+        with pytest.raises(InputError, match=cause):
+            command(kind, "topics", "--within", "foreign")
+    assert Path("run").read_text() == "the last run"
+    for method in examples.rank, examples.ask_many:
+        with pytest.raises(InputError, match=cause):
+            method({7: "penicillin"}, within=read_run("foreign"))
 
 
 def test_another_systems_run_is_reordered_and_keeps_its_documents(command, listed):

@@ -1,6 +1,7 @@
 """`ask` and `run qa`."""
 
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,7 +27,7 @@ from trecqa.cli.output import cited, note, note_lacking, quoted, say, say_json, 
 from trecqa.files import decode
 from trecqa.options import AskOptions
 from trecqa.viewing.citations import trail
-from trecqa.wording import counted
+from trecqa.wording import counted, first_few
 
 if TYPE_CHECKING:
     from trecqa.qa.answers import Answers
@@ -113,14 +114,23 @@ def run_qa(
             )
         )
     note_lacking(result.missing)
-    for question, problem in result.skipped.items():
-        note(f"Question {question} has no answers: {problem}")
+    _note_skipped(result.skipped)
     if json:
         say_json(result)
     else:
         say(
             f"{output}: {counted(result.questions, 'question')}, {result.confident:,} answered with confidence"
         )
+
+
+def _note_skipped(problems: dict[str, str]) -> None:
+    """One line for each cause, since `--within` may lack hundreds of questions."""
+    questions = defaultdict(list)
+    for question, problem in problems.items():
+        questions[problem].append(question)
+    for problem, (first, *others) in questions.items():
+        more = f" (the same for {len(others):,} more: {first_few(others, 20)})" if others else ""
+        note(f"Question {first} has no answers: {problem}{more}")
 
 
 def _show(result: "Answers", count: int) -> None:

@@ -88,12 +88,23 @@ def _deliver(
             judge(topics[topic], docno),
             method.reason(row, topic) if explain else None,
         )
-        for topic in method.decide(row)
+        for topic in _decided(method, row, len(topics))
     }
     for topic, delivery in deliveries.items():
         if delivery.relevant is not None:
             method.learn(row, topic, delivery.relevant)
     return list(deliveries.values())
+
+
+def _decided(method: Method, row: int, topics: int) -> list[int]:
+    """A user's method may give -1 or a mask, which would index the wrong topics without an error."""
+    decided = method.decide(row)
+    places = list(decided) if isinstance(decided, Iterable) else [None]
+    if not all(np.issubdtype(type(place), np.integer) and 0 <= place < topics for place in places):
+        raise InputError(
+            f"{type(method).__name__}.decide must give a list of places in training.topics, from 0 to {topics - 1}"
+        )
+    return places
 
 
 def route(method: Method, topics: Sequence[str], chunks: Iterable[Chunk], depth: int) -> list[Delivery]:

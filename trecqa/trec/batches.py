@@ -25,6 +25,11 @@ class Batch:
             raise InputError(f"within needs one list for each {noun}: {len(texts)}, not {len(lists)}")
         return cls(ids, texts, lists)
 
+    @property
+    def run(self) -> list[list[str]]:
+        """The lists, if the texts came by id: then they are another system's run."""
+        return self.lists if self.lists and self.ids else []
+
     def results(self, each: Iterable[Any]) -> Any:
         return list(each) if self.ids is None else dict(zip(self.ids, each, strict=True))
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from trecqa.trec.qrels import Qrels
+from trecqa.trec.qrels import AnyQrels, as_qrels
 from trecqa.trec.runs import AnyRun, as_run
 from trecqa.trec.scores import Scores, align, summarise
 from trecqa.trec.search_measures import score_search
@@ -52,12 +52,13 @@ class Outcome:
 
 def score_filter(
     run: AnyRun,
-    qrels: Qrels,
+    qrels: AnyQrels,
     *,
     beta: float | None = None,
     skip_missing: bool = False,
 ) -> Scores:
     """Every document of the run counts as delivered; `AP` scores the run as a routing ranking."""
+    qrels = as_qrels(qrels)
     run = align(as_run(run), qrels)
     outcomes = {topic: Outcome.of(run.get(topic, ()), grades) for topic, grades in qrels.items()}
     routing = score_search(run, qrels, measures=[ROUTING_AP]).topics

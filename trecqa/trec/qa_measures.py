@@ -1,11 +1,12 @@
 """The measures of the TREC-9 question answering track."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 
 from trecqa.arguments import PathLike, as_path
 from trecqa.errors import InputError
 from trecqa.files import read_text
-from trecqa.trec.patterns import Pattern, is_correct
+from trecqa.trec.patterns import Pattern, is_correct, read_patterns
 from trecqa.trec.runs import NIL, AnyQARun, as_qa_run
 from trecqa.trec.scores import Scores, align, summarise
 from trecqa.trec.tables import parse_table
@@ -30,13 +31,17 @@ def read_judgements(path: PathLike) -> dict[str, set[str]]:
 
 def score_qa(
     run: AnyQARun,
-    patterns: Mapping[str, Sequence[Pattern]],
+    patterns: Mapping[str, Sequence[Pattern]] | PathLike,
     *,
     limit: int = 250,
-    judgements: Mapping[str, Collection[str]] | None = None,
+    judgements: Mapping[str, Collection[str]] | PathLike | None = None,
     skip_missing: bool = False,
 ) -> Scores:
     """`MRR` and `answered`; with judgements, also `strict-MRR` and `strict-answered`."""
+    if isinstance(patterns, str | os.PathLike):
+        patterns = read_patterns(patterns)
+    if isinstance(judgements, str | os.PathLike):
+        judgements = read_judgements(judgements)
     run, supporting = align(as_qa_run(run), patterns), align(judgements or {}, patterns)
     topics = {}
     for topic, answers in patterns.items():

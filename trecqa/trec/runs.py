@@ -1,8 +1,10 @@
 """Runs: ranked documents or responses for each topic, and the settings saved beside them."""
 
 import json
+import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -47,69 +49,84 @@ class _Answered(Protocol):
     def answers(self) -> Sequence[Any]: ...
 
 
-# By topic, as `rank`, `filter_run` and `ask_many` give them, or as they are read from a file.
-AnyRun = Mapping[str, Ranking | Mapping[str, float]] | Iterable[tuple[str, Ranking]] | _Filtered
-AnyQARun = Mapping[str, Sequence[Response] | _Answered] | Iterable[tuple[str, Sequence[Response]]]
+# By topic, as `rank`, `filter_run` and `ask_many` give them, or as they are read from a file; or that file.
+AnyRun = Mapping[Any, Ranking | Mapping[str, float]] | Iterable[tuple[str, Ranking]] | _Filtered | PathLike
+AnyQARun = Mapping[Any, Sequence[Response] | _Answered] | Iterable[tuple[str, Sequence[Response]]] | PathLike
 
 
 def as_run(run: AnyRun) -> Run:
     """Scores that keep each ranking in its order, as those in its file would."""
-    return {topic: _scores(found) for topic, found in _by_topic(run)}
+    return {topic: _scores(topic, found) for topic, found in _by_topic(run, read_run)}
 
 
-def _scores(found: Ranking | Mapping[str, float]) -> dict[str, float]:
-    if isinstance(found, Mapping):
-        return dict(found)
-    return dict(zip((docno for docno, _ in found), _falling([score for _, score in found]), strict=True))
+def _scores(topic: str, found: Any) -> dict[str, float]:
+    try:
+        if isinstance(found, Mapping):
+            return {str(docno): float(score) for docno, score in found.items()}
+        docnos, scores = [str(docno) for docno, _ in found], [float(score) for _, score in found]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"topic {topic} of the run needs (docno, score) pairs, as rank gives") from error
+    if len(set(docnos)) < len(docnos):
+        raise InputError(f"document {Counter(docnos).most_common(1)[0][0]} is listed twice for topic {topic}")
+    return dict(zip(docnos, _falling(scores), strict=True))
 
 
 def as_qa_run(run: AnyQARun) -> dict[str, Sequence[Response]]:
-    return {question: _responses(found) for question, found in _by_topic(run)}
+    return {question: _responses(question, found) for question, found in _by_topic(run, read_qa_run)}
 
 
-def _responses(found: Sequence[Response] | _Answered) -> Sequence[Response]:
+def _responses(question: str, found: Any) -> Sequence[Response]:
     if hasattr(found, "answers"):
         return [Response(answer.docno, answer.confidence, answer.window) for answer in found.answers]
+    if not isinstance(found, Sequence) or not all(isinstance(each, Response) for each in found):
+        raise InputError(f"question {question} of the run needs answers, as ask_many gives")
     return found
 
 
-def _by_topic(run: Any) -> Iterator[tuple[str, Any]]:
+def _by_topic(run: Any, read: Callable[[PathLike], Mapping[str, Any]]) -> Iterator[tuple[str, Any]]:
+    if isinstance(run, str | os.PathLike):
+        run = read(run)
     run = run.rankings() if hasattr(run, "rankings") else run
     for pair in run.items() if isinstance(run, Mapping) else run:
         if not isinstance(pair, tuple):
             raise InputError(
-                "a run goes by topic: read it with read_run, or give rank or ask_many a dictionary of texts by id"
+                "a run goes by topic: give its file, or give rank or ask_many a dictionary of texts by id"
             )
         yield str(pair[0]), pair[1]
 
 
 def write_run(path: PathLike, rankings: AnyRun, tag: str = "trecqa") -> None:
-    _check_tag(tag)
+    _check_words("tag", [tag])
     with whole_file(as_path(path)) as file:
-        for topic, found in _by_topic(rankings):
-            ranking = [(d, found[d]) for d in ranked(found)] if isinstance(found, Mapping) else found
-            scored = zip(ranking, _falling([score for _, score in ranking]), strict=True)
+        for topic, found in _by_topic(rankings, read_run):
+            scores = _scores(topic, found)
+            docnos = ranked(scores) if isinstance(found, Mapping) else list(scores)
+            _check_words("topic or docno", [topic, *docnos])
+            scored = zip(docnos, _falling([scores[docno] for docno in docnos]), strict=True)
             lines = [
                 f"{first_cell(topic)} Q0 {docno} {rank} {score:.9g} {tag}\n"
-                for rank, ((docno, _), score) in enumerate(scored, 1)
+                for rank, (docno, score) in enumerate(scored, 1)
             ]
             file.write("".join(lines))
 
 
 def write_qa_run(path: PathLike, responses: AnyQARun, tag: str = "trecqa") -> None:
-    _check_tag(tag)
+    _check_words("tag", [tag])
     with whole_file(as_path(path)) as file:
-        for question, found in _by_topic(responses):
-            ranking = _responses(found)
+        for question, found in _by_topic(responses, read_qa_run):
+            ranking = _responses(question, found)
+            _check_words("question or docno", [question, *(response.docno for response in ranking)])
             scored = zip(ranking, _falling([response.score for response in ranking]), strict=True)
             for rank, (response, score) in enumerate(scored, 1):
                 start = f"{first_cell(question)} Q0 {response.docno} {rank} {score:.9g} {tag}"
                 file.write(" ".join([start, *response.text.split()]) + "\n")
 
 
-def _check_tag(tag: str) -> None:
-    if tag.split() != [tag]:
-        raise InputError(f"a run's tag must be one word, not {tag!r}")
+def _check_words(noun: str, cells: list[str]) -> None:
+    """A space would shift the columns, and the run could not be read back."""
+    if " ".join(cells).split() != cells:
+        wrong = next(cell for cell in cells if cell.split() != [cell])
+        raise InputError(f"a run's {noun} must be one word, not {wrong!r}")
 
 
 def _falling(scores: Sequence[float]) -> list[float]:

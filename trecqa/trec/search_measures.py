@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from trecqa.arguments import convert
 from trecqa.errors import InputError
-from trecqa.trec.qrels import MAX_GRADE, Qrels
+from trecqa.trec.qrels import MAX_GRADE, AnyQrels, as_qrels
 from trecqa.trec.runs import AnyRun, as_run, ranked
 from trecqa.trec.scores import Scores, align, summarise
 
@@ -16,7 +17,7 @@ _UNRETRIEVED = "no docno has a space"
 
 def score_search(
     run: AnyRun,
-    qrels: Qrels,
+    qrels: AnyQrels,
     *,
     measures: Sequence[str] = MEASURES,
     skip_missing: bool = False,
@@ -24,8 +25,9 @@ def score_search(
     """Any measures that ir-measures can parse, under the names given."""
     import ir_measures
 
+    qrels = as_qrels(qrels)
     run = align(as_run(run), qrels)
-    parsed = {name: _measure(name) for name in measures}
+    parsed = {name: _measure(name) for name in convert("measures", measures, Sequence[str])}
     # Only some of the library's providers break ties as trec_eval does, so none is shown a tie.
     untied = {
         topic: {docno: float(-place) for place, docno in enumerate(ranked(scores))}

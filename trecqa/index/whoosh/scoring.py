@@ -1,5 +1,6 @@
 """Ranking by a Whoosh weighting model. Whoosh's own searcher scores every posting, in Python."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -41,7 +42,11 @@ class WhooshWeighting:
         searcher, units, scores = self.searcher(level), np.flatnonzero(matched), scores.copy()
         numbers = WhooshFields.of(level).units.searchsorted(units)
         pairs = zip(numbers.tolist(), scores[units].tolist(), strict=True)
-        scores[units] = _finite([self.model.final(searcher, *pair) for pair in pairs], self.model)
+        try:
+            finals = [self.model.final(searcher, *pair) for pair in pairs]
+        except Exception as error:  # a user's model may raise anything
+            raise InputError(f"Whoosh cannot run {type(self.model).__name__}.final: {error!r}") from error
+        scores[units] = _finite(finals, self.model)
         return scores
 
 
@@ -62,6 +67,7 @@ def matches(searcher: Searcher, clause: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _finite(scores: list[float], model: Any) -> np.ndarray:
-    if not np.isfinite(found := np.array(scores, float)).all():
-        raise InputError(f"{type(model).__name__} gave a score that is not a finite number")
-    return found
+    with suppress(TypeError, ValueError):
+        if np.isfinite(found := np.fromiter(scores, float)).all():
+            return found
+    raise InputError(f"{type(model).__name__} gave a score that is not a finite number")
