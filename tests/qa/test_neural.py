@@ -32,6 +32,7 @@ def test_a_first_look_that_is_sure_ends_the_reading(examples, read):
         ("Ida Holm left the town.\n\nThe mill was built in 1902.", False),
         ("Ida Holm left the town. The mill was built in 1902.", True),
         ("Ida Holm left the town.\n\nHer mill was built in 1902.", True),
+        ("Ida Holm left the town.\n\nThat mill was built in 1902.", True),
         ("Ida Holm left the mill.\n\nThe walls were built in 1902.", True),
         ("# Notes\n\nIda Holm left the town.\n\nThe mill was built in 1902.", True),
     ],

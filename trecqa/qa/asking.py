@@ -14,7 +14,7 @@ from trecqa.qa.answers import Analysis, Answer, Answers, choose, unmarked
 from trecqa.qa.branches import with_branch
 from trecqa.qa.confidence import CONFIDENT
 from trecqa.qa.iowa import FocusMethod
-from trecqa.qa.method import Method
+from trecqa.qa.method import AnsweringMethod
 from trecqa.qa.neural import NeuralMethod, NeuralSettings
 from trecqa.qa.question import Question, analyse
 from trecqa.qa.spelling import missing_words
@@ -27,7 +27,7 @@ from trecqa.store.documents import Sentence
 _NEGLIGIBLE = 0.05  # the confidence under which a guess is folded away below a good answer
 
 
-def method_of(snapshot: Snapshot, models: Models, options: AskOptions) -> Method:
+def method_of(snapshot: Snapshot, models: Models, options: AskOptions) -> AnsweringMethod:
     if options.method == "neural":
         return NeuralMethod(snapshot, models, override(NeuralSettings(), options.settings), options.weighting)
     settings = settings_of(options.settings)

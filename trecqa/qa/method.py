@@ -30,7 +30,7 @@ class RetrievalSettings:
 Settings = TypeVar("Settings", bound=RetrievalSettings)
 
 
-class Method(ABC, Generic[Settings]):
+class AnsweringMethod(ABC, Generic[Settings]):
     """`allowed` is a mask of documents, or None for all."""
 
     default_scheme: ClassVar[object] = Options.weighting
@@ -55,7 +55,7 @@ class Method(ABC, Generic[Settings]):
         """The proposals, best first, and what tells against the first, in a sentence."""
 
 
-class FittedMethod(Method[Settings]):
+class FittedMethod(AnsweringMethod[Settings]):
     """It draws candidates from the best passages, orders them in its own way, and states a fitted confidence."""
 
     name: ClassVar[str]

@@ -32,7 +32,8 @@ _CARRIED = (
     *("promise", "scout", "ranker", "passage", "section", "meaning"),
     *("with_context", "with_section", "lacking", "no_value", "opening"),
 )
-_REFERS_BACK = re.compile(r"(?i)\W*(?:\w+,?\s+){0,3}(?:he|she|it|they|his|her|its|their|this|these|those)\b")
+_PRONOUN = "he|she|it|they|his|her|its|their|this|these|those"
+_REFERS_BACK = re.compile(rf"(?i)\W*(?:that|(?:\w+,?\s+){{0,3}}(?:{_PRONOUN}))\b")
 
 
 @dataclass(frozen=True)

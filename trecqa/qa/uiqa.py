@@ -15,7 +15,7 @@ from trecqa.qa import iowa
 from trecqa.qa.answers import Proposal
 from trecqa.qa.fitted import Features, score, select, sigmoid
 from trecqa.qa.iowa import FocusSettings
-from trecqa.qa.method import Method
+from trecqa.qa.method import AnsweringMethod
 from trecqa.qa.question import Question
 from trecqa.settings import override
 from trecqa.snapshot import Snapshot
@@ -44,7 +44,7 @@ def settings_of(values: Mapping[str, object]) -> FocusSettings:
     return settings
 
 
-class PublishedMethod(Method[FocusSettings]):
+class PublishedMethod(AnsweringMethod[FocusSettings]):
     default_scheme = "bnn.btn"  # the paper names none; this is the best of four on TREC-9
     merges_variants = False
 
