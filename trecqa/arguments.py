@@ -170,6 +170,8 @@ def convert(name: str, value: Any, kind: Any) -> Any:
     if origin is Literal:
         known = isinstance(value, str) and value in parts
         return str(value) if known else _refuse(name, f"one of {', '.join(parts)}", value)
+    if kind is Path:
+        return Path(_path(name, value))
     if kind is bool:
         known = getattr(value, "ndim", 0) == 0 and value in (True, False)  # NumPy's too
         return bool(value) if known else _refuse(name, "True or False", value)

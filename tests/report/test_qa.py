@@ -71,6 +71,14 @@ def test_confidences_are_set_against_the_share_right(task, write):
     assert f"sure.run {(0.1 + 2 * 0.35) / 3:.3f}." in report["reliability"].caption
 
 
+def test_paths_may_be_strings(task, tmp_path):
+    run, patterns, inputs = task
+    report = qa_report(str(run), str(patterns), **{name: str(path) for name, path in inputs.items()})
+    assert outcomes(report) == outcomes(qa_report([run], patterns, **inputs))
+    report.write_numbers(str(tmp_path / "numbers"))
+    assert "cut out of the window" in (tmp_path / "numbers" / "questions.csv").read_text()
+
+
 def test_a_run_within_lists_retrieved_only_from_them(task, write):
     run, patterns, inputs = task
     write_settings(run, inputs | {"within": write("lists", "3 Q0 dam 1 1 t\n")})

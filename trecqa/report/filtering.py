@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from trecqa.arguments import checked
 from trecqa.errors import InputError
 from trecqa.filtering.stream import Period
 from trecqa.filtering.timeline import Timeline, check_filter_run, order_of, periods_of
@@ -26,6 +27,7 @@ SECTIONS = (
 )
 
 
+@checked
 def filter_report(
     runs: Sequence[Path],
     qrels: Path,

@@ -11,6 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from trecqa.arguments import checked
 from trecqa.errors import InputError
 from trecqa.outputs import Guard, whole_file
 from trecqa.report.plots import Plot
@@ -43,6 +44,7 @@ class Report:
     def __getitem__(self, name: str) -> ReportSection:
         return {section.name: section for section in self.sections}[name]
 
+    @checked
     def write(self, path: Path) -> None:
         self.guard.check(path)
         pages = Environment(
@@ -59,6 +61,7 @@ class Report:
         with whole_file(path) as file:
             file.write(encodable(page.render(report=self, scripts=scripts, digests=digests, most=MAX_SHOWN)))
 
+    @checked
     def write_numbers(self, folder: Path) -> None:
         paths = csv_paths(folder, [section.name for section in self.sections])
         self.guard.check(*paths, new_folder=folder)

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 
+from trecqa.arguments import checked
 from trecqa.errors import InputError
 from trecqa.qa import losses
 from trecqa.qa.focus import focus_of
@@ -41,6 +42,7 @@ class QuestionResult:
         return focus_of(self.text[:MAX_LENGTH]).name if self.text.strip() else ""
 
 
+@checked
 def qa_report(
     runs: Sequence[Path],
     patterns: Path,

@@ -107,7 +107,7 @@ def check_stream(key: Path, qrels: Qrels, stream: str, order: Sequence[str]) -> 
 def check_feedback(
     path: Path, feedback: Mapping[str, Mapping[str, bool]], key: Path, qrels: Qrels
 ) -> list[str]:
-    """What an adaptive filter was feedback of its deliveries, against the qrels that score it."""
+    """What an adaptive filter was told of its deliveries, against the qrels that score it."""
     differing = [
         relevant != (qrels[topic].get(docno, 0) > 0)
         for topic, own in align(feedback, qrels).items()
