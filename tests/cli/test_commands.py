@@ -118,6 +118,7 @@ def test_a_qa_run_with_nil_a_bad_question_and_lists(on_examples):
     notes = on_examples("run", "qa", "questions.tsv", "-o", "run.txt", "--nil", "--within", "lists").stderr
     assert "lacks 1 listed document: absent" in notes
     assert "Question 2" in notes
+    assert "Question 3 has no answers: no passage matches it" in notes
     assert "Question 4 has no answers: lists has no list for it (the same for 1 more: 5)" in notes
     first = [line.split() for line in Path("run.txt").read_text().splitlines() if line.split()[3] == "1"]
     assert [line[2] for line in first] == [docno, "NIL", "NIL", "NIL", "NIL"]

@@ -116,6 +116,11 @@ class Scoreless(Unfinished):
         return []
 
 
+class Undefined(Scoreless):
+    def read(self, chunk):
+        self.scores = np.full((3, len(chunk)), np.nan)
+
+
 @pytest.mark.parametrize("decision", [[-1], [3], ["birds"], [False, True, False], None])
 def test_a_decision_must_be_places_of_topics(world, decision):
     class Mine(Unfinished):
@@ -177,6 +182,7 @@ def test_the_mesh_field_joins_the_words_when_asked(world, method, tmp_path):
         ({"method": Scoreless(None, None)}, r"a subclass of Method \(the class itself\)"),
         ({"method": Unfinished}, "Unfinished must define decide"),
         ({"method": Scoreless}, r"Scoreless.read must set `scores` .* \(3, 256\)"),
+        ({"method": Undefined}, "Undefined.read gave a score that is not a number"),
         ({"settings": {"reward": 0}}, "no delivery can pay"),
         ({"settings": {"snapshot_every": 0}}, "snapshot_every must be a number, 1 or more"),
     ],

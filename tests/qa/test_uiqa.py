@@ -109,3 +109,8 @@ def test_within_confines_the_sentences(examples):
 def test_what_the_published_runs_cannot_do_is_refused(examples, changes, message):
     with pytest.raises(InputError, match=message):
         ask(examples, **changes)
+
+
+def test_a_preset_without_its_method_says_what_to_add(examples):
+    with pytest.raises(InputError, match="add --method focus"):
+        examples.ask(QUESTION, settings={"preset": "UIQA001"})

@@ -114,7 +114,7 @@ def run_qa(
             )
         )
     note_lacking(result.missing)
-    _note_skipped(result.skipped)
+    _note_unanswered(result.skipped | dict.fromkeys(result.unmatched, "no passage matches it"))
     if json:
         say_json(result)
     else:
@@ -123,7 +123,7 @@ def run_qa(
         )
 
 
-def _note_skipped(problems: dict[str, str]) -> None:
+def _note_unanswered(problems: dict[str, str]) -> None:
     """One line for each cause, since `--within` may lack hundreds of questions."""
     questions = defaultdict(list)
     for question, problem in problems.items():

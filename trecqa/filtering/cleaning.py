@@ -1,6 +1,7 @@
 """What is wrong with a training set: near duplicates with different labels, and labels that are probably wrong.
 
 `vectors` are documents by terms, of unit length. `labels` are documents by classes, with at least one true in each row.
+Near duplicates here are Ruján's, by the cosine of their vectors. They need not be one text, as in `text/duplicates.py`.
 """
 
 from dataclasses import dataclass

@@ -73,6 +73,8 @@ def _read(method: Method, topics: Sequence[str], chunks: Iterable[Chunk]) -> Ite
             raise InputError(
                 f"{type(method).__name__}.read must set `scores` to a NumPy array of topics by documents, {shape}"
             )
+        if np.isnan(scores).any():
+            raise InputError(f"{type(method).__name__}.read gave a score that is not a number")
         yield chunk
 
 

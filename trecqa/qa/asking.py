@@ -29,6 +29,8 @@ _NEGLIGIBLE = 0.05  # the confidence under which a guess is folded away below a 
 
 def method_of(snapshot: Snapshot, models: Models, options: AskOptions) -> AnsweringMethod:
     if options.method == "neural":
+        if "preset" in options.settings:
+            raise InputError("the presets are runs of the Iowa paper's method; add --method focus")
         return NeuralMethod(snapshot, models, override(NeuralSettings(), options.settings), options.weighting)
     settings = settings_of(options.settings)
     kind = FocusMethod if settings.preset == "none" else PublishedMethod

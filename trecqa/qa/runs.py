@@ -22,6 +22,7 @@ class QARun:
     confident: int
     skipped: dict[str, str]  # by question: why it could not be asked
     missing: list[str]  # listed documents that the collection lacks
+    unmatched: list[str]  # the questions that were asked, and found nothing
 
 
 def write_answers(
@@ -64,6 +65,6 @@ def write_answers(
     write_settings(output, given | vars(options) | chosen)
     skipped = {id: f"{within} has no list for it" for id in asked if within and id not in lists}
     skipped |= {id: result.problem for id, result in results.items() if result.problem}
-    return QARun(
-        str(output), len(asked), sum(result.confident for result in results.values()), skipped, missing
-    )
+    unmatched = [id for id, result in results.items() if not result.answers and id not in skipped]
+    confident = sum(result.confident for result in results.values())
+    return QARun(str(output), len(asked), confident, skipped, missing, unmatched)
