@@ -105,6 +105,11 @@ class Snapshot:
             id = documents.id_of(self.db, docno.encode(errors="replace").decode())
         return None if id is None else int(self.index.ids.searchsorted(id))
 
+    def listed(self, docnos: Iterable[str]) -> np.ndarray:
+        """The documents in a list of docnos, each once and in its order. Docnos that we lack are passed over."""
+        numbers = map(self.number, dict.fromkeys(docnos))
+        return np.array([number for number in numbers if number is not None], np.intp)
+
     def lacking(self, lists: Mapping[str, Iterable[str]]) -> list[str]:
         """The docnos in some lists that are no document's."""
         self.check_listed(lists.values())

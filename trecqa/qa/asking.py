@@ -101,7 +101,7 @@ class Asker:
     def _narrowed(self, text: str, within: Sequence[str] | None) -> Narrowed:
         allowed = self._allowed
         if within is not None:
-            listed = self.snapshot.mask(n for n in map(self.snapshot.number, within) if n is not None)
+            listed = self.snapshot.mask(self.snapshot.listed(within))
             allowed = listed if allowed is None else np.logical_and(listed, allowed)
         narrowed = narrow(self.snapshot, text, allowed)
         if narrowed.filters and not narrowed.text.strip():

@@ -54,7 +54,7 @@ class FocusMethod(FittedMethod[FocusSettings]):
         sentences = [found.sentences[place] for place in places]
         tags, words = self.snapshot.tags(sentences, self.models.pipeline), question_words(question, sentences)
         fitting = focus_entities(question, sentences, tags, words)
-        fit = np.array([max(entities.values(), default=0) for entities in fitting])
+        fit = best_fits(fitting)
         tagged, named = _tag_overlaps(found, self._tags(question), tags)
         fields = {"raw": raw[places], "tagged": tagged, "entities": fit + named / 2}
         scores = np.sum([getattr(settings, name) * own for name, own in fields.items()], axis=0)
@@ -95,6 +95,11 @@ def focus_entities(
     else:
         suited = [_suited(question, own) for own in tags]
     return [_fitting(question, own, spans) for own, spans in zip(suited, words, strict=True)]
+
+
+def best_fits(fitting: list[dict[Entity, float]]) -> np.ndarray:
+    """By sentence: how well its best entity fits, or 0 if it has none."""
+    return np.array([max(entities.values(), default=0) for entities in fitting])
 
 
 def _tag_overlaps(found: Candidates, asked: Tags, tags: list[Tags]) -> tuple[np.ndarray, np.ndarray]:

@@ -125,8 +125,7 @@ def rank(found: Candidates, scouted: Stage, settings: NeuralSettings, opinions: 
     logits = judge(_leaders(scores, 0, _LEAST_RANKED, settings.ranked))
     reach = settings.reach - settings.contentment * max(logits.max(), 0)
     rows = _leaders(scores, reach, len(logits), settings.ranked)
-    logits = np.append(logits, judge(rows[len(logits) :]))
-    return Stage(scouted.places[rows], select(scouted.features, rows) | {"ranker": logits})
+    return Stage(scouted.places[rows], select(scouted.features, rows) | {"ranker": judge(rows)})
 
 
 def read(

@@ -67,10 +67,8 @@ class PublishedMethod(AnsweringMethod[FocusSettings]):
     def propose(self, question: Question, allowed: np.ndarray | None) -> tuple[list[Proposal], None]:
         """The paper's step 7. The focus places each window, and the order stays that of retrieval."""
         sentences, scores = self._top(question, allowed)
-        spans, tags = (
-            iowa.question_words(question, sentences),
-            self.snapshot.tags(sentences, self.models.pipeline),
-        )
+        spans = iowa.question_words(question, sentences)
+        tags = self.snapshot.tags(sentences, self.models.pipeline)
         fitting = iowa.focus_entities(question, sentences, tags, spans)
         signs = self._signs(question, sentences, fitting, scores["final"])
         confidences, proposals = sigmoid(score("published_confidence", signs)).tolist(), []
@@ -96,7 +94,7 @@ class PublishedMethod(AnsweringMethod[FocusSettings]):
             "coverage": held / idf.sum(),
             "rarity": np.log1p(held / np.log(level.count + 1)),
             "lead": 1 - np.append(final[1:], 0) / final,  # over the next sentence
-            "fit": np.array([max(entities.values(), default=0) for entities in fitting]),
+            "fit": iowa.best_fits(fitting),
         }
 
     def _top(self, question: Question, allowed: np.ndarray | None) -> tuple[list[Sentence], Features]:

@@ -106,8 +106,7 @@ class Engine:
     def _best(self, query: Query, docnos: Iterable[str] | None) -> tuple[np.ndarray, np.ndarray]:
         depth = self.options.offset + self.options.k
         if docnos is not None:
-            numbers = map(self.snapshot.number, dict.fromkeys(docnos))
-            listed = np.array([number for number in numbers if number is not None], np.intp)
+            listed = self.snapshot.listed(docnos)
             allowed = self.snapshot.mask(listed) & (True if self.within is None else self.within)
             parsed = replace(self._parsed(query, allowed, plain=True), listed=listed)
         elif isinstance(query, str) and self.scoring.is_plain:

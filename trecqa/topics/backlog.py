@@ -31,7 +31,7 @@ _OPENING = 2000  # characters of each
 
 def backlog(snapshot: Snapshot, topic: StandingTopic, k: int, without: Sequence[str], device: str) -> Backlog:
     screening = _Screening(snapshot, topic)
-    skipped = [number for docno in without if (number := snapshot.number(docno)) is not None]
+    skipped = snapshot.listed(without).tolist()
     found_at = np.flatnonzero(screening.relevant[screening.inside]) + 1
     unread = int(np.count_nonzero(screening.unread))
     left = estimate(screening.best_first(), len(found_at), unread)
